@@ -2,73 +2,146 @@
 package game
 
 import (
-	"fmt"
-	"strings"
+	"iter"
+	"slices"
 )
 
-// Game is the rule of one heap game under normal play.
+// LeaveThree is the bit of a hexadecimal digit: a move may leave three non-empty heaps.
+// No Octal has it.
+const LeaveThree = 8
+
+// Game is the rule of one heap game under normal play. Two games have the same rule if and
+// only if they have the same String.
 type Game struct {
-	spelling string
-	octal    Octal
+	// A code is moves, its non-zero digits before place cycleFrom, and then cycle for ever.
+	// Both are as short as they can be; a finite code has no cycle.
+	moves     []Move
+	cycleFrom uint64
+	cycle     []digit
+	// set, unless nil, is an infinite subtraction set that no code spells.
+	set *namedSet
 }
 
-// Parse reads a game from any of its spellings.
-func Parse(text string) (Game, error) {
-	code := text
-	if text == "grundy" {
-		code = "4!.0"
-	}
-	var o Octal
-	code, ones := strings.CutSuffix(code, "[1]")
-	place := uint64(0)
-	for _, c := range code {
-		switch {
-		case c == '.':
-		case c == '!' && len(o.Moves) > 0:
-			o.Moves[len(o.Moves)-1].Unequal = true
-		case c >= '0' && c <= '7':
-			if c != '0' {
-				o.Moves = append(o.Moves, Move{Removed: place, Leaves: uint8(c - '0')})
-			}
-			place++
-		default:
-			return Game{}, fmt.Errorf("%q is not a game", text)
+// digit is a Move without its place.
+type digit struct {
+	leaves  uint8
+	unequal bool
+}
+
+// subtract is the digit of a member of a subtraction set.
+var subtract = digit{leaves: LeaveNone | LeaveOne}
+
+func (d digit) at(place uint64) Move {
+	return Move{Removed: place, Leaves: d.leaves, Unequal: d.unequal}
+}
+
+func (d digit) splits() bool { return d.leaves&(LeaveTwo|LeaveThree) != 0 }
+
+func (m Move) digit() digit { return digit{m.Leaves, m.Unequal} }
+
+// fromDigits returns the code whose digits are head, from place 0 on, and then cycle for ever.
+func fromDigits(head, cycle []digit) Game {
+	for n := 1; n < len(cycle); n++ {
+		if len(cycle)%n == 0 && slices.Equal(cycle[n:], cycle[:len(cycle)-n]) {
+			cycle = cycle[:n]
 		}
 	}
-	if ones {
-		o.OnesFrom = place
+	for len(cycle) > 0 && len(head) > 1 && head[len(head)-1] == cycle[len(cycle)-1] {
+		cycle = slices.Concat(cycle[len(cycle)-1:], cycle[:len(cycle)-1])
+		head = head[:len(head)-1]
 	}
-	return Game{spelling: text, octal: o}, nil
+	var g Game
+	for place, d := range head {
+		if d.leaves != 0 {
+			g.moves = append(g.moves, d.at(uint64(place)))
+		}
+	}
+	if len(cycle) > 1 || len(cycle) == 1 && cycle[0].leaves != 0 {
+		g.cycleFrom, g.cycle = uint64(len(head)), cycle
+	}
+	return g
 }
-
-// String is the canonical spelling.
-func (g Game) String() string { return g.spelling }
 
 // Octal returns the game as a finite octal code, or one that ends in 1s, if it is one.
-func (g Game) Octal() (Octal, bool) { return g.octal, true }
+func (g Game) Octal() (Octal, bool) {
+	endsInOnes := slices.Equal(g.cycle, []digit{{leaves: LeaveNone}})
+	if g.set != nil || g.leaves()&LeaveThree != 0 || len(g.cycle) > 0 && !endsInOnes {
+		return Octal{}, false
+	}
+	return Octal{Moves: slices.Clone(g.moves), OnesFrom: g.cycleFrom}, true
+}
 
-// Values returns G(0) to G(heaps-1), each as the mex of all its options.
-func (g Game) Values(heaps int) []uint32 {
-	values := make([]uint32, heaps)
-	seenAt := make([]int, 2*heaps+2)
-	for n := range values {
-		if g.octal.TakesWhole(uint64(n)) {
-			seenAt[0] = n + 1
-		}
-		for _, m := range g.octal.Moves {
-			rest := n - int(m.Removed)
-			if m.Leaves&LeaveOne != 0 && rest > 0 {
-				seenAt[values[rest]] = n + 1
+// Splits reports whether some move may leave more than one heap.
+func (g Game) Splits() bool { return g.leaves()&(LeaveTwo|LeaveThree) != 0 }
+
+// leaves is the union of all the digits of a code.
+func (g Game) leaves() uint8 {
+	all := g.cycleLeaves()
+	for _, m := range g.moves {
+		all |= m.Leaves
+	}
+	return all
+}
+
+func (g Game) cycleLeaves() (all uint8) {
+	for _, d := range g.cycle {
+		all |= d.leaves
+	}
+	return all
+}
+
+// Moves yields the non-zero digits that remove at most `most` counters, in order of Removed.
+// Their Leaves may include LeaveThree.
+func (g Game) Moves(most uint64) iter.Seq[Move] {
+	return func(yield func(Move) bool) {
+		for _, m := range g.moves {
+			if m.Removed > most || !yield(m) {
+				return
 			}
-			for a := 1; m.Leaves&LeaveTwo != 0 && 2*a <= rest; a++ {
-				if !m.Unequal || 2*a != rest {
-					seenAt[values[a]^values[rest-a]] = n + 1
+		}
+		for k := g.cycleFrom; k <= most && k > 0; k++ {
+			if d := g.cycle[(k-g.cycleFrom)%uint64(len(g.cycle))]; d.leaves != 0 && !yield(d.at(k)) {
+				return
+			}
+		}
+		if g.set != nil {
+			for k := g.set.after(0); k <= most && k > 0; k = g.set.after(k) {
+				if !yield(subtract.at(k)) {
+					return
 				}
 			}
 		}
-		for seenAt[values[n]] == n+1 {
-			values[n]++
+	}
+}
+
+// Options yields every option of a heap: the non-empty heaps that one move leaves, the smallest
+// first. The slice is valid only until the next one is yielded.
+func (g Game) Options(heap uint64) iter.Seq[[]uint64] {
+	return func(yield func([]uint64) bool) {
+		parts := make([]uint64, 0, 3)
+		for m := range g.Moves(heap) {
+			rest, gap := heap-m.Removed, uint64(0)
+			if m.Unequal {
+				gap = 1
+			}
+			if m.Leaves&LeaveNone != 0 && rest == 0 && !yield(parts) {
+				return
+			}
+			if m.Leaves&LeaveOne != 0 && rest > 0 && !yield(append(parts, rest)) {
+				return
+			}
+			for a := uint64(1); m.Leaves&LeaveTwo != 0 && 2*a+gap <= rest; a++ {
+				if !yield(append(parts, a, rest-a)) {
+					return
+				}
+			}
+			for a := uint64(1); m.Leaves&LeaveThree != 0 && 3*(a+gap) <= rest; a++ {
+				for b := a + gap; a+2*b+gap <= rest; b++ {
+					if !yield(append(parts, a, b, rest-a-b)) {
+						return
+					}
+				}
+			}
 		}
 	}
-	return values
 }
