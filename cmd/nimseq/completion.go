@@ -1,0 +1,60 @@
+package main
+
+import (
+	"embed"
+	"fmt"
+	"strings"
+	"text/template"
+
+	"github.com/urfave/cli/v2"
+)
+
+// The scripts are static. cli's own completion runs the half-typed command line with a flag
+// appended, and after a "--" that would start the command.
+//
+//go:embed completion/*
+var completionScripts embed.FS
+
+func completionCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "completion",
+		Usage:     "print a completion script for a shell",
+		ArgsUsage: "bash|zsh|fish",
+		Description: `Completes commands, flags and file names.
+
+Examples:
+  source <(nimseq completion bash)
+  source <(nimseq completion zsh)
+  nimseq completion fish > ~/.config/fish/completions/nimseq.fish`,
+		Action: printCompletion,
+	}
+}
+
+func printCompletion(c *cli.Context) error {
+	args, err := arguments(c, 1, 1)
+	if err != nil {
+		return err
+	}
+	scripts, err := template.New("").Funcs(template.FuncMap{
+		"name":       func(f cli.Flag) string { return f.Names()[0] },
+		"takesValue": takesValue,
+		"quote":      shellQuote,
+	}).ParseFS(completionScripts, "completion/*")
+	if err != nil {
+		return err
+	}
+	script := scripts.Lookup(args[0] + ".tmpl")
+	if script == nil {
+		return fmt.Errorf("no completion for %q; choose bash, zsh or fish", args[0])
+	}
+	return script.Execute(c.App.Writer, commands())
+}
+
+// shellQuote makes text one word for a shell, so that a command we print can be pasted.
+func shellQuote(text string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:"
+	if text != "" && strings.Trim(text, plain) == "" {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

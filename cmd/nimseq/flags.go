@@ -1,0 +1,119 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/big"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"nimseq/cmd/nimseq/internal/quantity"
+)
+
+// parsed is the value of a flag with a parser of ours. cli's integer flags would read 010 as 8.
+type parsed[T any] struct {
+	parse func(string) (T, error)
+	text  string
+	value T
+}
+
+func (p *parsed[T]) Set(text string) (err error) {
+	p.text = text
+	p.value, err = p.parse(text)
+	return err
+}
+
+func (p *parsed[T]) String() string { return p.text }
+
+// parsedFlag makes a flag whose default, unless empty, is spelled as a user would type it.
+// A word in `backquotes` in usage names the value.
+func parsedFlag[T any](name, preset, usage string, parse func(string) (T, error)) cli.Flag {
+	p := &parsed[T]{parse: parse}
+	if preset != "" {
+		if err := p.Set(preset); err != nil {
+			panic(err)
+		}
+	}
+	return &cli.GenericFlag{Name: name, Usage: usage, Value: p}
+}
+
+// flagValue returns the value of a parsedFlag: its default, or zero, unless c.IsSet(name).
+func flagValue[T any](c *cli.Context, name string) T { return c.Generic(name).(*parsed[T]).value }
+
+// countFlag holds a uint64.
+func countFlag(name, preset, usage string) cli.Flag {
+	return parsedFlag(name, preset, usage, quantity.ParseCount)
+}
+
+// positiveFlag holds a uint64 above 0.
+func positiveFlag(name, preset, usage string) cli.Flag {
+	return parsedFlag(name, preset, usage, func(text string) (uint64, error) {
+		n, err := quantity.ParseCount(text)
+		if err == nil && n == 0 {
+			err = errors.New("the least is 1")
+		}
+		return n, err
+	})
+}
+
+// bigFlag holds a *big.Int, which is nil without a default or a value.
+func bigFlag(name, preset, usage string) cli.Flag {
+	return parsedFlag[*big.Int](name, preset, usage, quantity.ParseBig)
+}
+
+// sizeFlag holds a uint64 of bytes.
+func sizeFlag(name, usage string) cli.Flag { return parsedFlag(name, "", usage, quantity.ParseSize) }
+
+// durationFlag holds a time.Duration.
+func durationFlag(name, usage string) cli.Flag {
+	return parsedFlag[time.Duration](name, "", usage, quantity.ParseDuration)
+}
+
+// choiceFlag holds a string from choices.
+func choiceFlag(name, preset, usage string, choices ...string) cli.Flag {
+	list := strings.Join(choices, ", ")
+	return parsedFlag(name, preset, usage+": "+list, func(text string) (string, error) {
+		if !slices.Contains(choices, text) {
+			return "", fmt.Errorf("%q is not one of %s", text, list)
+		}
+		return text, nil
+	})
+}
+
+const maxThreads = 1024
+
+// threadsFlag holds an int named "threads", which is 0 for all cores.
+func threadsFlag() cli.Flag {
+	return parsedFlag("threads", "", "use `T` threads (default: one for each core)", func(text string) (int, error) {
+		n, err := quantity.ParseCount(text)
+		if err != nil || n < 1 || n > maxThreads {
+			return 0, fmt.Errorf("%q is not a number from 1 to %d", text, maxThreads)
+		}
+		return int(n), nil
+	})
+}
+
+// jsonFlag is read with c.Bool("json").
+func jsonFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "json", Usage: "print the result as one JSON object"}
+}
+
+// exclusive refuses a call that sets more than one of the named flags.
+func exclusive(c *cli.Context, names ...string) error {
+	set := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !c.IsSet(name) })
+	if len(set) > 1 {
+		return fmt.Errorf("--%s and --%s do not go together; choose one", set[0], set[1])
+	}
+	return nil
+}
+
+// printJSON writes a result to standard output, as one object on one line.
+func printJSON[T any](c *cli.Context, result T) error {
+	encoder := json.NewEncoder(c.App.Writer)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(result)
+}
