@@ -1,0 +1,64 @@
+// Package checkpoint reads and writes a run directory, in the format that docs/format.md specifies.
+// It knows heaps and values, and nothing of games.
+//
+// A save is the root of everything: it holds the records and the newest state, and lists every other
+// file with its checksum. Those files are durable before a save lists them, are deleted only once the
+// newest save has dropped them, and can all be computed again.
+//
+// Open gives a Snapshot, which writes nothing and works beside a live run. Acquire gives the Store of
+// the one process that may write.
+package checkpoint
+
+import (
+	"errors"
+	"fmt"
+)
+
+// ErrThinned says that a live run has dropped a file since the snapshot was taken. It is no damage.
+var ErrThinned = errors.New("the run has dropped this file to stay within its disk budget")
+
+// ErrLocked says that another process is writing to the directory.
+var ErrLocked = errors.New("another nimseq is running there; stop it, or choose another directory")
+
+// Damage names a file that is missing or is not what the run wrote.
+type Damage struct {
+	// File is the path within the run directory, with forward slashes.
+	File string `json:"file"`
+	// From and To, unless equal, say that the file holds heaps From to To-1.
+	From uint64 `json:"from"`
+	To   uint64 `json:"to"`
+	// Problem reads on from the file's name, as "is missing" does.
+	Problem string `json:"problem"`
+}
+
+func (d *Damage) Error() string {
+	if d.From == d.To {
+		return d.File + " " + d.Problem
+	}
+	return fmt.Sprintf("%s (heaps %d to %d) %s", d.File, d.From, d.To-1, d.Problem)
+}
+
+// Refusal says that a directory cannot be used as asked. Nothing in it was touched.
+type Refusal struct {
+	Dir string
+	// Reason reads on from the directory's name.
+	Reason string
+}
+
+func (r *Refusal) Error() string { return r.Dir + " " + r.Reason }
+
+// FullError says that the disk budget cannot hold even what a run needs to go on.
+type FullError struct {
+	// Need is a budget in bytes that would do.
+	Need uint64
+}
+
+func (e *FullError) Error() string {
+	return fmt.Sprintf("going on needs a disk budget of %d bytes", e.Need)
+}
+
+var (
+	errChecksum  = errors.New("does not match its checksum")
+	errMalformed = errors.New("is malformed")
+	errForeign   = errors.New("belongs to another run")
+)

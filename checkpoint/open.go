@@ -1,0 +1,190 @@
+package checkpoint
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+	"syscall"
+)
+
+var (
+	errMissing = errors.New("is missing")
+	errEmpty   = errors.New("is empty")
+)
+
+// root is what the identity file and the two saves say.
+type root struct {
+	identity identity
+	// saves are the sound ones, and newest is the place of the later of them, or -1.
+	saves  [2]*Save
+	newest int
+	damage []*Damage
+}
+
+// Open reads the newest sound save of the run in dir. It fails with a *Refusal if dir is no run
+// that this release reads, and with a *Damage if no save is sound.
+func Open(dir string) (*Snapshot, error) { return OpenFS(Dir(dir), dir) }
+
+// OpenFS is Open on any file system whose files can ReadAt. Messages call it dir.
+func OpenFS(fsys fs.FS, dir string) (*Snapshot, error) {
+	if isRun, err := survey(fsys, dir); err != nil {
+		return nil, err
+	} else if !isRun {
+		return nil, &Refusal{dir, "holds no run; start one with nimseq run GAME"}
+	}
+	r, err := readRoot(fsys, dir)
+	if err != nil {
+		return nil, err
+	}
+	if r.newest < 0 {
+		return nil, r.noSave()
+	}
+	return &Snapshot{Save: *r.saves[r.newest], Dir: dir, SaveFile: saveFiles[r.newest], Damage: r.damage, fsys: fsys}, nil
+}
+
+// survey tells a run from a place where one may start, and refuses anything else.
+func survey(fsys fs.FS, dir string) (isRun bool, err error) {
+	info, err := fs.Stat(fsys, ".")
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return false, nil
+	case errors.Is(err, syscall.ENOTDIR), errors.Is(err, syscall.ENAMETOOLONG), err == nil && !info.IsDir():
+		return false, &Refusal{dir, "is not a directory"}
+	}
+	entries, err := fs.ReadDir(fsys, ".")
+	if err != nil {
+		return false, err
+	}
+	foreign := ""
+	for _, e := range entries {
+		switch e.Name() {
+		case identityFile, saveFiles[0], saveFiles[1]:
+			return true, nil
+		case lockFile, tempFile, "lost+found":
+		default:
+			foreign = e.Name()
+		}
+	}
+	if foreign != "" {
+		return false, &Refusal{dir, fmt.Sprintf("is not a run and is not empty (it holds %q); choose another directory", foreign)}
+	}
+	return false, nil
+}
+
+// readIdentity returns what can be made of the identity file, and refuses a newer format.
+func readIdentity(fsys fs.FS, dir string) (identity, []byte, error) {
+	var id identity
+	text, err := readWhole(fsys, identityFile, 1<<20)
+	if json.Unmarshal(text, &id) != nil {
+		id = identity{}
+	}
+	if id.Format > Version {
+		return id, text, &Refusal{dir, fmt.Sprintf("has format %d by its %s, and this nimseq reads up to format %d; use a newer nimseq",
+			id.Format, identityFile, Version)}
+	}
+	return id, text, err
+}
+
+func readRoot(fsys fs.FS, dir string) (*root, error) {
+	id, text, idProblem := readIdentity(fsys, dir)
+	if idProblem != nil && !isDamage(idProblem) {
+		return nil, idProblem
+	}
+	r := &root{identity: id, newest: -1}
+	var problems [2]error
+	for i, name := range saveFiles {
+		file, err := readWhole(fsys, name, 4*maxPacked)
+		if err != nil && !isDamage(err) {
+			return nil, err
+		}
+		if problems[i] = err; err == nil {
+			r.saves[i], problems[i] = decodeSave(file)
+		}
+	}
+	// Of the three files, two that agree on the run outvote the third.
+	outvoted := r.saves[0] != nil && r.saves[1] != nil && r.saves[0].ID == r.saves[1].ID
+	for i, s := range r.saves {
+		switch {
+		case s == nil:
+		case !outvoted && id.ID != "" && s.ID != id.ID && (!s.alone || problems[1-i] == nil):
+			r.saves[i], problems[i] = nil, errForeign
+		case r.newest < 0 || s.generation > r.saves[r.newest].generation:
+			r.newest = i
+		}
+	}
+	if r.newest >= 0 {
+		newest := r.saves[r.newest]
+		if idProblem == nil && !sameText(text, newest.identity()) {
+			idProblem = errors.New("does not match the saves")
+		}
+		if newest.alone && errors.Is(problems[1-r.newest], errMissing) {
+			problems[1-r.newest] = nil
+		}
+	}
+	for i, name := range []string{saveFiles[0], saveFiles[1], identityFile} {
+		if problem := append(problems[:], idProblem)[i]; problem != nil {
+			r.damage = append(r.damage, &Damage{File: name, Problem: problem.Error()})
+		}
+	}
+	return r, nil
+}
+
+// sameText allows for the line ends that git gives text files on Windows.
+func sameText(file, want []byte) bool {
+	return bytes.Equal(bytes.ReplaceAll(file, []byte("\r\n"), []byte("\n")), want)
+}
+
+func (r *root) noSave() *Damage {
+	return &Damage{File: saveFiles[0], Problem: fmt.Sprintf("%s and %v, so no save is left", r.damage[0].Problem, r.damage[1])}
+}
+
+func (r *root) damaged(name string) bool {
+	return slices.ContainsFunc(r.damage, func(d *Damage) bool { return d.File == name })
+}
+
+// isDamage tells a fault of the file from one of the machine.
+func isDamage(err error) bool {
+	return errors.Is(err, errMissing) || errors.Is(err, errEmpty) || errors.Is(err, errMalformed) || errors.Is(err, errLength)
+}
+
+var errLength = errors.New("has the wrong length")
+
+// readWhole reads a file of at most limit bytes.
+func readWhole(fsys fs.FS, name string, limit uint64) ([]byte, error) {
+	return readPart(fsys, name, func(size uint64) (uint64, uint64, bool) { return 0, size, size <= limit })
+}
+
+// readPart reads the part of a file that choose names, given the file's size.
+func readPart(fsys fs.FS, name string, choose func(size uint64) (offset, length uint64, ok bool)) ([]byte, error) {
+	file, err := fsys.Open(name)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return nil, errMissing
+	} else if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	at, ok := file.(io.ReaderAt)
+	if !ok || !info.Mode().IsRegular() {
+		return nil, errMalformed
+	}
+	if info.Size() == 0 {
+		return nil, errEmpty
+	}
+	offset, length, ok := choose(uint64(info.Size()))
+	if !ok {
+		return nil, errLength
+	}
+	data := make([]byte, length)
+	if n, err := at.ReadAt(data, int64(offset)); n < len(data) {
+		return nil, err
+	}
+	return data, nil
+}

@@ -1,0 +1,238 @@
+package checkpoint
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+)
+
+// DefaultDisk is the disk budget of a new run, where the disk has room for it.
+const DefaultDisk = 10 << 30
+
+// Store is a run directory that is open for writing. It is not safe for concurrent use.
+// After an error of the machine it writes nothing more, and the last save stands.
+type Store struct {
+	fsys   FS
+	dir    string
+	unlock func()
+	failed error
+
+	// saved is the newest save, and slot its place in saveFiles.
+	saved Save
+	slot  int
+	// values and points are those of saved, and those written since.
+	values, points []File
+	// fallback holds the prefix of the older save.
+	fallback []File
+	// sizes has every file of the run that is on the disk, and unsynced each directory with new names.
+	sizes    map[string]uint64
+	unsynced map[string]bool
+	// packed is the last state packed, since a restart point and a save may share it.
+	packed packedState
+
+	// Mended is the damage to the saves and the identity file that Acquire has put right.
+	Mended []*Damage
+}
+
+// Claim says which run Acquire is to open.
+type Claim struct {
+	// Dir is what messages call the directory.
+	Dir string
+	// Game, unless empty, must be the run's game, and lets Acquire start a run where there is none.
+	Game string
+	// Disk and Memory are the budgets of a new run. A Disk of 0 is DefaultDisk, or less where less is free.
+	Disk, Memory uint64
+	// StartOver lets Acquire go back to heap 0 if no save is sound.
+	StartOver bool
+}
+
+// Acquire locks a run directory. It sets a damaged save aside and sweeps up what a crash left.
+// It fails as Open does, or with ErrLocked.
+func Acquire(fsys FS, c Claim) (*Store, error) {
+	isRun, err := survey(fsys, c.Dir)
+	if err != nil {
+		return nil, err
+	}
+	if !isRun && c.Game == "" {
+		return nil, &Refusal{c.Dir, "holds no run; name a game to start one"}
+	}
+	if err := refuseEarly(fsys, c); err != nil {
+		return nil, err
+	}
+	if err := fsys.Mkdir("."); err != nil {
+		return nil, err
+	}
+	unlock, err := fsys.Lock()
+	if err != nil {
+		return nil, fmt.Errorf("cannot lock %s: %w", c.Dir, err)
+	}
+	s := &Store{fsys: fsys, dir: c.Dir, unlock: unlock, sizes: map[string]uint64{}, unsynced: map[string]bool{}}
+	if err := s.load(c); err != nil {
+		unlock()
+		return nil, err
+	}
+	return s, nil
+}
+
+// refuseEarly turns away a newer format or another game before even the lock is written.
+func refuseEarly(fsys FS, c Claim) error {
+	id, _, err := readIdentity(fsys, c.Dir)
+	if err != nil && !isDamage(err) {
+		return err
+	}
+	if id.Game == "" || c.Game == "" || id.Game == c.Game {
+		return nil
+	}
+	r, err := readRoot(fsys, c.Dir)
+	if err != nil {
+		return err
+	}
+	return c.admit(r.game())
+}
+
+func (r *root) game() string {
+	if r.newest >= 0 {
+		return r.saves[r.newest].Game
+	}
+	return r.identity.Game
+}
+
+func (c Claim) admit(game string) error {
+	if c.Game != "" && game != "" && game != c.Game {
+		return &Refusal{c.Dir, fmt.Sprintf("holds a run of %s, not of %s; choose another directory", game, c.Game)}
+	}
+	return nil
+}
+
+func (s *Store) load(c Claim) error {
+	isRun, err := survey(s.fsys, s.dir)
+	if err != nil {
+		return err
+	}
+	r, err := readRoot(s.fsys, s.dir)
+	if err != nil {
+		return err
+	}
+	if err := c.admit(r.game()); err != nil {
+		return err
+	}
+	if c.Game == "" {
+		c.Game = r.game()
+	}
+	switch {
+	case r.newest >= 0:
+		s.saved, s.slot = *r.saves[r.newest], r.newest
+		if older := r.saves[1-r.newest]; older != nil {
+			s.fallback, _ = older.prefixFiles(older.state.prefix)
+		}
+	case isRun && (!c.StartOver || c.Game == ""):
+		return r.noSave()
+	default:
+		s.start(c)
+	}
+	if isRun {
+		s.Mended = r.damage
+	}
+	s.Rollback()
+	if err := s.measure(); err != nil {
+		return err
+	}
+	// A process that was killed may have left the newest save's name unsynced.
+	if err := s.fsys.SyncDir("."); err != nil {
+		return err
+	}
+	if err := s.mendRoot(r); err != nil {
+		return err
+	}
+	return s.sweep()
+}
+
+func (s *Store) start(c Claim) {
+	if c.Disk == 0 {
+		c.Disk = DefaultDisk
+		if free, err := s.fsys.Free(); err == nil {
+			c.Disk = min(c.Disk, max(free/10*9, MinDisk))
+		}
+	}
+	s.saved = Save{Game: c.Game, ID: rand.Text(), Ledger: Ledger{Disk: c.Disk, Memory: c.Memory},
+		state: packState(fastest(), State{}), digester: packDigester(Digester{})}
+	s.slot = 1
+}
+
+// mendRoot writes whichever of the saves and the identity file is not sound. For a new run that is all three.
+func (s *Store) mendRoot(r *root) error {
+	if r.newest < 0 && r.identity.ID != "" {
+		s.saved.ID = r.identity.ID
+	}
+	for range saveFiles {
+		name := saveFiles[1-s.slot]
+		if !r.damaged(name) {
+			break
+		}
+		if size := s.sizes[name]; size > 0 {
+			if err := s.fsys.Rename(name, asideFile); err != nil {
+				return err
+			}
+			s.sizes[asideFile], s.sizes[name] = size, 0
+		}
+		// The lost save may have thinned files that this one still lists.
+		gone := func(f File) bool { return s.sizes[f.Name] == 0 && (f.Prefix > 0 || f.From >= s.saved.prefixNeeded()) }
+		s.saved.Values = slices.DeleteFunc(slices.Clone(s.saved.Values), gone)
+		s.saved.Points = slices.DeleteFunc(slices.Clone(s.saved.Points), gone)
+		s.Rollback()
+		if err := s.writeSave(s.saved); err != nil {
+			return err
+		}
+	}
+	if !r.damaged(identityFile) {
+		return nil
+	}
+	s.unsynced["."] = true
+	if err := s.write(identityFile, s.saved.identity()); err != nil {
+		return err
+	}
+	return s.syncDirs()
+}
+
+// measure finds the files of the run.
+func (s *Store) measure() error {
+	own := []string{identityFile, saveFiles[0], saveFiles[1], CertificateFile, tempFile, asideFile}
+	for _, prefix := range []string{"", valuesDir + "/", pointsDir + "/"} {
+		entries, err := fs.ReadDir(s.fsys, dirOf(prefix))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		for _, e := range entries {
+			if name := prefix + e.Name(); dataName.MatchString(name) || slices.Contains(own, name) {
+				info, err := e.Info()
+				if err != nil {
+					return err
+				}
+				s.sizes[name] = uint64(info.Size())
+			}
+		}
+	}
+	return nil
+}
+
+// Close releases the lock. What was written since the last save is swept up by the next Acquire.
+func (s *Store) Close() { s.unlock() }
+
+// Snapshot returns the last save.
+func (s *Store) Snapshot() *Snapshot {
+	return &Snapshot{Save: s.saved, Dir: s.dir, SaveFile: saveFiles[s.slot], fsys: s.fsys}
+}
+
+// Latest is Snapshot with the files written since the save, which may lie beyond its heaps.
+func (s *Store) Latest() *Snapshot {
+	snap := s.Snapshot()
+	snap.Values, snap.Points = s.values, s.points
+	return snap
+}
+
+// Rollback forgets the files written since the last save.
+func (s *Store) Rollback() {
+	s.values, s.points, s.packed = s.saved.Values, s.saved.Points, packedState{}
+}

@@ -1,0 +1,113 @@
+package checkpoint
+
+import "slices"
+
+// MinDisk is the least disk budget that holds the smallest run.
+const MinDisk = 128 << 10
+
+// diskBlock is what sizes are rounded up to, as the disk does.
+const diskBlock = 4096
+
+func onDisk(size uint64) uint64 { return (size + diskBlock - 1) / diskBlock * diskBlock }
+
+// sizeBound is a little more than the size of the save's file, without its lists of files.
+func (s *Save) sizeBound() uint64 {
+	size := 2048 + len(s.Game) + len(s.digester) + len(s.Watch) + len(s.Certificate) +
+		100*(len(s.Stretches)+len(s.Faults)+len(s.Suspects))
+	for _, part := range s.state.sections() {
+		size += len(part.data)
+	}
+	var record []byte
+	for _, segment := range s.Segments {
+		record = appendSegment(record[:0], segment)
+		size += len(record)
+	}
+	return uint64(size)
+}
+
+// entryBound is more than a file's entry takes in a save, or its name in a directory.
+const entryBound = 80
+
+// makeRoom thins the run until its budget holds a new file and a save, of the sizes given, while
+// sparing a prefix. It keeps room for three saves, since the older one stays until the new one is whole.
+func (s *Store) makeRoom(file, save, prefix uint64) error {
+	save = max(save, s.sizes[saveFiles[0]], s.sizes[saveFiles[1]])
+	need := func() uint64 {
+		total := 3*onDisk(save+diskBlock+entryBound*uint64(len(s.sizes))) + onDisk(file) + 3*diskBlock
+		for name, size := range s.sizes {
+			if name != saveFiles[0] && name != saveFiles[1] {
+				total += onDisk(size) + entryBound
+			}
+		}
+		return total
+	}
+	budget := s.saved.Disk
+	if _, aside := s.sizes[asideFile]; aside && need() > budget {
+		s.remove(asideFile)
+	}
+	if need() <= budget {
+		return s.failed
+	}
+	// Each thinning costs a save, so it frees an eighth of the budget more than it must.
+	excess := need() - budget
+	values, points, freed := s.thin(excess+budget/8, prefix)
+	if freed < excess {
+		return &FullError{Need: 2 * (need() - freed)}
+	}
+	dropped := func(f File) bool { return !slices.Contains(values, f) && !slices.Contains(points, f) }
+	next := s.saved
+	next.Points = slices.DeleteFunc(slices.Clone(next.Points), dropped)
+	next.Values = slices.DeleteFunc(slices.Clone(next.Values), func(f File) bool {
+		return f.From >= next.prefixNeeded() && dropped(f)
+	})
+	s.values, s.points = values, points
+	return s.writeSave(next)
+}
+
+// thin chooses the files to keep so as to free some bytes: values go first, the oldest first,
+// and then restart points, evenly.
+func (s *Store) thin(bytes, prefix uint64) (values, points []File, freed uint64) {
+	left := s.Latest().Save
+	left.Values, left.Points = slices.Clone(left.Values), slices.Clone(left.Points)
+	for freed < bytes {
+		spared := max(prefix, left.prefixNeeded())
+		left.Values = slices.DeleteFunc(left.Values, func(f File) bool {
+			drop := freed < bytes && f.From >= spared
+			if drop {
+				freed += onDisk(f.Size)
+			}
+			return drop
+		})
+		if freed >= bytes || len(left.Points) == 0 {
+			break
+		}
+		i := leastMissed(left.Points, max(left.Heaps, s.packed.Heaps, left.Points[len(left.Points)-1].To))
+		if left.Points[i].Name != packFile {
+			freed += onDisk(left.Points[i].Size)
+		} else if !slices.ContainsFunc(slices.Concat(left.Points[:i], left.Points[i+1:]), File.packed) {
+			freed += onDisk(s.sizes[packFile])
+		}
+		left.Points = slices.Delete(left.Points, i, i+1)
+	}
+	return left.Values, left.Points, freed
+}
+
+func (f File) packed() bool { return f.Name == packFile }
+
+// leastMissed returns the restart point whose loss leaves the shortest gap.
+func leastMissed(points []File, end uint64) int {
+	best, shortest := 0, uint64(MaxHeaps+1)
+	for i := range points {
+		from, to := uint64(0), end
+		if i > 0 {
+			from = points[i-1].To
+		}
+		if i+1 < len(points) {
+			to = points[i+1].To
+		}
+		if to-from < shortest {
+			best, shortest = i, to-from
+		}
+	}
+	return best
+}
