@@ -1,0 +1,94 @@
+// Package page draws a sequence as one self-contained HTML page. Whatever the length of the run,
+// every part has a bounded size: strips are cut short, and crowded charts become images.
+package page
+
+import (
+	_ "embed"
+	"html/template"
+	"io"
+
+	"nimseq/cmd/nimseq/internal/quantity"
+)
+
+// Page is what is known of a sequence. Parts left empty are not drawn.
+type Page struct {
+	Title string
+	// Verdict is the period or the bound, in a sentence.
+	Verdict string
+	Facts   []Fact
+	Footer  string
+
+	Heaps  uint64
+	Period *Period
+	// Opening starts at the first heap. Later lies around the preperiod, or at the end of a search.
+	Opening, Later Stretch
+	// Exceptions are heaps whose value differs from the periodic continuation.
+	Exceptions []uint64
+	// Counts[v] is the number of heaps with value v.
+	Counts []uint64
+	// Totals are the counts over ever longer beginnings of the sequence.
+	Totals []Total
+	// Sparse says that Rare lists the rare heaps, and that all others are common.
+	Sparse        bool
+	Rare, Records []Point
+}
+
+// Fact is one row of the table under the verdict.
+type Fact struct{ Label, Text string }
+
+// Period is where the values repeat.
+type Period struct{ Preperiod, Length uint64 }
+
+// Stretch holds the values from heap From on.
+type Stretch struct {
+	From   uint64
+	Values []uint32
+}
+
+// Total holds the value counts of heaps 0 to Heaps-1.
+type Total struct {
+	Heaps  uint64
+	Counts []uint64
+}
+
+// Point is a heap with its value.
+type Point struct {
+	Heap  uint64
+	Value uint32
+}
+
+//go:embed page.html
+var layout string
+
+// listed is the most rows that a table shows: the last ones.
+const listed = 300
+
+type list struct {
+	Title string
+	Of    int
+	Rows  []Point
+}
+
+// Write writes the page.
+func (p *Page) Write(w io.Writer) error {
+	charts, err := p.charts()
+	if err != nil {
+		return err
+	}
+	t, err := template.New("page").Funcs(template.FuncMap{
+		"count":  quantity.Count[uint64],
+		"length": quantity.Count[int],
+	}).Parse(layout)
+	if err != nil {
+		return err
+	}
+	return t.Execute(w, struct {
+		*Page
+		Strips []strip
+		Charts []chart
+		Lists  []list
+	}{p, p.strips(), charts, []list{
+		{"Record values", len(p.Records), p.Records[max(len(p.Records)-listed, 0):]},
+		{"Rare heaps", len(p.Rare), p.Rare[max(len(p.Rare)-listed, 0):]},
+	}})
+}

@@ -1,0 +1,70 @@
+package page
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+func render(t *testing.T, p *Page) string {
+	t.Helper()
+	var html strings.Builder
+	if err := p.Write(&html); err != nil {
+		t.Fatal(err)
+	}
+	return html.String()
+}
+
+func TestTextIsEscaped(t *testing.T) {
+	const markup = `</title><i>"&`
+	html := render(t, &Page{Title: markup, Verdict: markup, Footer: markup, Facts: []Fact{{markup, markup}}})
+	if strings.Contains(html, "<i>") || strings.Count(html, "&lt;i&gt;") != 6 {
+		t.Errorf("markup got through, or text was lost:\n%s", html)
+	}
+}
+
+func TestPeriodAndExceptionsAreMarked(t *testing.T) {
+	html := render(t, &Page{
+		Heaps: 8, Period: &Period{Preperiod: 2, Length: 2}, Exceptions: []uint64{1},
+		Opening: Stretch{Values: []uint32{0, 2, 0, 1, 0, 1, 0, 1}}, Counts: []uint64{4, 3, 1},
+	})
+	for _, want := range []string{`G(1) = 2" class="exception"`, `G(2) = 0" class="block"`, `G(3) = 1" class="block"`, `G(4) = 0">`} {
+		if !strings.Contains(html, want) {
+			t.Errorf("no %s", want)
+		}
+	}
+}
+
+func TestOneHeap(t *testing.T) {
+	html := render(t, &Page{Heaps: 1, Opening: Stretch{Values: []uint32{0}}, Counts: []uint64{1}, Records: []Point{{}}})
+	if strings.Count(html, "<svg") != 3 || strings.Contains(html, "NaN") {
+		t.Errorf("want three sound charts:\n%s", html)
+	}
+}
+
+// Noise at the limits of every list is the worst case for size.
+func TestSizeIsBounded(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	p := &Page{Heaps: 1 << 62, Sparse: true, Counts: make([]uint64, 1<<16), Later: Stretch{From: 1 << 61}}
+	for i := range uint32(1 << 16) {
+		p.Opening.Values = append(p.Opening.Values, random.Uint32N(1<<16))
+		p.Records = append(p.Records, Point{uint64(i) << 45, i})
+		p.Rare = append(p.Rare, Point{random.Uint64N(1 << (1 + i%61)), random.Uint32N(1 << 16)})
+	}
+	p.Later.Values = p.Opening.Values
+	for power := range 63 {
+		for v := range p.Counts {
+			p.Counts[v] += random.Uint64N(1 << random.UintN(40))
+		}
+		p.Totals = append(p.Totals, Total{1 << power, append([]uint64(nil), p.Counts...)})
+	}
+	html := render(t, p)
+	if len(html) > 2e6 || strings.Count(html, "<svg") != 5 {
+		t.Errorf("%d bytes and %d charts", len(html), strings.Count(html, "<svg"))
+	}
+	for _, outside := range []string{`href="http`, `src=`, `url(`, `<script`} {
+		if strings.Contains(html, outside) {
+			t.Errorf("the page is not self-contained: %s", outside)
+		}
+	}
+}
