@@ -1,0 +1,95 @@
+package engine
+
+import (
+	"slices"
+
+	"nimseq/checkpoint"
+	"nimseq/engine/game"
+)
+
+// Report is what a run has found, as of a save.
+type Report struct {
+	Game game.Game
+	// Dir is the run directory, and Live says that another process is still writing to it.
+	Dir  string
+	Live bool
+	// Space has the number of heaps, and the mask, rare heaps and witness depth if it is Sparse.
+	checkpoint.Space
+	// Ledger has the budgets, the present rate, the stretches with their times and hardware, faults and suspects.
+	checkpoint.Ledger
+	// Totals are over all the heaps, and Powers over those below each power of two, in order.
+	Totals Totals
+	Powers []Totals
+	// Chain is the last link of the hash chain over the records, of which there are Segments.
+	Chain    checkpoint.Digest
+	Segments int
+	// Records are the first heaps of the record values. The last has the largest value.
+	Records []checkpoint.Heap
+	// Zeros are the first checkpoint.ZerosListed heaps of value 0; Totals.Counts[0] is how many there are.
+	Zeros []uint64
+	// StoredHeaps have their values on the disk. With the RestartPoints they take StoredBytes.
+	StoredHeaps, StoredBytes uint64
+	RestartPoints            int
+	// Damage is what is wrong with the files that were read. Only verify reads them all.
+	Damage []*checkpoint.Damage
+}
+
+// Totals sum up heaps 0 to Heaps-1.
+type Totals struct {
+	Heaps  uint64            `json:"heaps"`
+	Digest checkpoint.Digest `json:"digest"`
+	// Counts has an entry for each value from 0 to the largest.
+	Counts []uint64 `json:"counts"`
+}
+
+// ReadReport reads the report of a run or a bundle. It computes nothing and writes nothing.
+func ReadReport(dir string) (*Report, error) {
+	snap, err := checkpoint.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	r, err := NewReport(snap)
+	if err != nil {
+		return nil, err
+	}
+	r.Live = checkpoint.Live(dir)
+	return r, nil
+}
+
+// NewReport is ReadReport for a run that is open already. It leaves Live false.
+func NewReport(snap *checkpoint.Snapshot) (*Report, error) {
+	g, _, err := savedGame(snap)
+	if err != nil {
+		return nil, err
+	}
+	r := &Report{Game: g, Dir: snap.Dir, Space: snap.Space, Ledger: snap.Ledger, Damage: snap.Damage,
+		StoredBytes: snap.Size(), RestartPoints: len(snap.Points)}
+	r.sumUp(snap.Segments)
+	for _, f := range snap.Values {
+		r.StoredHeaps += f.To - f.From
+	}
+	return r, nil
+}
+
+// sumUp fills in all that follows from the records.
+func (r *Report) sumUp(segments []checkpoint.Segment) {
+	r.Totals, r.Segments = Totals{Counts: []uint64{}}, len(segments)
+	for i, link := range checkpoint.Chain(r.Game.String(), segments) {
+		s := segments[i]
+		r.Chain, r.Records, r.Zeros = link, append(r.Records, s.Records...), append(r.Zeros, s.Zeros...)
+		if power := s.To&(s.To-1) == 0; power || i == len(segments)-1 {
+			r.Totals = Totals{s.To, s.Digest, checkpoint.Counts(segments[:i+1])}
+			if power {
+				r.Powers = append(r.Powers, Totals{s.To, s.Digest, slices.Clone(r.Totals.Counts)})
+			}
+		}
+	}
+}
+
+// Largest is the largest value, with its first heap.
+func (r *Report) Largest() checkpoint.Heap {
+	if len(r.Records) == 0 {
+		return checkpoint.Heap{}
+	}
+	return r.Records[len(r.Records)-1]
+}
