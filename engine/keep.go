@@ -19,8 +19,6 @@ type keeper struct {
 	values []uint16
 	// stored is how many of them are on the disk already.
 	stored int
-	// stopClock keeps the present step from being cut short.
-	stopClock func() bool
 }
 
 // resume takes up the file that the last save left unfinished.

@@ -67,22 +67,30 @@ func (r *run) loop(ctx context.Context) error {
 
 func (r *run) limit() uint64 { return cmp.Or(r.Heaps, checkpoint.MaxHeaps) }
 
-// step computes for some seconds. It aims at a segment's edge, and lets the clock cut it short only
-// for a save, since stopping the solver in its stride throws work away.
-func (r *run) step(ctx context.Context) error {
-	from, began := r.solver.Heaps(), time.Now()
-	span := min(r.pace.step, time.Until(r.pointAt.Add(r.pointGap())), time.Until(r.savedAt.Add(r.pace.save)))
-	ahead := min(uint64(max(r.ledger.Rate*span.Seconds(), 0)), from/2)
-	to := min(checkpoint.SegmentEnd(from+ahead), r.limit())
+// aim chooses where the next step ends: at a segment's edge, unless that would hold up a save.
+func (r *run) aim() uint64 {
+	from := r.solver.Heaps()
+	after := func(d time.Duration) uint64 { return from + uint64(min(max(r.ledger.Rate*d.Seconds(), 0), float64(from))) }
+	span := min(r.pace.step, time.Until(r.savedAt.Add(r.pace.save)))
+	to := checkpoint.SegmentEnd(after(min(span, time.Until(r.pointAt.Add(r.pointGap())))))
+	if to > after(span+r.pace.step/2) {
+		to = max(after(span), from+1+from/4096)
+	}
 	if from < r.pace.earlyHeaps {
 		to = min(to, powerAbove(from))
 	}
-	// A witness search goes on past the clock: it keeps its own record, and no heap is at stake.
+	return min(to, r.limit())
+}
+
+// step computes for some seconds. The clock cuts it short only if it is far slower than
+// foreseen, since stopping the solver in its stride throws work away.
+func (r *run) step(ctx context.Context) error {
+	from, to, began := r.solver.Heaps(), r.aim(), time.Now()
 	timed, cancel := context.WithCancel(ctx)
 	defer cancel()
-	timer := time.AfterFunc(max(time.Until(r.savedAt.Add(r.pace.save)), 0)+r.pace.step, cancel)
+	timer := time.AfterFunc(max(time.Until(r.savedAt.Add(r.pace.save)), 0)+usualPace.step, cancel)
 	defer timer.Stop()
-	r.keeper.stopClock = timer.Stop
+	r.stopClock = timer.Stop
 
 	err := r.solver.Advance(timed, to, r.take)
 	if timed.Err() != nil && errors.Is(err, timed.Err()) {

@@ -26,6 +26,8 @@ type Config struct {
 	// Disk is a budget in bytes. Like Tuning.Memory it is stored with the run, and 0 leaves it as it is.
 	Disk uint64
 	Tuning
+	// SaveEvery is the time between saves; 0 means 30 seconds.
+	SaveEvery time.Duration
 	// Version is the program's release, for the record.
 	Version string
 	// Progress, if set, is called at the start and then a few times a second. It must be quick.
@@ -72,6 +74,8 @@ type run struct {
 	stateSize        int
 	// searchSavedAt is when a suspect was last put on record.
 	searchSavedAt time.Time
+	// stopClock keeps the present step from being cut short, as a witness search must not be.
+	stopClock func() bool
 }
 
 // Run starts or resumes a run, and goes on until it reaches a limit, proves a period, or ctx ends.
@@ -114,6 +118,8 @@ func acquire(cfg Config, startOver bool) (*run, error) {
 		r.fsys = checkpoint.Dir(cfg.Dir)
 	}
 	r.pace = cmp.Or(r.pace, usualPace)
+	r.pace.save = cmp.Or(r.SaveEvery, r.pace.save)
+	r.pace.step = min(r.pace.step, r.pace.save)
 	var err error
 	if r.store, err = checkpoint.Acquire(r.fsys, claim); is[*checkpoint.Damage](err) && !startOver {
 		return nil, fmt.Errorf("%s: %w; restore a copy, or go back to heap 0 with nimseq repair %[1]s", cfg.Dir, err)

@@ -29,7 +29,7 @@ func (r *run) openSuspect() solver.Suspect {
 
 // onSuspect records and announces a suspect before the search begins, and then keeps its progress on record.
 func (r *run) onSuspect(s solver.Suspect) error {
-	r.keeper.stopClock()
+	r.stopClock()
 	open := r.searching()
 	if open != nil && open.Heap > s.Heap || slices.ContainsFunc(r.ledger.Suspects, func(old checkpoint.Suspect) bool {
 		return old.Heap == s.Heap && old.Outcome != checkpoint.Searching
