@@ -1,0 +1,72 @@
+package period
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sort"
+)
+
+// Audit recomputes the anchors of a stretch of values, and holds them against those of a watch.
+// Audits only read the watch, so several may run at once.
+type Audit struct {
+	watch  *Watch
+	finder *finder
+	// awaited are the watch's anchors from the start of the stretch on that have not come up yet.
+	awaited []anchor
+	err     error
+}
+
+// Audit starts an audit at a heap. It covers each window of 4,096 values that lies wholly within
+// the stretch, so stretches must overlap by 4,095 heaps to leave none out.
+func (w *Watch) Audit(from uint64) *Audit {
+	all := w.levels.all()
+	first := sort.Search(len(all), func(i int) bool { return all[i].heap >= from })
+	return &Audit{watch: w, finder: newFinder(from, anchorLow, anchorHigh), awaited: all[first:]}
+}
+
+// Add takes the next values.
+func (a *Audit) Add(values []uint16) {
+	a.finder.add(values, func(found anchor) {
+		switch {
+		case a.err != nil || found.heap+anchorWidth > a.watch.Heaps() || !a.watch.levels.keeps(found):
+		case len(a.awaited) > 0 && a.awaited[0] == found:
+			a.awaited = a.awaited[1:]
+		case len(a.awaited) > 0:
+			a.err = anchorError(min(found.heap, a.awaited[0].heap))
+		default:
+			a.err = anchorError(found.heap)
+		}
+	})
+}
+
+// Err names the first heap at which the anchors differ, if they do.
+func (a *Audit) Err() error {
+	if a.err == nil && len(a.awaited) > 0 && a.awaited[0].heap+anchorWidth <= a.finder.next {
+		return anchorError(a.awaited[0].heap)
+	}
+	return a.err
+}
+
+func anchorError(heap uint64) error {
+	return fmt.Errorf("the stored anchors differ from the values at heap %d", heap)
+}
+
+// AuditOpening derives again what the watch took from the opening, which is at most 2^22 heaps:
+// the bound and the heaps of value 0.
+func (w *Watch) AuditOpening(ctx context.Context, src Source) error {
+	if w.OpeningHeaps == 0 {
+		return nil
+	}
+	values, err := src.read(ctx, 0, w.OpeningHeaps)
+	if err != nil {
+		return err
+	}
+	if bound := openingBound(matches(values)); bound != w.OpeningBound {
+		return fmt.Errorf("the first %d heaps give the bound %d, not %d", w.OpeningHeaps, bound, w.OpeningBound)
+	}
+	if len(w.Zeros) > 0 && (!w.rules.splitsWhole || !slices.Equal(w.Zeros, firstZeros(values))) {
+		return fmt.Errorf("the heaps of value 0 below %d are not those stored", w.OpeningHeaps)
+	}
+	return nil
+}

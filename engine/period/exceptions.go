@@ -1,0 +1,93 @@
+package period
+
+import "context"
+
+const (
+	// blockShown is the longest period whose values are kept with it.
+	blockShown = 1024
+	// Finding the exceptions takes two passes over the preperiod, with one period in memory.
+	exceptionHeaps  = 1 << 28
+	exceptionPeriod = 1 << 26
+	// exceptionsListed is how many exceptions of each kind are listed. The rest are only counted.
+	exceptionsListed = 1000
+)
+
+// Exceptions are the heaps before the preperiod that break the pattern, under three conventions.
+type Exceptions struct {
+	// Shift: G(n) differs from G(n+p).
+	Shift ExceptionList `json:"shift"`
+	// Continuation: G(n) differs from the periodic part continued backwards.
+	Continuation ExceptionList `json:"continuation"`
+	// Absent: G(n) is a value that the periodic part never takes.
+	Absent ExceptionList `json:"absent"`
+}
+
+// ExceptionList is the exceptions under one convention.
+type ExceptionList struct {
+	Count uint64 `json:"count"`
+	// Last is 0 if there are none.
+	Last uint64 `json:"last"`
+	// Heaps lists the first thousand.
+	Heaps []uint64 `json:"heaps"`
+}
+
+func (l *ExceptionList) add(n uint64) {
+	if l.Count, l.Last = l.Count+1, n; l.Count <= exceptionsListed {
+		l.Heaps = append(l.Heaps, n)
+	}
+}
+
+// describe returns the repeating block and the exceptions, each if it is within its limit.
+func describe(ctx context.Context, src Source, c *Certificate) (block []uint16, e *Exceptions, err error) {
+	if c.Period <= blockShown {
+		if block, err = src.read(ctx, c.Preperiod, c.Preperiod+c.Period); err != nil {
+			return nil, nil, err
+		}
+	}
+	if c.Period <= exceptionPeriod && c.Preperiod+c.Period <= exceptionHeaps {
+		e, err = findExceptions(ctx, src, c.Preperiod, c.Period)
+	}
+	return block, e, err
+}
+
+func findExceptions(ctx context.Context, src Source, preperiod, p uint64) (*Exceptions, error) {
+	none := ExceptionList{Heaps: []uint64{}}
+	e := &Exceptions{none, none, none}
+
+	// The ring holds the newest value of each residue, and so in the end the periodic one.
+	ring := make([]uint16, p)
+	err := src.each(ctx, 0, preperiod+p, func(n uint64, values []uint16) {
+		residue := n % p
+		for _, v := range values {
+			if n >= p && ring[residue] != v {
+				e.Shift.add(n - p)
+			}
+			ring[residue] = v
+			if n, residue = n+1, residue+1; residue == p {
+				residue = 0
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	taken := make([]bool, 1<<16)
+	for _, v := range ring {
+		taken[v] = true
+	}
+	return e, src.each(ctx, 0, preperiod, func(n uint64, values []uint16) {
+		residue := n % p
+		for _, v := range values {
+			if ring[residue] != v {
+				e.Continuation.add(n)
+			}
+			if !taken[v] {
+				e.Absent.add(n)
+			}
+			if n, residue = n+1, residue+1; residue == p {
+				residue = 0
+			}
+		}
+	})
+}

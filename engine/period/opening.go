@@ -1,0 +1,53 @@
+package period
+
+import (
+	"context"
+	"slices"
+)
+
+// examineOpening tries every period on all the values.
+func (w *Watch) examineOpening(ctx context.Context, src Source) error {
+	heaps := w.Heaps()
+	values, err := src.read(ctx, 0, heaps)
+	if err != nil {
+		return err
+	}
+	matched := matches(values)
+	w.OpeningHeaps, w.OpeningBound = heaps, openingBound(matched)
+	if w.rules.splitsWhole {
+		w.Zeros = firstZeros(values)
+	}
+
+	// A preperiod can only grow, so nothing is provable before the least need of any period. A proper
+	// multiple of a period has the same preperiod and needs more, so a period proved here is the least.
+	best := w.rules.plain(0, heaps)
+	for p := uint64(1); p < heaps; p++ {
+		preperiod := heaps - p - uint64(matched[p])
+		if w.rules.end(max(preperiod, 1), p)+p < best.Heaps {
+			best = w.rules.plain(preperiod, p)
+		}
+	}
+	if best.Heaps <= heaps {
+		return w.conclude(ctx, heldSource(values), best)
+	}
+
+	w.Candidate = nil
+	if streak := heaps - best.Period - best.Preperiod; streak >= max(16, heaps/8) && w.rules.admits(best.Preperiod, best.Period, 0, values) {
+		w.Candidate = best
+	}
+	if w.Due = best.Heaps; w.rules.kind == Window {
+		// Here the need is always just ahead, and reading all the values each time would be quadratic.
+		w.Due = roundUp(w.Due)
+	}
+	if heaps < w.opening {
+		w.Due = min(w.Due, w.opening)
+	} else {
+		w.Due = nextEdge(heaps)
+	}
+	return nil
+}
+
+// openingBound is the start of the shortest last stretch of the values that occurs nowhere earlier.
+func openingBound(matched []int32) uint64 {
+	return uint64(len(matched)) - uint64(slices.Max(matched)) - 1
+}

@@ -1,0 +1,166 @@
+package period
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/bits"
+
+	"nimseq/checkpoint"
+	"nimseq/engine/game"
+)
+
+// openingHeaps is how long the watch looks at all the values, and so sees every period at once.
+const openingHeaps = 1 << 22
+
+// Watch looks for a period in the values of a run. Give it every value in order by Add, and call
+// Examine whenever Heaps reaches Stop. It is not safe for concurrent use.
+//
+// In the opening, Examine reads all the values. After that Add keeps anchors, and asks for Examine
+// when they repeat or when they cease, as they do in a period too short to hold one.
+type Watch struct {
+	rules rules
+	// opening is openingHeaps, except in tests.
+	opening uint64
+	notes
+	levels levels
+	finder *finder
+	// seeker looks for the mark, if there is one.
+	seeker *finder
+}
+
+// notes is the part of the watch's state that is stored as JSON.
+type notes struct {
+	Game string `json:"game"`
+	// Due is the number of heaps at which Examine has work.
+	Due uint64 `json:"due"`
+	// OpeningBound is the best bound that the first OpeningHeaps values give.
+	OpeningHeaps uint64 `json:"opening_heaps"`
+	OpeningBound uint64 `json:"opening_bound"`
+	// Zeros are the first heaps of value 0, without heap 0, in a game that splits with nothing removed.
+	Zeros []uint64 `json:"zeros,omitempty"`
+	Mark  *mark    `json:"mark,omitempty"`
+	// Nominee is a period for Examine to try. After Failures false ones, none is tried before heap Quiet.
+	Nominee  uint64 `json:"nominee,omitempty"`
+	Failures uint8  `json:"failures,omitempty"`
+	Quiet    uint64 `json:"quiet,omitempty"`
+
+	Candidate  *Certificate `json:"candidate,omitempty"`
+	Proof      *Certificate `json:"proof,omitempty"`
+	Block      []uint16     `json:"block,omitempty"`
+	Exceptions *Exceptions  `json:"exceptions,omitempty"`
+}
+
+// Status is what a watch knows.
+type Status struct {
+	// Proved is the period, once it is proved.
+	Proved *Certificate
+	// Block is the values of one period from the preperiod on, if there are at most 1,024.
+	Block []uint16
+	// Exceptions is nil if the period is above 2^26, or preperiod + period above 2^28.
+	Exceptions *Exceptions
+
+	// Candidate is a period that holds so far, as the certificate it will have if it lasts.
+	Candidate *Certificate
+	// Bound is q: every eventual period has preperiod + period > q.
+	Bound uint64
+	// ZeroExcluded lists the periods that heaps of value 0 rule out, whatever the preperiod.
+	// It is empty unless the game splits with nothing removed.
+	ZeroExcluded []uint64
+}
+
+// NewWatch returns a watch at heap 0 of a game that is Octal.
+func NewWatch(g game.Game) *Watch {
+	w := &Watch{rules: rulesOf(g), opening: openingHeaps, finder: newFinder(0, anchorLow, anchorHigh)}
+	w.Game, w.Due = g.String(), 2
+	return w
+}
+
+// Heaps is the number of values added.
+func (w *Watch) Heaps() uint64 { return w.finder.next }
+
+// Stop is the number of heaps at which to call Examine. Add may lower it, though not below Heaps.
+func (w *Watch) Stop() uint64 { return max(w.Due, w.Heaps()) }
+
+// Proved is the period, or nil while none is proved.
+func (w *Watch) Proved() *Certificate { return w.Proof }
+
+// Status says what is known, given the first heap of the largest value so far.
+func (w *Watch) Status(maxFirstHeap uint64) Status {
+	s := Status{Proved: w.Proof, Block: w.Block, Exceptions: w.Exceptions, Candidate: w.Candidate}
+	s.Bound = max(maxFirstHeap, w.OpeningBound, w.levels.bound())
+	if w.Proof == nil {
+		s.ZeroExcluded = divisorsOfAny(w.Zeros)
+	}
+	return s
+}
+
+// Add takes the next values.
+func (w *Watch) Add(values []uint16) {
+	for len(values) > 0 {
+		edge := nextEdge(w.Heaps())
+		part := values[:min(edge-w.Heaps(), uint64(len(values)))]
+		w.finder.add(part, w.levels.add)
+		if w.seeker != nil {
+			w.seeker.add(part, w.sight)
+		}
+		if w.Heaps() == edge {
+			w.glance()
+		}
+		values = values[len(part):]
+	}
+}
+
+// nextEdge is the first heap after n at which the watch takes a glance. The edges lie under 0.4%
+// apart on a long run, and depend on the heap alone, so that a resumed run stops where a straight one does.
+func nextEdge(n uint64) uint64 { return checkpoint.SegmentEnd(n) }
+
+// glance asks for Examine if there is something to look at.
+func (w *Watch) glance() {
+	if !w.inDrought() {
+		w.Mark, w.seeker = nil, nil
+	}
+	if w.Heaps() <= w.opening || w.Heaps() < w.Quiet || w.Proof != nil || w.Candidate != nil {
+		return
+	}
+	if w.Nominee == 0 {
+		w.Nominee = w.levels.nominate()
+	}
+	if w.Nominee != 0 || w.inDrought() {
+		w.Due = min(w.Due, w.Heaps())
+	}
+}
+
+// Examine proves a period if it can, and sets a later Stop. It may be called before Stop as well,
+// which in the opening brings the bound up to date. The space is the run's at Heaps.
+// After an error it may be called again.
+func (w *Watch) Examine(ctx context.Context, src Source, space checkpoint.Space) error {
+	if space.Heaps != w.Heaps() {
+		return fmt.Errorf("the period watch is at heap %d, and the run at heap %d", w.Heaps(), space.Heaps)
+	}
+	switch {
+	case w.Proof != nil || w.Heaps() == 0:
+		return nil
+	case w.Heaps() <= w.opening:
+		return w.examineOpening(ctx, src)
+	default:
+		return w.examineLate(ctx, src, space)
+	}
+}
+
+// conclude records a certificate that has been checked.
+func (w *Watch) conclude(ctx context.Context, src Source, c *Certificate) error {
+	block, exceptions, err := describe(ctx, src, c)
+	if err != nil {
+		return err
+	}
+	w.Proof, w.Block, w.Exceptions = c, block, exceptions
+	w.Due, w.Candidate, w.Nominee, w.Mark, w.seeker = math.MaxUint64, nil, 0, nil, nil
+	return nil
+}
+
+// roundUp raises n by less than 1%, to a number with eight significant bits.
+func roundUp(n uint64) uint64 {
+	step := max(uint64(1)<<bits.Len64(n)>>8, 1)
+	return (n + step - 1) / step * step
+}
