@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"nimseq/engine"
 )
 
 // Exit statuses. A signal gives exitSignal plus its number.
@@ -47,6 +49,9 @@ func statusOf(err error) int {
 	if known, ok := errors.AsType[statusError](err); ok {
 		return known.status
 	}
+	if cause, ok := engine.Blame(err); ok {
+		return int(cause)
+	}
 	if slices.ContainsFunc(machineErrors, func(target error) bool { return errors.Is(err, target) }) {
 		return exitMachine
 	}
@@ -58,13 +63,19 @@ func finish(ctx context.Context, stderr io.Writer, err error) int {
 	if err == nil {
 		return exitDone
 	}
-	if errors.Is(err, context.Canceled) && ctx.Err() != nil {
-		err = context.Cause(ctx)
-	}
+	err = signalCause(ctx, err)
 	if !errors.Is(err, errMismatch) {
 		say(stderr, strings.ReplaceAll(err.Error(), "\n", "; "))
 	}
 	return statusOf(err)
+}
+
+// signalCause names the signal behind a cancellation.
+func signalCause(ctx context.Context, err error) error {
+	if errors.Is(err, context.Canceled) && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
 }
 
 // say writes a line to standard error, where a failure has nowhere to be reported.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"math/big"
 	"slices"
 	"strings"
@@ -116,4 +117,12 @@ func printJSON[T any](c *cli.Context, result T) error {
 	encoder := json.NewEncoder(c.App.Writer)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(result)
+}
+
+// printResult writes a result to standard output in words, or as JSON if --json asks for it.
+func printResult(c *cli.Context, result interface{ WriteText(io.Writer) error }) error {
+	if c.Bool("json") {
+		return printJSON(c, result)
+	}
+	return result.WriteText(c.App.Writer)
 }

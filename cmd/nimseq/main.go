@@ -14,14 +14,15 @@ import (
 // commands lists every command, in the order of the help page. Each has a file of its own.
 func commands() []*cli.Command {
 	return []*cli.Command{
-		// run
-		// report
+		runCommand(),
+		reportCommand(),
 
 		// verify
 
 		// values, period, compare, move, survey
 
-		// export
+		exportCommand(),
+		repairCommand(),
 		completionCommand(),
 	}
 }

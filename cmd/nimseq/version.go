@@ -6,11 +6,14 @@ import (
 	"runtime/debug"
 )
 
-// version names this build: the module's version, which for a checkout holds the commit.
-func version() string {
-	release := "(devel)"
+// release is the module's version, which for a build in a checkout holds the commit.
+func release() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		release = info.Main.Version
+		return info.Main.Version
 	}
-	return fmt.Sprintf("%s, %s, %s/%s", release, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return "(devel)"
+}
+
+func version() string {
+	return fmt.Sprintf("%s, %s, %s/%s", release(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

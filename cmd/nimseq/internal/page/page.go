@@ -53,8 +53,8 @@ type Total struct {
 
 // Point is a heap with its value.
 type Point struct {
-	Heap  uint64
-	Value uint32
+	Heap  uint64 `json:"heap"`
+	Value uint32 `json:"value"`
 }
 
 //go:embed page.html

@@ -1,0 +1,244 @@
+package report
+
+import (
+	"fmt"
+	"math/bits"
+	"strconv"
+	"strings"
+
+	"nimseq/checkpoint"
+	"nimseq/cmd/nimseq/internal/page"
+	"nimseq/cmd/nimseq/internal/quantity"
+)
+
+// count is short because nearly every figure goes through it.
+var count = quantity.Count[uint64]
+
+// verdict is the period or the bound, in a sentence.
+func (r *Report) verdict() string {
+	if p := r.Period; p != nil {
+		text := "Period " + count(p.Period)
+		if p.Saltus != 0 {
+			text += " with saltus " + count(p.Saltus)
+		}
+		text += " from heap " + count(p.Preperiod)
+		if p.Proved {
+			return text + ", proved."
+		}
+		return fmt.Sprintf("%s: observed, not proved, in heaps %s to %s.", text, count(r.Opening.From), count(r.Heaps-1))
+	}
+	heaps := quantity.Plural(r.Heaps-r.Opening.From, "heap")
+	if r.ExcludedThrough == nil {
+		return "No period seen in " + heaps + "."
+	}
+	return fmt.Sprintf("No period proved in %s: every eventual period has preperiod + period > %s.", heaps, count(*r.ExcludedThrough))
+}
+
+// facts is a table of labelled lines.
+type facts []page.Fact
+
+func (f *facts) add(label, format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	if n := len(*f); n > 0 && (*f)[n-1].Label == label {
+		(*f)[n-1].Text += "\n" + text
+		return
+	}
+	*f = append(*f, page.Fact{Label: label, Text: text})
+}
+
+func (r *Report) facts() (f facts) {
+	r.periodFacts(&f)
+	r.valueFacts(&f)
+	r.boundFacts(&f)
+	if r.Digest != nil {
+		f.add("Digest", "%s", r.Digest)
+	}
+	if r.Run != nil {
+		r.Run.timeFacts(&f)
+		r.Run.storeFacts(&f)
+		r.Run.troubleFacts(&f)
+	}
+	return f
+}
+
+func (r *Report) periodFacts(f *facts) {
+	if c := r.Candidate; c != nil {
+		f.add("Candidate", "period %s has held since heap %s; it is not proved, and needs %s heaps", count(c.Period), count(c.From), count(c.Needs))
+	}
+	p := r.Period
+	if p == nil {
+		return
+	}
+	if p.Certificate != nil && p.Window != nil {
+		window := fmt.Sprintf("G(n + %s) = G(n) for %s <= n < %s", count(p.Period), count(p.Window.From), count(p.Window.To))
+		f.add("Certificate", "%s: %s", *p.Certificate, window)
+	}
+	if len(p.Block) > 0 {
+		f.add("Repeating block", "%s", strings.Trim(fmt.Sprint(p.Block), "[]"))
+	}
+	switch e := p.Exceptions; {
+	case e == nil:
+	case p.Preperiod == 0:
+		f.add("Exceptions", "none")
+	default:
+		f.add("Exceptions", "G(n) differs from G(n + %s): %s", count(p.Period), e.Shifted.text())
+		f.add("Exceptions", "G(n) differs from the periodic continuation: %s", e.Continuation.text())
+		f.add("Exceptions", "G(n) is a value that the periodic part never takes: %s", e.Foreign.text())
+	}
+}
+
+func (l *HeapList) text() string {
+	switch {
+	case l == nil:
+		return "not worked out, since it takes every value before the preperiod"
+	case l.Count == 0:
+		return "none"
+	}
+	return listHeaps(l.First, l.Count, l.Last, 40)
+}
+
+// listHeaps gives at most `most` heaps of a set. last is 0 if it is not known.
+func listHeaps(first []uint64, total, last uint64, most int) string {
+	if total > uint64(most) {
+		first = first[:min(len(first), most/2)]
+	}
+	words := make([]string, len(first))
+	for i, heap := range first {
+		words[i] = strconv.FormatUint(heap, 10)
+	}
+	text := strings.Join(words, ", ")
+	if total == uint64(len(first)) {
+		return text
+	}
+	if len(first) > 0 {
+		text += ", ... "
+	}
+	if last == 0 {
+		return fmt.Sprintf("%s(%s in all)", text, count(total))
+	}
+	return fmt.Sprintf("%s(%s in all, the last %s)", text, count(total), count(last))
+}
+
+func (r *Report) valueFacts(f *facts) {
+	f.add("Heaps", "%s", quantity.Heaps(r.Heaps-r.Opening.From))
+	if len(r.Counts) == 0 {
+		return
+	}
+	f.add("Largest value", "%s, first at heap %s", quantity.Count(r.MaxValue), count(r.MaxFirstHeap))
+	const recordsShown = 6
+	var records []string
+	if len(r.Records) > recordsShown {
+		records = append(records, fmt.Sprintf("(%s in all) ...", quantity.Count(len(r.Records))))
+	}
+	for _, record := range r.Records[max(len(r.Records)-recordsShown, 0):] {
+		records = append(records, fmt.Sprintf("G(%d)=%d", record.Heap, record.Value))
+	}
+	f.add("Record values", "%s", strings.Join(records, " "))
+	r.spaceFacts(f)
+	if zeros := r.Counts[0]; zeros > 0 {
+		var last uint64
+		if zeros == uint64(len(r.Zeros)) {
+			last = r.Zeros[zeros-1]
+		}
+		f.add("Zeros", "%s", listHeaps(r.Zeros, zeros, last, 20))
+	}
+	if periods := r.ExcludedPeriods; len(periods) > 0 {
+		f.add("Excluded periods", "no period divides a heap of value 0, which rules out %s",
+			listHeaps(periods, uint64(len(periods)), periods[len(periods)-1], 200))
+	}
+	r.countFacts(f)
+}
+
+func (r *Report) spaceFacts(f *facts) {
+	s := r.Space
+	if s == nil {
+		if len(r.Powers) > 0 && r.Period == nil {
+			f.add("Sparse space", "none found")
+		}
+		return
+	}
+	if *r.RareHeaps == 0 {
+		f.add("Rare heaps", "none but heap 0")
+	} else {
+		f.add("Rare heaps", "%s without heap 0, the last %s", quantity.Count(*r.RareHeaps), count(*r.LastRareHeap))
+	}
+	kind := "by value"
+	if s.ByPosition {
+		kind = "by value and position"
+	}
+	// Bits above the largest value decide nothing, and published masks leave them out.
+	f.add("Sparse space", "mask %#x, %s", uint32(s.Mask)&(1<<bits.Len32(r.MaxValue)-1), kind)
+	if s.DepthFrom < r.Heaps {
+		f.add("Deepest witness", "a part of at most %s, from heap %s on", count(s.Depth), count(s.DepthFrom))
+	}
+}
+
+func (r *Report) countFacts(f *facts) {
+	const countsShown = 32
+	var words []string
+	for v, n := range r.Counts[:min(len(r.Counts), countsShown)] {
+		words = append(words, fmt.Sprintf("%d:%d", v, n))
+	}
+	if len(r.Counts) > countsShown {
+		words = append(words[:countsShown/4], "...")
+	}
+	f.add("Value counts", "%s", strings.Join(words, " "))
+	if r.Run != nil {
+		f.add("Value counts", "report --counts gives them all, at each power of two")
+	}
+}
+
+func (r *Report) boundFacts(f *facts) {
+	for _, b := range r.Bounds {
+		state := "not passed"
+		if b.Passed {
+			state = "passed by this run"
+		} else if b.SecondsToPass != nil {
+			state = "passing it would take " + quantity.Seconds(*b.SecondsToPass) + " more at the present rate"
+		}
+		source := b.Source + ", " + b.Date
+		if b.Note != "" {
+			source += "; " + b.Note
+		}
+		f.add("Published bounds", "%s heaps (%s): %s", quantity.Power(b.Heaps), source, state)
+	}
+}
+
+func (r *Run) timeFacts(f *facts) {
+	text := quantity.Seconds(r.Seconds)
+	if n := len(r.Stretches); n > 1 {
+		text += fmt.Sprintf(" in %s stretches", quantity.Count(n))
+	}
+	if r.Rate > 0 {
+		text += fmt.Sprintf(", lately at %s heaps/s", quantity.Short(r.Rate))
+	}
+	f.add("Time", "%s", text)
+}
+
+func (r *Run) storeFacts(f *facts) {
+	f.add("Directory", "%s", r.Dir)
+	if r.Live {
+		f.add("Directory", "a run is going on there; this is its last save")
+	}
+	f.add("Stored", "%s of a budget of %s: %s and %s", quantity.Size(r.StoredBytes), quantity.Size(r.Disk),
+		quantity.Plural(r.StoredHeaps, "value"), quantity.Plural(r.RestartPoints, "restart point"))
+}
+
+var outcomes = map[checkpoint.Outcome]string{
+	checkpoint.Searching: "the search for one is not finished",
+	checkpoint.Witnessed: "a deeper one was found, so the heap is common",
+	checkpoint.RareHeap:  "there is none at all, so the heap is rare",
+}
+
+func (r *Run) troubleFacts(f *facts) {
+	for _, s := range r.Suspects {
+		f.add("Suspect heaps", "heap %s had no witness in memory for value %d; %s", count(s.Heap), s.Value, outcomes[s.Outcome])
+	}
+	for _, fault := range r.Faults {
+		f.add("Hardware faults", "%s: heap %s failed a recheck, and the run went back to heap %s",
+			fault.Time.UTC().Format("2006-01-02 15:04 MST"), count(fault.Heap), count(fault.RolledBackTo))
+	}
+	for _, damage := range r.Damage {
+		f.add("Damage", "%v; nimseq repair mends it", damage)
+	}
+}

@@ -1,0 +1,184 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"nimseq/cmd/nimseq/internal/page"
+	"nimseq/cmd/nimseq/internal/quantity"
+	"nimseq/engine"
+)
+
+// WriteText writes the report for a terminal.
+func (r *Report) WriteText(w io.Writer) error {
+	return r.facts().write(w, r.Title()+"\n"+r.verdict())
+}
+
+func (f facts) write(w io.Writer, heading string) error {
+	const indent, width = 18, 100
+	var text strings.Builder
+	text.WriteString(heading + "\n\n")
+	for _, fact := range f {
+		label := fact.Label
+		for paragraph := range strings.Lines(fact.Text) {
+			lines := []string{strings.TrimSuffix(paragraph, "\n")}
+			if !slices.Contains(unwrapped, fact.Label) {
+				lines = wrap(paragraph, width-indent)
+			}
+			for _, line := range lines {
+				fmt.Fprintf(&text, "%-*s%s\n", indent, label, line)
+				label = ""
+			}
+		}
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
+// unwrapped facts are there to be copied.
+var unwrapped = []string{"Directory", "Digests", "To check"}
+
+// wrap breaks text between words, and indents the lines after the first.
+func wrap(text string, width int) (lines []string) {
+	for _, word := range strings.Fields(text) {
+		switch last := len(lines) - 1; {
+		case last < 0:
+			lines = append(lines, word)
+		case len(lines[last])+1+len(word) > width:
+			lines = append(lines, "  "+word)
+		default:
+			lines[last] += " " + word
+		}
+	}
+	return lines
+}
+
+// totals sum up the heaps below each power of two, and then all of them.
+func (r *Report) totals() []engine.Totals {
+	if n := len(r.Powers); r.Digest == nil || n > 0 && r.Powers[n-1].Heaps == r.Heaps {
+		return r.Powers
+	}
+	return append(slices.Clone(r.Powers), engine.Totals{Heaps: r.Heaps, Digest: *r.Digest, Counts: r.Counts})
+}
+
+// WriteCounts writes a tab-separated table with a row for each value, and a column of its counts
+// below each power of two.
+func (r *Report) WriteCounts(w io.Writer) error {
+	totals := r.totals()
+	text := []byte("value")
+	for _, t := range totals {
+		text = strconv.AppendUint(append(text, '\t'), t.Heaps, 10)
+	}
+	for v := range r.Counts {
+		text = strconv.AppendInt(append(text, '\n'), int64(v), 10)
+		for _, t := range totals {
+			var n uint64
+			if v < len(t.Counts) {
+				n = t.Counts[v]
+			}
+			text = strconv.AppendUint(append(text, '\t'), n, 10)
+		}
+	}
+	_, err := w.Write(append(text, '\n'))
+	return err
+}
+
+// The sequences that a report exports.
+const (
+	RecordValues = "record-values"
+	RecordHeaps  = "record-heaps"
+	RareHeaps    = "rare-heaps"
+	Zeros        = "zeros"
+)
+
+// Sequence is a list of terms drawn from heaps 0 to Heaps-1.
+type Sequence struct {
+	Game  string   `json:"game"`
+	Name  string   `json:"sequence"`
+	Heaps uint64   `json:"heaps"`
+	Terms []uint64 `json:"terms"`
+	// Total exceeds the number of Terms where only the first are kept.
+	Total uint64 `json:"total"`
+}
+
+// Sequence returns one of the sequences that a report exports. Heap 0 is the first term of each list of heaps.
+func (r *Report) Sequence(name string) (Sequence, error) {
+	s := Sequence{Game: *r.Game, Name: name, Heaps: r.Heaps, Terms: []uint64{}}
+	switch name {
+	case RecordValues:
+		for _, record := range r.Records {
+			s.Terms = append(s.Terms, uint64(record.Value))
+		}
+	case RecordHeaps:
+		for _, record := range r.Records {
+			s.Terms = append(s.Terms, record.Heap)
+		}
+	case RareHeaps:
+		if r.Space == nil {
+			return s, fmt.Errorf("%s shows no sparse space in %s, so no heap is rare", *r.Game, quantity.Plural(r.Heaps, "heap"))
+		}
+		s.Terms = append(s.Terms, 0)
+		for _, rare := range r.rare {
+			s.Terms = append(s.Terms, rare.Heap)
+		}
+	case Zeros:
+		if len(r.Counts) > 0 {
+			s.Terms, s.Total = r.Zeros, r.Counts[0]
+		}
+	}
+	s.Total = max(s.Total, uint64(len(s.Terms)))
+	return s, nil
+}
+
+// WriteText writes the terms as an OEIS b-file, numbered from 1.
+func (s Sequence) WriteText(w io.Writer) error {
+	var text []byte
+	for i, term := range s.Terms {
+		text = fmt.Appendf(text, "%d %d\n", i+1, term)
+	}
+	_, err := w.Write(text)
+	return err
+}
+
+// OpeningShown is the most values of Opening that the page draws.
+const OpeningShown = 1 << 16
+
+// WriteHTML writes the report as one self-contained page.
+func (r *Report) WriteHTML(w io.Writer, version string) error {
+	p := page.Page{
+		Title: r.Title(), Verdict: r.verdict(), Footer: "Made by nimseq " + version,
+		Heaps: r.Heaps, Opening: r.Opening, Later: r.Later,
+		Counts: r.Counts, Sparse: r.Space != nil, Rare: r.rare, Records: r.Records,
+	}
+	// The charts give these in full, and a page that is passed on need not tell where it was made.
+	p.Facts = slices.DeleteFunc(r.facts(), func(f page.Fact) bool {
+		return slices.Contains([]string{"Value counts", "Record values", "Directory", "Stored"}, f.Label)
+	})
+	if r.Period != nil {
+		p.Period = &page.Period{Preperiod: r.Period.Preperiod, Length: r.Period.Period}
+		if e := r.Period.Exceptions; e != nil && e.Continuation != nil {
+			p.Exceptions = e.Continuation.First
+		}
+	}
+	if from := r.LaterRange().From; len(p.Later.Values) == 0 && from-p.Opening.From < uint64(len(p.Opening.Values)) {
+		p.Later = page.Stretch{From: from, Values: p.Opening.Values[from-p.Opening.From:]}
+	}
+	p.Opening.Values = p.Opening.Values[:min(len(p.Opening.Values), OpeningShown)]
+	for _, t := range r.totals() {
+		p.Totals = append(p.Totals, page.Total{Heaps: t.Heaps, Counts: t.Counts})
+	}
+	return p.Write(w)
+}
+
+// LaterRange is what the page would show as Later: the heaps around the preperiod, or else the last.
+func (r *Report) LaterRange() Range {
+	const length = 256
+	from := r.Heaps - min(r.Heaps, length)
+	if r.Period != nil {
+		from = r.Period.Preperiod - min(r.Period.Preperiod, length/2)
+	}
+	return Range{from, min(from+length, r.Heaps)}
+}

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/urfave/cli/v2"
+
+	"nimseq/checkpoint"
+	"nimseq/cmd/nimseq/internal/quantity"
+	"nimseq/engine"
+)
+
+func repairCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "repair",
+		Usage:     "compute a run's damaged files again",
+		ArgsUsage: "DIR",
+		Description: `Reads every file, and makes anew each that is missing or fails its checksum. If neither save
+is sound, the run goes back to heap 0, so restore a copy first if there is one.
+
+Example:
+  nimseq repair runs/grundy`,
+		Flags:  []cli.Flag{threadsFlag(), jsonFlag()},
+		Action: repair,
+	}
+}
+
+func repair(c *cli.Context) error {
+	args, err := arguments(c, 1, 1)
+	if err != nil {
+		return err
+	}
+	dir, err := runDir(args[0])
+	if err != nil {
+		return err
+	}
+	tuning := engine.Tuning{Threads: flagValue[int](c, "threads")}
+	mended, err := engine.Repair(c.Context, dir, tuning, func(line string) { say(c.App.ErrWriter, line) })
+	switch {
+	case err != nil:
+	case c.Bool("json"):
+		err = printJSON(c, struct {
+			Dir    string               `json:"dir"`
+			Mended []*checkpoint.Damage `json:"mended"`
+		}{dir, append([]*checkpoint.Damage{}, mended...)})
+	case len(mended) == 0:
+		_, err = fmt.Fprintf(c.App.Writer, "%s: every file is sound; nothing to mend.\n", dir)
+	default:
+		_, err = fmt.Fprintf(c.App.Writer, "%s: mended %s; every file is now sound.\n", dir, quantity.Plural(len(mended), "file"))
+	}
+	return err
+}

@@ -1,0 +1,139 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/pprof"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"nimseq/cmd/nimseq/internal/progress"
+	"nimseq/cmd/nimseq/internal/quantity"
+	"nimseq/cmd/nimseq/internal/report"
+	"nimseq/engine"
+)
+
+func runCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "run",
+		Usage:     "start or resume the search of a game, kept in a directory",
+		ArgsUsage: "GAME",
+		Description: `Goes on until a limit is reached, a period is proved or a signal comes; then saves and prints
+the report. The same command resumes. It takes finite octal codes, finite subtraction sets and codes
+that end in 1s. The budgets are stored with the run.
+
+Examples:
+  nimseq run grundy --heaps 2^26
+  nimseq run 0.007 --for 8h --disk 20GiB
+  nimseq run --dir runs/0.007`,
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "dir", Usage: "keep the run in `DIR` (default: runs/GAME)"},
+			positiveFlag("heaps", "", "stop at `H` heaps in all"),
+			durationFlag("for", "stop after `TIME`, such as 90m, 8h or 2d"),
+			threadsFlag(),
+			sizeFlag("disk", "store at most `SIZE` (default: 10GiB, or less where less is free)"),
+			sizeFlag("memory", "use at most `SIZE` of memory (default: "+quantity.Size(engine.DefaultMemory)+")"),
+			durationFlag("save-every", "save after every `TIME` (default: 30s)"),
+			choiceFlag("kernels", "", "use this instruction `SET`, not the best", engine.Kernels()...),
+			jsonFlag(),
+			&cli.StringFlag{Name: "cpuprofile", Hidden: true},
+		},
+		Action: run,
+	}
+}
+
+func run(c *cli.Context) (err error) {
+	cfg, err := runConfig(c)
+	if err != nil {
+		return err
+	}
+	if c.IsSet("cpuprofile") {
+		stop, starting := startProfile(c.String("cpuprofile"))
+		if starting != nil {
+			return starting
+		}
+		defer func() { err = errors.Join(err, stop()) }()
+	}
+	job := progress.Job{Unit: "heaps", Total: cfg.Heaps}
+	if cfg.For > 0 {
+		job.Deadline = time.Now().Add(cfg.For)
+	}
+	display := progress.Start(c.App.ErrWriter, job)
+	defer display.Stop()
+	worked := false
+	cfg.Notice = func(line string) { display.Note("nimseq: " + line) }
+	cfg.Progress = func(p engine.Progress) {
+		if !worked && p.From > 0 {
+			cfg.Notice(fmt.Sprintf("resuming %s in %s at heap %s", p.Game, cfg.Dir, quantity.Count(p.From)))
+		}
+		worked = true
+		detail := "largest " + quantity.Count(p.MaxValue)
+		if p.Sparse {
+			detail += ", " + quantity.Count(p.RareHeaps) + " rare"
+		}
+		display.Set(p.Heaps, detail)
+	}
+	result, err := engine.Run(c.Context, cfg)
+	display.Stop()
+	if result == nil {
+		return err
+	}
+	if err == nil && result.Heaps > cfg.Heaps && cfg.Heaps > 0 && !worked && len(result.Certificate) == 0 {
+		say(c.App.ErrWriter, fmt.Sprintf("%s already holds %s; the report is of them all", cfg.Dir, quantity.Plural(result.Heaps, "heap")))
+	}
+	if err != nil && !worked {
+		return signalCause(c.Context, err)
+	}
+	if err != nil {
+		err = fmt.Errorf("%w; %s are saved, and `nimseq run --dir %s` goes on from there",
+			signalCause(c.Context, err), quantity.Plural(result.Heaps, "heap"), shellQuote(cfg.Dir))
+	}
+	return cmp.Or(err, printReport(c, report.FromEngine(result)))
+}
+
+func runConfig(c *cli.Context) (engine.Config, error) {
+	cfg := engine.Config{
+		Dir: c.String("dir"), Heaps: flagValue[uint64](c, "heaps"), For: flagValue[time.Duration](c, "for"),
+		Disk: flagValue[uint64](c, "disk"), SaveEvery: flagValue[time.Duration](c, "save-every"), Version: release(),
+		Tuning: engine.Tuning{Threads: flagValue[int](c, "threads"), Kernels: flagValue[string](c, "kernels"), Memory: flagValue[uint64](c, "memory")},
+	}
+	args, err := arguments(c, 0, 1)
+	if err != nil || len(args) == 0 && cfg.Dir != "" {
+		return cfg, err
+	}
+	if len(args) == 0 {
+		return cfg, errors.New("name a game, as in `nimseq run grundy`, or a run to resume with --dir DIR")
+	}
+	t, err := parseTarget(args[0])
+	switch {
+	case err != nil:
+		return cfg, err
+	case t.path == "":
+		cfg.Game, cfg.Dir = &t.game, cmp.Or(cfg.Dir, defaultDir(t.game.DirName()))
+	case cfg.Dir != "":
+		return cfg, fmt.Errorf("%s is not a game; with --dir, name a game or nothing", t.path)
+	default:
+		cfg.Dir = t.path
+	}
+	return cfg, nil
+}
+
+func defaultDir(name string) string { return filepath.Join("runs", name) }
+
+func startProfile(path string) (stop func() error, err error) {
+	file, err := os.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := pprof.StartCPUProfile(file); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return func() error {
+		pprof.StopCPUProfile()
+		return file.Close()
+	}, nil
+}
