@@ -19,7 +19,9 @@ func commands() []*cli.Command {
 
 		// verify
 
-		// values, period, compare, move, survey
+		valuesCommand(),
+		compareCommand(),
+		moveCommand(),
 
 		exportCommand(),
 		repairCommand(),

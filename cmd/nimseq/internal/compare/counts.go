@@ -1,0 +1,95 @@
+package compare
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/bits"
+
+	"nimseq/cmd/nimseq/internal/quantity"
+	"nimseq/cmd/nimseq/internal/sequence"
+	"nimseq/cmd/nimseq/internal/table"
+)
+
+// Total returns the number of heaps that a table of counts covers.
+func Total(t table.Table) (uint64, error) {
+	total := uint64(0)
+	for _, row := range t.Rows {
+		if total += row.Number; bits.Len64(total) > 63 {
+			return 0, errors.New("the counts add up to 2^63 or more; is it a table of counts?")
+		}
+	}
+	if total == 0 {
+		return 0, errors.New("the counts add up to no heap; is it a table of counts?")
+	}
+	return total, nil
+}
+
+// Counts holds a table of counts against those of heaps 0 to n-1, and of heaps 1 to n.
+func Counts(ctx context.Context, s *sequence.Sequence, t table.Table, n uint64) (*Result, error) {
+	if err := s.Reaches(whole(n)); err != nil {
+		return nil, fmt.Errorf("the table counts %s heaps, and %w", quantity.Heaps(n), err)
+	}
+	counts, next, err := s.Counts(ctx, n)
+	if err != nil {
+		return nil, err
+	}
+	r := &Result{Game: s.Game.String(), Kind: "counts", LastHeap: n - 1, Notes: []string{}}
+	differences := differingCounts(counts, t.Rows)
+	if len(differences) > 0 {
+		last := next
+		if len(next) == 0 {
+			last = surplus(differences)
+		}
+		// Heap 0 has no option, so its value is 0.
+		counts = sequence.Tally(counts, last)
+		counts[0]--
+		switch fromOne := differingCounts(counts, t.Rows); {
+		case len(next) == 0 && len(last) > 0 && len(fromOne) == 0:
+			return nil, fmt.Errorf("the table would match as counts of %s if that last heap had value %d, but %w",
+				span(1, n), last[0], s.Reaches(whole(n+1)))
+		case len(next) > 0 && len(fromOne) < len(differences):
+			differences, r.FirstHeap, r.LastHeap, r.Offset = fromOne, 1, n, new(int64(1))
+			r.note("The table counts heaps 1 to n, not 0 to n - 1, with n = %s.", quantity.Heaps(n))
+		}
+	}
+	if r.Match = len(differences) == 0; r.Match {
+		r.Agreed = uint64(len(t.Rows))
+		return r, nil
+	}
+	r.Difference = &differences[0]
+	r.Agreed = uint64(len(below(t.Rows, *r.Difference.Value)))
+	r.note("The counts differ for %s in all.", quantity.Plural(len(differences), "value"))
+	if t.Guessed {
+		r.note("The file has no header and was taken for counts; use --as values if it is a b-file.")
+	}
+	return r, nil
+}
+
+// surplus returns the value that the table has once more than we do, if it is one of just two differences.
+func surplus(differences []Difference) []uint32 {
+	if d := differences[len(differences)-1]; len(differences) == 2 && d.Theirs == d.Ours+1 && *d.Value < 1<<20 {
+		return []uint32{uint32(*d.Value)}
+	}
+	return nil
+}
+
+// differingCounts takes a value without a row to have count 0.
+func differingCounts(counts []uint64, rows []table.Row) []Difference {
+	var differences []Difference
+	for v, ours := range counts {
+		theirs := table.Row{}
+		if len(rows) > 0 && rows[0].Key == uint64(v) {
+			theirs, rows = rows[0], rows[1:]
+		}
+		if theirs.Number != ours {
+			differences = append(differences, Difference{Value: new(uint64(v)), Line: theirs.Line, Ours: ours, Theirs: theirs.Number})
+		}
+	}
+	for _, row := range rows {
+		if row.Number > 0 {
+			differences = append(differences, Difference{Value: &row.Key, Line: row.Line, Theirs: row.Number})
+		}
+	}
+	return differences
+}
