@@ -105,12 +105,12 @@ func readRoot(fsys fs.FS, dir string) (*root, error) {
 			r.saves[i], problems[i] = decodeSave(file)
 		}
 	}
-	// Of the three files, two that agree on the run outvote the third.
+	// A save that the identity file disowns needs the other save, or the values, on its side.
 	outvoted := r.saves[0] != nil && r.saves[1] != nil && r.saves[0].ID == r.saves[1].ID
 	for i, s := range r.saves {
 		switch {
 		case s == nil:
-		case !outvoted && id.ID != "" && s.ID != id.ID && (!s.alone || problems[1-i] == nil):
+		case !outvoted && id.ID != "" && s.ID != id.ID && !ownsValues(fsys, s):
 			r.saves[i], problems[i] = nil, errForeign
 		case r.newest < 0 || s.generation > r.saves[r.newest].generation:
 			r.newest = i
@@ -131,6 +131,14 @@ func readRoot(fsys fs.FS, dir string) (*root, error) {
 		}
 	}
 	return r, nil
+}
+
+func ownsValues(fsys fs.FS, s *Save) bool {
+	if len(s.Values) == 0 {
+		return false
+	}
+	file, err := readWhole(fsys, s.Values[0].Name, s.Values[0].Size)
+	return err == nil && len(file) >= checksumSize && checksumOf(file) == s.Values[0].Checksum
 }
 
 // sameText allows for the line ends that git gives text files on Windows.

@@ -1,0 +1,350 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"nimseq/checkpoint"
+	"nimseq/engine/game"
+)
+
+// configFor is a run in a new directory.
+func configFor(t testing.TB, code string, heaps uint64) Config {
+	t.Helper()
+	g, err := game.Parse(code)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Config{Game: &g, Dir: filepath.Join(t.TempDir(), "run"), Heaps: heaps}
+}
+
+// byHeaps is a pace that the clock has no say in: it has a restart point at each power of two from `first` on.
+func byHeaps(first uint64) pace {
+	return pace{save: time.Hour, point: time.Hour, step: time.Hour, firstPoint: first, earlyHeaps: 1 << 24}
+}
+
+func mustRun(t testing.TB, cfg Config) *Report {
+	t.Helper()
+	r, err := Run(t.Context(), cfg)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func mustOpen(t testing.TB, dir string) *checkpoint.Snapshot {
+	t.Helper()
+	snap, err := checkpoint.Open(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return snap
+}
+
+func mustBeSound(t testing.TB, snap *checkpoint.Snapshot) {
+	t.Helper()
+	if damage, err := snap.Check(t.Context()); err != nil || len(damage) > 0 {
+		t.Fatalf("the store is not sound: %v %v", damage, err)
+	}
+}
+
+func mustBlame(t testing.TB, err error, want Cause, words string) {
+	t.Helper()
+	if cause, _ := Blame(err); cause != want || !strings.Contains(err.Error(), words) {
+		t.Fatalf("got %v with cause %d, want %q with cause %d", err, cause, words, want)
+	}
+}
+
+func storedValues(ctx context.Context, snap *checkpoint.Snapshot, from, to uint64, onDamage func(*checkpoint.Damage)) ([]uint16, error) {
+	var got []uint16
+	err := Values(ctx, snap, from, to, Tuning{}, onDamage, func(at uint64, values []uint16) error {
+		if at != from+uint64(len(got)) {
+			return errors.New("values are out of order")
+		}
+		got = append(got, values...)
+		return nil
+	})
+	return got, err
+}
+
+func streamedValues(t testing.TB, g game.Game, heaps uint64) []uint16 {
+	t.Helper()
+	var got []uint16
+	err := GameValues(t.Context(), g, 0, heaps, Tuning{}, func(_ uint64, values []uint16) error {
+		got = append(got, values...)
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return got
+}
+
+func definedValues(g game.Game, heaps int) []uint16 {
+	var values []uint16
+	for _, v := range g.Values(heaps) {
+		values = append(values, uint16(v))
+	}
+	return values
+}
+
+func digestOfValues(values []uint16) checkpoint.Digest {
+	d := checkpoint.NewDigester(0, checkpoint.Digest{})
+	d.Write(values)
+	return d.Sum()
+}
+
+// filesOf reads a whole directory.
+func filesOf(t testing.TB, dir string) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, e fs.DirEntry, err error) error {
+		if err != nil || e.IsDir() {
+			return err
+		}
+		data, err := os.ReadFile(filepath.Join(dir, name))
+		files[name] = string(data)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return files
+}
+
+func copyOfDir(t testing.TB, dir string) string {
+	t.Helper()
+	to := filepath.Join(t.TempDir(), "copy")
+	if err := os.CopyFS(to, os.DirFS(dir)); err != nil {
+		t.Fatal(err)
+	}
+	return to
+}
+
+func TestReportAgreesWithTheDefinition(t *testing.T) {
+	for _, heaps := range []int{1, 2, 3, 1000, 4096} {
+		cfg := configFor(t, "grundy", uint64(heaps))
+		r, want := mustRun(t, cfg), definedValues(*cfg.Game, heaps)
+		counts := make([]uint64, slices.Max(want)+1)
+		var records []checkpoint.Heap
+		var zeros []uint64
+		for n, v := range want {
+			counts[v]++
+			if n == 0 || v > records[len(records)-1].Value {
+				records = append(records, checkpoint.Heap{Heap: uint64(n), Value: v})
+			}
+			if v == 0 {
+				zeros = append(zeros, uint64(n))
+			}
+		}
+		if !reflect.DeepEqual(r.Totals, Totals{uint64(heaps), digestOfValues(want), counts}) ||
+			!slices.Equal(r.Records, records) || !slices.Equal(r.Zeros, zeros) {
+			t.Errorf("%d heaps: wrong report %+v", heaps, r)
+		}
+		for i, p := range r.Powers {
+			if p.Heaps != 1<<i || p.Digest != digestOfValues(want[:1<<i]) {
+				t.Errorf("%d heaps: wrong totals at 2^%d", heaps, i)
+			}
+		}
+		if got, err := storedValues(t.Context(), mustOpen(t, cfg.Dir), 0, uint64(heaps), nil); err != nil || !slices.Equal(got, want) {
+			t.Errorf("%d heaps: wrong values, %v", heaps, err)
+		}
+		digest, _, err := Below(t.Context(), mustOpen(t, cfg.Dir), uint64(heaps)*2/3, Tuning{})
+		if err != nil || digest != digestOfValues(want[:heaps*2/3]) {
+			t.Errorf("%d heaps: wrong digest of two thirds, %v", heaps, err)
+		}
+	}
+}
+
+func TestStoppingChangesNothing(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for code, heaps := range map[string]uint64{"0.106": 600_000, "grundy": 140_000, "0.007": 9000, "0.06": 5000} {
+		want := mustRun(t, configFor(t, code, heaps))
+		cfg := configFor(t, code, 0)
+		var got *Report
+		for stretches := 1; cfg.Heaps < heaps; stretches++ {
+			cfg.Heaps = min(heaps, cfg.Heaps+1+random.Uint64N(heaps>>random.UintN(6)/2))
+			cfg.Threads, cfg.Kernels = 1+random.IntN(4), Kernels()[random.IntN(len(Kernels()))]
+			if got = mustRun(t, cfg); got.Heaps != cfg.Heaps || len(got.Stretches) != stretches {
+				t.Fatalf("%s: %d heaps in %d stretches, want %d in %d", code, got.Heaps, len(got.Stretches), cfg.Heaps, stretches)
+			}
+			cfg.Game = nil
+		}
+		if got.Totals.Digest != want.Totals.Digest || got.Chain != want.Chain || got.Sparse != want.Sparse ||
+			got.Sparse && !slices.Equal(got.Rare, want.Rare) {
+			t.Errorf("%s: the stopped run differs from the straight one", code)
+		}
+		mustBeSound(t, mustOpen(t, cfg.Dir))
+	}
+}
+
+func TestSignalAndTimeLimitSaveTheWork(t *testing.T) {
+	cfg := configFor(t, "0.106", 0)
+	ctx, cancel := context.WithCancel(t.Context())
+	cfg.Progress = func(p Progress) {
+		if p.Heaps > 0 {
+			cancel()
+		}
+	}
+	first, err := Run(ctx, cfg)
+	if !errors.Is(err, context.Canceled) || first.Heaps == 0 || mustOpen(t, cfg.Dir).Heaps != first.Heaps {
+		t.Fatalf("after a signal: %v, %+v", err, first)
+	}
+	cfg.For = 50 * time.Millisecond
+	if second := mustRun(t, cfg); len(second.Stretches) != 2 || second.Seconds() <= first.Seconds() {
+		t.Errorf("after a time limit: %+v", second.Stretches)
+	}
+}
+
+func TestReplayArrivesAtEachNextState(t *testing.T) {
+	cfg := configFor(t, "0.106", 300_000)
+	mustRun(t, cfg)
+	snap := mustOpen(t, cfg.Dir)
+	starts := snap.Starts()
+	if want := []uint64{0, 1 << 16, 1 << 17, 1 << 18, 300_000}; !slices.Equal(starts, want) {
+		t.Fatalf("starts are %v, want %v", starts, want)
+	}
+	tally := checkpoint.NewTally(nil)
+	for i, to := range starts[1:] {
+		start, err1 := snap.State(starts[i])
+		end, err2 := snap.State(to)
+		replay, err3 := NewReplay(snap, start, Tuning{})
+		if err := errors.Join(err1, err2, err3); err != nil {
+			t.Fatal(err)
+		}
+		if err := replay.Advance(t.Context(), to, func(b Batch) error { tally.Add(b.Values, b.Counts); return nil }); err != nil {
+			t.Fatal(err)
+		}
+		got := replay.State()
+		shared := min(len(got.Window), len(end.Window))
+		if !slices.Equal(got.Rare, end.Rare) || !slices.Equal(got.Window[len(got.Window)-shared:], end.Window[len(end.Window)-shared:]) {
+			t.Errorf("the replay to %d arrives elsewhere", to)
+		}
+	}
+	if !reflect.DeepEqual(tally.Segments(), snap.Segments) {
+		t.Error("the replay gives other records")
+	}
+}
+
+func TestRefusalsTouchNothing(t *testing.T) {
+	cfg := configFor(t, "0.6", 100)
+	mustRun(t, cfg)
+	refused := func(cfg Config, cause Cause, words string) {
+		t.Helper()
+		before := filesOf(t, filepath.Dir(cfg.Dir))
+		_, err := Run(t.Context(), cfg)
+		mustBlame(t, err, cause, words)
+		if !reflect.DeepEqual(before, filesOf(t, filepath.Dir(cfg.Dir))) {
+			t.Errorf("%q: the directory was changed", words)
+		}
+	}
+	other := configFor(t, "0.007", 100)
+	refused(Config{Game: other.Game, Dir: cfg.Dir}, CauseCall, "holds a run of 0.6, not of 0.007")
+	refused(Config{Game: other.Game, Dir: filepath.Dir(cfg.Dir)}, CauseCall, "is not a run")
+	refused(Config{Game: other.Game, Dir: filepath.Join(cfg.Dir, "save-a")}, CauseCall, "is not a directory")
+	refused(Config{Dir: other.Dir}, CauseCall, "holds no run")
+	refused(configFor(t, "nim", 100), CauseCall, "use nimseq values")
+	refused(Config{Game: other.Game, Dir: other.Dir, Disk: 1000}, CauseMachine, "give --disk")
+	refused(Config{Game: other.Game, Dir: other.Dir, Tuning: Tuning{Memory: 1000}}, CauseMachine, "give --memory")
+	refused(Config{Game: other.Game, Dir: other.Dir, Tuning: Tuning{Kernels: "abacus"}}, CauseCall, "portable")
+	if _, err := os.Stat(other.Dir); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("a refused run has made its directory: %v", err)
+	}
+
+	newer := strings.Replace(filesOf(t, cfg.Dir)["nimseq.json"], `"format":1`, `"format":2`, 1)
+	if err := os.WriteFile(filepath.Join(cfg.Dir, "nimseq.json"), []byte(newer), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	refused(cfg, CauseCall, "use a newer nimseq")
+}
+
+func TestSecondRunIsRefused(t *testing.T) {
+	cfg := configFor(t, "0.6", 100)
+	second := cfg
+	var refusal error
+	cfg.Progress = func(Progress) {
+		if refusal != nil {
+			return
+		}
+		_, refusal = Run(t.Context(), second)
+		if r, err := ReadReport(cfg.Dir); err != nil || !r.Live {
+			t.Errorf("the report of a live run: %+v, %v", r, err)
+		}
+	}
+	mustRun(t, cfg)
+	mustBlame(t, refusal, CauseMachine, "another nimseq")
+	if _, left := filesOf(t, cfg.Dir)["lock"]; left || checkpoint.Live(cfg.Dir) {
+		t.Error("the lock is left behind")
+	}
+	mustRun(t, second)
+}
+
+func TestValueLimitIsACleanStop(t *testing.T) {
+	cfg := configFor(t, "grundy", 5000)
+	cfg.forced.ValueLimit = 10
+	r, err := Run(t.Context(), cfg)
+	mustBlame(t, err, CauseCall, "beyond the largest")
+	want := definedValues(*cfg.Game, 5000)
+	if first := slices.Index(want, 11); r.Totals.Digest != digestOfValues(want[:first]) {
+		t.Errorf("%d heaps are saved, want %d", r.Heaps, first)
+	}
+}
+
+func TestFaultRollsBack(t *testing.T) {
+	want := mustRun(t, configFor(t, "0.106", 200_000))
+	for faults := 1; faults <= faultLimit; faults++ {
+		cfg := configFor(t, "0.106", 70_000)
+		mustRun(t, cfg)
+		left, notices := faults, 0
+		cfg.Heaps, cfg.Notice = 200_000, func(string) { notices++ }
+		cfg.tamper = func(st *checkpoint.State) {
+			if left--; left >= 0 {
+				st.Window[len(st.Window)-1] ^= 1 << left
+				st.Prefix = st.Prefix[:min(uint64(len(st.Prefix)), st.Heaps-1)]
+			}
+		}
+		r, err := Run(t.Context(), cfg)
+		if len(r.Faults) != faults || r.Faults[0].RolledBackTo != 70_000 || notices == 0 {
+			t.Fatalf("%d faults are recorded as %+v, with %v", faults, r.Faults, err)
+		}
+		if faults == faultLimit {
+			mustBlame(t, err, CauseMachine, "so the run stops at heap 70000")
+			r = mustRun(t, cfg)
+		}
+		if r.Totals.Digest != want.Totals.Digest {
+			t.Errorf("after %d faults the digest is wrong", faults)
+		}
+	}
+}
+
+// The recheck must pass every true value and refute every false one, in games of each kind.
+func TestPlainRecheckIsExact(t *testing.T) {
+	for _, code := range []string{"grundy", "0.106", "0.007", "0.06", "0.167", "0.6[1]", "4!.143", "0.3033"} {
+		cfg := configFor(t, code, 3000)
+		mustRun(t, cfg)
+		snap := mustOpen(t, cfg.Dir)
+		st, err := snap.State(snap.Heaps)
+		if err != nil {
+			t.Fatal(err)
+		}
+		rule, _ := cfg.Game.Octal()
+		st.Prefix = definedValues(*cfg.Game, int(st.Heaps))
+		p := plain{State: st, rule: rule, splits: rule.Splits(), seen: make([]bool, 1<<16)}
+		for n := uint64(0); n < st.Heaps; n += 1 + n/100 {
+			for v := range st.Prefix[n] + 9 {
+				if p.refutes(n, v) != (v != st.Prefix[n]) {
+					t.Fatalf("%s: value %d at heap %d is misjudged", code, v, n)
+				}
+			}
+		}
+	}
+}
