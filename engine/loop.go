@@ -48,11 +48,19 @@ func (r *run) loop(ctx context.Context) error {
 	}
 	for {
 		err := r.step(limited)
-		stop := err != nil || limited.Err() != nil || r.solver.Heaps() == r.limit() || len(r.ledger.Certificate) > 0
+		if err == nil {
+			err = r.examine(limited, limited.Err() != nil)
+		}
 		if limited.Err() != nil && errors.Is(err, limited.Err()) {
 			err = nil
 		}
-		storing := r.pause(stop)
+		stop := err != nil || limited.Err() != nil || r.solver.Heaps() == r.limit() || r.watch.Proved() != nil
+		var storing error
+		if is[*faultError](err) {
+			storing, err = err, nil
+		} else {
+			storing = r.pause(stop)
+		}
 		if fault, ok := errors.AsType[*faultError](storing); ok {
 			if storing = r.rollBack(ctx, fault); storing == nil && err == nil && limited.Err() == nil {
 				continue
@@ -79,7 +87,7 @@ func (r *run) aim() uint64 {
 	if from < r.pace.earlyHeaps {
 		to = min(to, powerAbove(from))
 	}
-	return min(to, r.limit())
+	return max(from, min(to, r.limit(), r.watch.Stop()))
 }
 
 // step computes for some seconds. The clock cuts it short only if it is far slower than
@@ -93,8 +101,8 @@ func (r *run) step(ctx context.Context) error {
 	r.stopClock = timer.Stop
 
 	err := r.solver.Advance(timed, to, r.take)
-	if timed.Err() != nil && errors.Is(err, timed.Err()) {
-		err = ctx.Err()
+	if errors.Is(err, errWatchDue) || timed.Err() != nil && errors.Is(err, timed.Err()) {
+		err = nil
 	}
 	// Short steps count for little, so that the rate is that of the last seconds.
 	if took := time.Since(began).Seconds(); r.solver.Heaps() > from && took > 0 {
@@ -106,6 +114,9 @@ func (r *run) step(ctx context.Context) error {
 
 // take is the solver's sink. All that can fail comes first, since a batch that is refused does not count.
 func (r *run) take(b solver.Batch) error {
+	if b.From >= r.watch.Stop() {
+		return errWatchDue
+	}
 	if err := r.settleSuspect(b); err != nil {
 		return err
 	}
@@ -113,6 +124,7 @@ func (r *run) take(b solver.Batch) error {
 		return err
 	}
 	r.tally.Add(b.Values, b.Counts)
+	r.watch.Add(b.Values)
 	if time.Since(r.shownAt) > 100*time.Millisecond {
 		r.show()
 	}
@@ -155,7 +167,7 @@ func (r *run) pause(stop bool) error {
 		return nil
 	}
 	r.clockStretch(heaps)
-	r.savedAt = time.Now()
+	r.savedAt, r.ledger.Watch = time.Now(), r.watch.Bytes()
 	return r.store.Commit(st, r.tally, r.ledger)
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine/game"
+	"nimseq/engine/period"
 )
 
 // Report is what a run has found, as of a save.
@@ -17,6 +18,8 @@ type Report struct {
 	checkpoint.Space
 	// Ledger has the budgets, the present rate, the stretches with their times and hardware, faults and suspects.
 	checkpoint.Ledger
+	// Status has the proved period with its exceptions, or else the bound and any candidate.
+	period.Status
 	// Totals are over all the heaps, and Powers over those below each power of two, in order.
 	Totals Totals
 	Powers []Totals
@@ -65,6 +68,11 @@ func NewReport(snap *checkpoint.Snapshot) (*Report, error) {
 	r := &Report{Game: g, Dir: snap.Dir, Space: snap.Space, Ledger: snap.Ledger, Damage: snap.Damage,
 		StoredBytes: snap.Size(), RestartPoints: len(snap.Points)}
 	r.sumUp(snap.Segments)
+	watch, err := savedWatch(g, snap)
+	if err != nil {
+		return nil, err
+	}
+	r.Status = watch.Status(r.Largest().Heap)
 	for _, f := range snap.Values {
 		r.StoredHeaps += f.To - f.From
 	}

@@ -13,6 +13,7 @@ import (
 	"nimseq/checkpoint"
 	"nimseq/engine/game"
 	"nimseq/engine/internal/solver"
+	"nimseq/engine/period"
 )
 
 // Config says what Run is to do.
@@ -64,6 +65,7 @@ type run struct {
 	solver *solver.Solver
 	tally  *checkpoint.Tally
 	ledger checkpoint.Ledger
+	watch  *period.Watch
 	keeper keeper
 	audit  audit
 
@@ -183,7 +185,11 @@ func (r *run) carryOut(ctx context.Context) error {
 	}
 	snap := r.store.Snapshot()
 	r.ledger.Disk, r.ledger.Memory = cmp.Or(r.Disk, snap.Disk), r.memory()
-	done := len(snap.Certificate) > 0 || r.Heaps != 0 && snap.Heaps >= r.Heaps
+	watch, err := savedWatch(r.game, snap)
+	if err != nil {
+		return err
+	}
+	done := watch.Proved() != nil || snap.Heaps > r.limit() || snap.Heaps == r.limit() && snap.Heaps < watch.Stop()
 	// The state is loaded first, so that a memory budget that is too small for it is never stored.
 	if !done {
 		if err := r.load(ctx); err != nil {
@@ -221,6 +227,9 @@ func (r *run) load(ctx context.Context) error {
 	r.shown.Sparse, r.shown.RareHeaps = st.Sparse, len(st.Rare)
 	r.savedAt, r.pointAt = time.Now(), time.Now().Add(-r.sincePoint(snap))
 	if err := r.keeper.resume(snap); err != nil {
+		return err
+	}
+	if r.watch, err = savedWatch(r.game, snap); err != nil {
 		return err
 	}
 	opt := r.options()
