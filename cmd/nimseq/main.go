@@ -82,8 +82,8 @@ const appHelp = `{{.Name}}: {{.Usage}}
 
 Usage: nimseq COMMAND [ARGUMENTS] [FLAGS]
 
-Commands:{{range .VisibleCommands}}
-  {{.Name}}{{"\t"}}{{.Usage}}{{end}}
+Commands:{{range .VisibleCommands}}{{if ne .Name "help"}}
+  {{.Name}}{{"\t"}}{{.Usage}}{{end}}{{end}}
 
 Examples:
   nimseq period kayles

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -121,6 +122,8 @@ func readStrips(c *cli.Context, snap *checkpoint.Snapshot, r *report.Report) (er
 	if r.Opening, err = read(report.Range{To: min(r.Heaps, report.OpeningShown)}); err != nil {
 		return err
 	}
+	slow := time.AfterFunc(2*time.Second, func() { say(c.App.ErrWriter, "computing again some dropped values that the page shows") })
+	defer slow.Stop()
 	r.Later, err = read(r.LaterRange())
 	return err
 }

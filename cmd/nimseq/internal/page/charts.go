@@ -50,6 +50,8 @@ func (p *Page) charts() (charts []chart, err error) {
 		}
 		// The only text in a chart is this package's, and vgsvg escapes it.
 		_, svg, _ := strings.Cut(text.String(), "<svg")
+		// An image must fill the axes, where a browser would keep its pixels square.
+		svg = strings.ReplaceAll(svg, "<image ", `<image preserveAspectRatio="none" `)
 		charts = append(charts, chart{f.title, f.caption, template.HTML("<svg" + svg)})
 	}
 	return charts, nil
@@ -125,7 +127,9 @@ func (p *Page) values() *figure {
 		}
 	}
 	f.Add(dots{usual, blue, len(values)}, dots{exceptions, orange, len(values)})
-	if len(exceptions) > 0 {
+	if len(exceptions) > 0 && p.SomeExceptions {
+		f.caption += " The first exceptions are orange."
+	} else if len(exceptions) > 0 {
 		f.caption += " Exceptions are orange."
 	}
 	if p.Period != nil && p.Period.Preperiod < end {
@@ -175,6 +179,7 @@ func (p *Page) counts() *figure {
 	}
 	f.Add(dots{common, blue, len(p.Counts)}, dots{rare, orange, len(p.Counts)})
 	logarithmic(&f.Y, slices.Max(p.Counts))
+	f.Y.Max *= 1.5
 	return f
 }
 

@@ -23,7 +23,9 @@ type Page struct {
 	// Opening starts at the first heap. Later lies around the preperiod, or at the end of a search.
 	Opening, Later Stretch
 	// Exceptions are heaps whose value differs from the periodic continuation.
-	Exceptions []uint64
+	// SomeExceptions says that there may be others among the heaps shown.
+	Exceptions     []uint64
+	SomeExceptions bool
 	// Counts[v] is the number of heaps with value v.
 	Counts []uint64
 	// Totals are the counts over ever longer beginnings of the sequence.

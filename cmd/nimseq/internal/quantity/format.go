@@ -64,7 +64,9 @@ func Short(x float64) string {
 }
 
 // Size writes bytes in a form that ParseSize reads: 1.5GiB.
-func Size(bytes uint64) string { return strings.ReplaceAll(humanize.IBytes(bytes), " ", "") }
+func Size(bytes uint64) string {
+	return strings.NewReplacer(".0 ", "", " ", "").Replace(humanize.IBytes(bytes))
+}
 
 // Duration writes d in its two largest units: 2.5s, 3m 20s, 4d 7h.
 func Duration(d time.Duration) string { return Seconds(d.Seconds()) }

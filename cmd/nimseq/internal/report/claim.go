@@ -43,7 +43,7 @@ func (c *Claim) WriteText(w io.Writer) error {
 	f.add("To check", "%s", c.Reproduce)
 	f.add("Record chain", "%s", c.Run.Chain)
 	for _, t := range c.totals() {
-		f.add("Digests", "%s  %s", t.Digest, quantity.Power(t.Heaps)+" heaps")
+		f.add("Digests", "%s  %s", t.Digest, "below heap "+quantity.Power(t.Heaps))
 	}
 	return f.write(w, "Claim for "+c.Title()+", under normal play\n"+c.verdict())
 }

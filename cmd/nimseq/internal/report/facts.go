@@ -9,6 +9,7 @@ import (
 	"nimseq/checkpoint"
 	"nimseq/cmd/nimseq/internal/page"
 	"nimseq/cmd/nimseq/internal/quantity"
+	"nimseq/engine/period"
 )
 
 // count is short because nearly every figure goes through it.
@@ -69,32 +70,36 @@ func (r *Report) periodFacts(f *facts) {
 	if p == nil {
 		return
 	}
-	if p.Certificate != nil && p.Window != nil {
-		window := fmt.Sprintf("G(n + %s) = G(n) for %s <= n < %s", count(p.Period), count(p.Window.From), count(p.Window.To))
-		f.add("Certificate", "%s: %s", *p.Certificate, window)
+	if c := r.proof; c != nil {
+		f.add("Certificate", "%s: G(n + %s) = G(n) for %s <= n < %s, which takes %s",
+			c.Kind, count(c.Period), count(c.Start), count(c.End), quantity.Plural(c.Heaps, "heap"))
+		if c.Space != nil {
+			f.add("Certificate", "no heap above %s is rare, and heaps %s to %s have witnesses with a part of at most %s",
+				count(c.Space.LastRare), count(c.End), count(c.Heaps-1), count(c.Space.Depth))
+		}
 	}
 	if len(p.Block) > 0 {
 		f.add("Repeating block", "%s", strings.Trim(fmt.Sprint(p.Block), "[]"))
 	}
 	switch e := p.Exceptions; {
-	case e == nil:
+	case !p.Proved:
 	case p.Preperiod == 0:
 		f.add("Exceptions", "none")
+	case e == nil:
+		f.add("Exceptions", "the last heap at which G(n) differs from G(n + p), and from the periodic continuation, is %s; "+
+			"the earlier ones are not listed for a preperiod or period this long", count(p.Preperiod-1))
 	default:
-		f.add("Exceptions", "G(n) differs from G(n + %s): %s", count(p.Period), e.Shifted.text())
-		f.add("Exceptions", "G(n) differs from the periodic continuation: %s", e.Continuation.text())
-		f.add("Exceptions", "G(n) is a value that the periodic part never takes: %s", e.Foreign.text())
+		f.add("Exceptions", "G(n) differs from G(n + %s): %s", count(p.Period), listExceptions(e.Shift))
+		f.add("Exceptions", "G(n) differs from the periodic continuation: %s", listExceptions(e.Continuation))
+		f.add("Exceptions", "G(n) is a value that the periodic part never takes: %s", listExceptions(e.Absent))
 	}
 }
 
-func (l *HeapList) text() string {
-	switch {
-	case l == nil:
-		return "not worked out, since it takes every value before the preperiod"
-	case l.Count == 0:
+func listExceptions(l period.ExceptionList) string {
+	if l.Count == 0 {
 		return "none"
 	}
-	return listHeaps(l.First, l.Count, l.Last, 40)
+	return listHeaps(l.Heaps, l.Count, l.Last, 40)
 }
 
 // listHeaps gives at most `most` heaps of a set. last is 0 if it is not known.
@@ -200,7 +205,7 @@ func (r *Report) boundFacts(f *facts) {
 		if b.Note != "" {
 			source += "; " + b.Note
 		}
-		f.add("Published bounds", "%s heaps (%s): %s", quantity.Power(b.Heaps), source, state)
+		f.add("Published bounds", "%s heaps: %s (%s)", quantity.Power(b.Heaps), state, source)
 	}
 }
 

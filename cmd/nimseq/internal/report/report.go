@@ -9,6 +9,7 @@ import (
 	"nimseq/cmd/nimseq/internal/page"
 	"nimseq/engine"
 	"nimseq/engine/game"
+	"nimseq/engine/period"
 )
 
 // Report is the result of run, report and period. Its JSON is promised to scripts.
@@ -47,6 +48,7 @@ type Report struct {
 	Opening page.Stretch `json:"-"`
 	Later   page.Stretch `json:"-"`
 	rare    []page.Point
+	proof   *period.Certificate
 }
 
 // Space describes a sparse space.
@@ -65,33 +67,19 @@ type Period struct {
 	Saltus    uint64 `json:"saltus"`
 	Proved    bool   `json:"proved"`
 	// Certificate is null unless Proved.
-	Certificate *string `json:"certificate"`
+	Certificate *period.Kind `json:"certificate"`
 	// Window holds the heaps n at which G(n + Period) was compared with G(n).
 	Window *Range `json:"window,omitempty"`
 	// Block is the repeating block, if it is short.
-	Block      []uint32    `json:"block,omitempty"`
-	Exceptions *Exceptions `json:"exceptions,omitempty"`
+	Block []uint32 `json:"block,omitempty"`
+	// Exceptions are absent where finding them would take values that are no longer held.
+	Exceptions *period.Exceptions `json:"exceptions,omitempty"`
 }
 
 // Range is heaps From to To-1.
 type Range struct {
 	From uint64 `json:"from"`
 	To   uint64 `json:"to"`
-}
-
-// Exceptions are the heaps before the preperiod that break the period, under each convention in use.
-// One is null where finding it would take values that are no longer held.
-type Exceptions struct {
-	Shifted      *HeapList `json:"differ_from_next_period"`
-	Continuation *HeapList `json:"differ_from_continuation"`
-	Foreign      *HeapList `json:"value_not_in_period"`
-}
-
-// HeapList is a set of heaps, of which the first are listed.
-type HeapList struct {
-	Count uint64   `json:"count"`
-	First []uint64 `json:"heaps"`
-	Last  uint64   `json:"last"`
 }
 
 // Candidate is a period that has held so far.
@@ -132,12 +120,32 @@ func FromEngine(e *engine.Report) *Report {
 		}
 		r.Space = &Space{e.Mask, e.ByPosition, e.Depth, e.DepthFrom}
 	}
+	r.setStatus(e.Status)
 	if e.Dir != "" {
 		ledger := e.Ledger
 		ledger.Stretches, ledger.Faults, ledger.Suspects = orEmpty(e.Stretches), orEmpty(e.Faults), orEmpty(e.Suspects)
 		r.Run = &Run{e.Dir, e.Live, e.Seconds(), ledger, e.Chain, e.Segments, e.StoredHeaps, e.StoredBytes, e.RestartPoints, orEmpty(e.Damage)}
 	}
 	return r
+}
+
+func (r *Report) setStatus(s period.Status) {
+	c := s.Proved
+	if c == nil {
+		r.ExcludedThrough, r.ExcludedPeriods = &s.Bound, s.ZeroExcluded
+		if c = s.Candidate; c != nil {
+			r.Candidate = &Candidate{Period: c.Period, From: c.Preperiod, Needs: c.Heaps}
+		}
+		return
+	}
+	r.Period = &Period{Preperiod: c.Preperiod, Period: c.Period, Proved: true,
+		Certificate: &c.Kind, Window: &Range{c.Start, c.End}, Exceptions: s.Exceptions}
+	r.proof = c
+	if c.Period <= shortBlock {
+		for _, v := range s.Block {
+			r.Period.Block = append(r.Period.Block, uint32(v))
+		}
+	}
 }
 
 // FromValues is the report of the values from heap `from` on. g is nil for a bare list, which name then names.
@@ -170,15 +178,15 @@ func FromValues(g *game.Game, name string, from uint64, values []uint32) *Report
 }
 
 // Observe records a period that the values in Opening show, and that no certificate covers.
-func (r *Report) Observe(preperiod, period, saltus uint64) {
-	r.Period = &Period{Preperiod: preperiod, Period: period, Saltus: saltus, Window: &Range{preperiod, r.Heaps - period}}
-	if at := preperiod - r.Opening.From; period <= shortBlock && at+period <= uint64(len(r.Opening.Values)) {
-		r.Period.Block = slices.Clone(r.Opening.Values[at : at+period])
+func (r *Report) Observe(preperiod, length, saltus uint64) {
+	r.Period = &Period{Preperiod: preperiod, Period: length, Saltus: saltus, Window: &Range{preperiod, r.Heaps - length}}
+	if at := preperiod - r.Opening.From; length <= shortBlock && at+length <= uint64(len(r.Opening.Values)) {
+		r.Period.Block = slices.Clone(r.Opening.Values[at : at+length])
 	}
 }
 
 // shortBlock is the longest repeating block that is given.
-const shortBlock = 200
+const shortBlock = 400
 
 // Title names the game.
 func (r *Report) Title() string {

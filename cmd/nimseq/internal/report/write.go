@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"nimseq/cmd/nimseq/internal/page"
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/engine"
 )
@@ -141,44 +140,4 @@ func (s Sequence) WriteText(w io.Writer) error {
 	}
 	_, err := w.Write(text)
 	return err
-}
-
-// OpeningShown is the most values of Opening that the page draws.
-const OpeningShown = 1 << 16
-
-// WriteHTML writes the report as one self-contained page.
-func (r *Report) WriteHTML(w io.Writer, version string) error {
-	p := page.Page{
-		Title: r.Title(), Verdict: r.verdict(), Footer: "Made by nimseq " + version,
-		Heaps: r.Heaps, Opening: r.Opening, Later: r.Later,
-		Counts: r.Counts, Sparse: r.Space != nil, Rare: r.rare, Records: r.Records,
-	}
-	// The charts give these in full, and a page that is passed on need not tell where it was made.
-	p.Facts = slices.DeleteFunc(r.facts(), func(f page.Fact) bool {
-		return slices.Contains([]string{"Value counts", "Record values", "Directory", "Stored"}, f.Label)
-	})
-	if r.Period != nil {
-		p.Period = &page.Period{Preperiod: r.Period.Preperiod, Length: r.Period.Period}
-		if e := r.Period.Exceptions; e != nil && e.Continuation != nil {
-			p.Exceptions = e.Continuation.First
-		}
-	}
-	if from := r.LaterRange().From; len(p.Later.Values) == 0 && from-p.Opening.From < uint64(len(p.Opening.Values)) {
-		p.Later = page.Stretch{From: from, Values: p.Opening.Values[from-p.Opening.From:]}
-	}
-	p.Opening.Values = p.Opening.Values[:min(len(p.Opening.Values), OpeningShown)]
-	for _, t := range r.totals() {
-		p.Totals = append(p.Totals, page.Total{Heaps: t.Heaps, Counts: t.Counts})
-	}
-	return p.Write(w)
-}
-
-// LaterRange is what the page would show as Later: the heaps around the preperiod, or else the last.
-func (r *Report) LaterRange() Range {
-	const length = 256
-	from := r.Heaps - min(r.Heaps, length)
-	if r.Period != nil {
-		from = r.Period.Preperiod - min(r.Period.Preperiod, length/2)
-	}
-	return Range{from, min(from+length, r.Heaps)}
 }

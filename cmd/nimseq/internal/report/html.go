@@ -1,0 +1,83 @@
+package report
+
+import (
+	"io"
+	"slices"
+
+	"nimseq/cmd/nimseq/internal/page"
+)
+
+// OpeningShown is the most values of Opening that the page draws.
+const OpeningShown = 1 << 16
+
+const laterShown = 256
+
+// WriteHTML writes the report as one self-contained page.
+func (r *Report) WriteHTML(w io.Writer, version string) error {
+	p := page.Page{
+		Title: r.Title(), Verdict: r.verdict(), Footer: "Made by nimseq " + version, Heaps: r.Heaps,
+		Opening: part(r.Opening, Range{r.Opening.From, r.Opening.From + OpeningShown}), Later: r.Later,
+		Counts: r.Counts, Sparse: r.Space != nil, Rare: r.rare, Records: r.Records,
+	}
+	if len(p.Later.Values) == 0 {
+		p.Later = part(r.Opening, r.LaterRange())
+	}
+	// The charts give these in full, and a page that is passed on need not tell where it was made.
+	p.Facts = slices.DeleteFunc(r.facts(), func(f page.Fact) bool {
+		return slices.Contains([]string{"Value counts", "Record values", "Directory", "Stored"}, f.Label)
+	})
+	if r.Period != nil {
+		p.Period = &page.Period{Preperiod: r.Period.Preperiod, Length: r.Period.Period}
+		p.Exceptions, p.SomeExceptions = r.exceptionsIn(p.Opening, p.Later)
+	}
+	for _, t := range r.totals() {
+		p.Totals = append(p.Totals, page.Total{Heaps: t.Heaps, Counts: t.Counts})
+	}
+	return p.Write(w)
+}
+
+// LaterRange is what the page would show as Later: the heaps around the preperiod, or else the last.
+func (r *Report) LaterRange() Range {
+	from := r.Heaps - min(r.Heaps, laterShown)
+	if r.Period != nil {
+		from = r.Period.Preperiod - min(r.Period.Preperiod, laterShown/2)
+	}
+	return Range{from, min(from+laterShown, r.Heaps)}
+}
+
+// part is what s holds of a range.
+func part(s page.Stretch, heaps Range) page.Stretch {
+	end := s.From + uint64(len(s.Values))
+	from := min(max(heaps.From, s.From), end)
+	return page.Stretch{From: from, Values: s.Values[from-s.From : min(max(heaps.To, from), end)-s.From]}
+}
+
+// exceptionsIn lists in order heaps that differ from the periodic continuation: all those of the
+// stretches if one period's values are at hand, and otherwise the ones on record.
+func (r *Report) exceptionsIn(stretches ...page.Stretch) (heaps []uint64, incomplete bool) {
+	p := r.Period
+	block := p.Block
+	if len(block) == 0 {
+		block = part(r.Opening, Range{p.Preperiod, p.Preperiod + p.Period}).Values
+	}
+	switch {
+	case uint64(len(block)) == p.Period:
+		for _, s := range stretches {
+			for i, v := range part(s, Range{To: p.Preperiod}).Values {
+				heap := s.From + uint64(i)
+				periods := (p.Preperiod - heap + p.Period - 1) / p.Period
+				if uint64(v)+periods*p.Saltus != uint64(block[heap+periods*p.Period-p.Preperiod]) {
+					heaps = append(heaps, heap)
+				}
+			}
+		}
+	case p.Preperiod > r.Opening.From:
+		heaps, incomplete = []uint64{p.Preperiod - 1}, true
+		if p.Exceptions != nil {
+			known := p.Exceptions.Continuation
+			heaps, incomplete = append(heaps, known.Heaps...), uint64(len(known.Heaps)) < known.Count
+		}
+	}
+	slices.Sort(heaps)
+	return slices.Compact(heaps), incomplete
+}
