@@ -46,6 +46,9 @@ func (p *Page) strips() (strips []strip) {
 	cells = min((cells+uint64(columns)-1)/uint64(columns), uint64(stripCells/columns)) * uint64(columns)
 	var shown uint64
 	for _, s := range []Stretch{p.Opening, p.Later} {
+		if p.Period != nil && shown > p.Period.Preperiod {
+			break
+		}
 		if skip := min(max(shown, s.From)-s.From, uint64(len(s.Values))); skip > 0 {
 			s = Stretch{s.From + skip, s.Values[skip:]}
 		}

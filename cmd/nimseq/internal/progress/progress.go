@@ -22,7 +22,7 @@ const (
 	firstLine, longestGap = 5 * time.Second, 10 * time.Minute
 	// The rate is that of the last minute or so.
 	rateSpan = time.Minute
-	barWidth = 12
+	barWidth = 8
 )
 
 // Job says what is being counted.
@@ -145,8 +145,8 @@ func (d *Display) erase() {
 	}
 }
 
-// columns leaves the last one free, since writing there makes some terminals wrap.
-func (d *Display) columns() int { return max(d.bar.Width()-1, 1) }
+// columns leaves room for the terminal to echo ^C, which would otherwise wrap and strand the bar.
+func (d *Display) columns() int { return max(d.bar.Width()-3, 1) }
 
 func (d *Display) log(now time.Time) {
 	if len(d.samples) == 0 {
@@ -171,11 +171,11 @@ func (d *Display) draw(now time.Time) {
 		percent = fmt.Sprintf("%3d%% ", int(100*share))
 	}
 	text := d.status(quantity.Count(done), now)
-	if len(text) >= room {
+	if len(text) > room {
 		text = d.status(quantity.Short(float64(done)), now)
 	}
 	line := percent + text
-	if bounded && columns-len(line) > barWidth/2 {
+	if bounded && columns-len(line) >= barWidth {
 		line = d.bar.SetCurrent(int64(1000*share)).Set("percent", percent).Set("text", text+" ").String()
 	}
 	d.print(fmt.Sprintf("\r%-*.*s", columns, columns, line))

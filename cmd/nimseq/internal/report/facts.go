@@ -145,10 +145,10 @@ func (r *Report) valueFacts(f *facts) {
 		if zeros == uint64(len(r.Zeros)) {
 			last = r.Zeros[zeros-1]
 		}
-		f.add("Zeros", "%s", listHeaps(r.Zeros, zeros, last, 20))
+		f.add("Zeros", "G(n) = 0 at n = %s", listHeaps(r.Zeros, zeros, last, 20))
 	}
 	if periods := r.ExcludedPeriods; len(periods) > 0 {
-		f.add("Excluded periods", "no period divides a heap of value 0, which rules out %s",
+		f.add("Zeros exclude", "every period that divides a heap of value 0: %s",
 			listHeaps(periods, uint64(len(periods)), periods[len(periods)-1], 200))
 	}
 	r.countFacts(f)
@@ -189,7 +189,7 @@ func (r *Report) countFacts(f *facts) {
 	}
 	f.add("Value counts", "%s", strings.Join(words, " "))
 	if r.Run != nil {
-		f.add("Value counts", "report --counts gives them all, at each power of two")
+		f.add("Value counts", "(report --counts gives them all, at each power of two)")
 	}
 }
 
@@ -205,7 +205,7 @@ func (r *Report) boundFacts(f *facts) {
 		if b.Note != "" {
 			source += "; " + b.Note
 		}
-		f.add("Published bounds", "%s heaps: %s (%s)", quantity.Power(b.Heaps), state, source)
+		f.add("Published bound", "%s heaps: %s (%s)", quantity.Power(b.Heaps), state, source)
 	}
 }
 

@@ -17,7 +17,7 @@ func (r *Report) WriteText(w io.Writer) error {
 }
 
 func (f facts) write(w io.Writer, heading string) error {
-	const indent, width = 18, 100
+	const indent, width = 16, 80
 	var text strings.Builder
 	text.WriteString(heading + "\n\n")
 	for _, fact := range f {
