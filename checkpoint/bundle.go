@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -113,26 +114,67 @@ func (s *Snapshot) bundlePrefix(out *Save) ([]namedFile, error) {
 	return files, nil
 }
 
-// bundlePoints packs as many restart points as fit.
+// windowMargin is what a bundle keeps of a window beyond the last rare heap and the deepest witness.
+const windowMargin = 4096
+
+// bundlePoints packs as many restart points as fit. Their windows are cut to what the whole run turned out to need.
 func (s *Snapshot) bundlePoints(ctx context.Context, room uint64) (points []File, pack []byte, err error) {
-	const entrySize = 2 * entryBound
-	points = slices.Clone(s.Points)
-	for totalSize(points)+entrySize*uint64(len(points)) > room {
-		i := leastMissed(points, s.Heaps)
-		points = slices.Delete(points, i, i+1)
+	keep := uint64(maxPacked)
+	if s.Sparse {
+		keep = min(s.Depth, keep) + windowMargin
 	}
-	var kept []File
-	for _, f := range points {
-		packed, err := s.packedPoint(f)
+	// A first choice goes by a low estimate of the sizes, so that few are read in vain.
+	points = slices.Clone(s.Points)
+	for i, f := range points {
+		points[i].Size = uint64(0.9 * float64(f.Size) * min(1, float64(keep)/float64(max(f.To-f.From, 1))))
+	}
+	var cut []File
+	files := map[uint64][]byte{}
+	for _, f := range fitPoints(points, s.Heaps, room) {
+		packed, err := s.cutPoint(s.Points[slices.IndexFunc(s.Points, func(p File) bool { return p.To == f.To })], keep)
 		if errors.Is(err, ErrThinned) {
 			continue
 		}
-		if err = errors.Join(err, ctx.Err()); err != nil {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, nil, err
 		}
-		entry, data := sealPoint(s.ID, packed)
-		entry.Name, entry.Offset = packFile, uint64(len(pack))
-		kept, pack = append(kept, entry), append(pack, data...)
+		f, files[f.To] = sealPoint(s.ID, packed)
+		cut = append(cut, f)
 	}
-	return kept, pack, nil
+	points = fitPoints(cut, s.Heaps, room)
+	for i, f := range points {
+		points[i].Name, points[i].Offset = packFile, uint64(len(pack))
+		pack = append(pack, files[f.To]...)
+	}
+	return points, pack, nil
+}
+
+// fitPoints thins restart points evenly until they fit, with their entries in the save.
+func fitPoints(points []File, end, room uint64) []File {
+	for totalSize(points)+entryBound*uint64(len(points)) > room {
+		i := leastMissed(points, end)
+		points = slices.Delete(points, i, i+1)
+	}
+	return points
+}
+
+// cutPoint reads a restart point and shortens its window, though not to less than its rare heaps need.
+func (s *Snapshot) cutPoint(f File, keep uint64) (packedState, error) {
+	p, err := s.packedPoint(f)
+	if err != nil || !p.Sparse {
+		return p, err
+	}
+	if len(p.Rare) > 0 {
+		keep = max(keep, p.Rare[len(p.Rare)-1].Heap+windowMargin)
+	}
+	tail := make([]uint16, p.tailLength())
+	if err := unpack(tail, p.tail); err != nil {
+		return p, f.damage(err)
+	}
+	enc := fastest()
+	if p.window = min(p.window, max(keep, p.Depth+windowMargin)); p.window <= 1<<17 {
+		enc = smallest()
+	}
+	p.tail = pack(enc, tail[uint64(len(tail))-p.tailLength():])
+	return p, nil
 }

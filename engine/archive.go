@@ -20,6 +20,8 @@ type archive struct {
 	// onDamage, if set, hears of each damaged file that is passed over.
 	onDamage func(*checkpoint.Damage)
 
+	// proved is a number of heaps that the solver which reads this archive is known to have passed.
+	proved uint64
 	// slabs are the stretches that Values read last, the newest first.
 	slabs []slab
 	// marks are states passed while filling slabs. A search that walks backwards starts from them,
@@ -44,7 +46,7 @@ func openArchive(snap *checkpoint.Snapshot, t Tuning) (*archive, error) {
 // That one is asked only for earlier heaps, so the nesting ends.
 func (a *archive) solverAt(snap *checkpoint.Snapshot, st checkpoint.State) (*solver.Solver, error) {
 	opt := a.tuning.options()
-	opt.History = &archive{rule: a.rule, tuning: a.tuning, view: a.view, onDamage: a.onDamage}
+	opt.History = &archive{rule: a.rule, tuning: a.tuning, view: a.view, onDamage: a.onDamage, proved: st.Heaps}
 	s, err := solver.New(a.rule, toSolver(st), opt)
 	if is[*solver.MemoryError](err) {
 		return nil, explain(err, a.tuning, st.Heaps)
@@ -173,6 +175,7 @@ func (a *archive) slabSize() uint64 { return a.tuning.memory() / 16 / 2 / slabsK
 
 // Values is read for the many small, neighbouring requests of a witness search.
 func (a *archive) Values(ctx context.Context, from uint64, dst []uint16) error {
+	a.proved = max(a.proved, from+uint64(len(dst)))
 	for len(dst) > 0 {
 		edge := from - from%a.slabSize()
 		i := slices.IndexFunc(a.slabs, func(s slab) bool { return s.from == edge })
@@ -181,10 +184,10 @@ func (a *archive) Values(ctx context.Context, from uint64, dst []uint16) error {
 			held = a.slabs[i]
 			a.slabs = slices.Delete(a.slabs, i, i+1)
 		}
-		// A slab goes no further than the heaps known to be proved.
+		// A slab must stop short of the suspect, or filling it would start the same search again.
 		have, want := edge+uint64(len(held.values)), min(from+uint64(len(dst)), edge+a.slabSize())
 		if have < want {
-			end := min(max(want, min(a.view().Heaps, 2*want)), edge+a.slabSize())
+			end := min(a.proved, edge+a.slabSize())
 			held.values = append(held.values, make([]uint16, end-have)...)
 			if err := a.fill(ctx, have, held.values[have-edge:]); err != nil {
 				return err

@@ -21,7 +21,7 @@ type pace struct {
 	firstPoint, earlyHeaps uint64
 }
 
-var usualPace = pace{save: 30 * time.Second, point: 2 * time.Second, step: 5 * time.Second, firstPoint: 1 << 16, earlyHeaps: 1 << 24}
+var usualPace = pace{save: 30 * time.Second, point: 2 * time.Second, step: 5 * time.Second, firstPoint: 1 << 16, earlyHeaps: 1 << 22}
 
 // pointGap is the time between restart points. Copying and packing a state takes up to 6 ns a value, and may have 1%.
 func (r *run) pointGap() time.Duration {
