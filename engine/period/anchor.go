@@ -194,7 +194,7 @@ func (ls levels) nominate() uint64 {
 				continue
 			}
 			p, first := level[last].heap-level[last-shift].heap, level[last-int(matched)].heap
-			if span := level[last].heap - first; span > bestSpan && (best == 0 || p%best != 0) && !ls.refutes(max(first, p)-p, p) {
+			if span := level[last].heap - first; span > bestSpan && !ls.refutes(max(first, p)-p, p) {
 				best, bestSpan = p, span
 			}
 		}

@@ -55,18 +55,18 @@ func anchorError(heap uint64) error {
 // AuditOpening derives again what the watch took from the opening, which is at most 2^22 heaps:
 // the bound and the heaps of value 0.
 func (w *Watch) AuditOpening(ctx context.Context, src Source) error {
-	if w.OpeningHeaps == 0 {
+	if w.notes.OpeningHeaps == 0 {
 		return nil
 	}
-	values, err := src.read(ctx, 0, w.OpeningHeaps)
+	values, err := src.read(ctx, 0, w.notes.OpeningHeaps)
 	if err != nil {
 		return err
 	}
-	if bound := openingBound(matches(values)); bound != w.OpeningBound {
-		return fmt.Errorf("the first %d heaps give the bound %d, not %d", w.OpeningHeaps, bound, w.OpeningBound)
+	if bound := openingBound(matches(values)); bound != w.notes.OpeningBound {
+		return fmt.Errorf("the first %d heaps give the bound %d, not %d", w.notes.OpeningHeaps, bound, w.notes.OpeningBound)
 	}
-	if len(w.Zeros) > 0 && (!w.rules.splitsWhole || !slices.Equal(w.Zeros, firstZeros(values))) {
-		return fmt.Errorf("the heaps of value 0 below %d are not those stored", w.OpeningHeaps)
+	if len(w.notes.Zeros) > 0 && (!w.rules.splitsWhole || !slices.Equal(w.notes.Zeros, firstZeros(values))) {
+		return fmt.Errorf("the heaps of value 0 below %d are not those stored", w.notes.OpeningHeaps)
 	}
 	return nil
 }

@@ -11,8 +11,8 @@ import (
 // trailing window. A long one brings back the mark, a window that is chosen anew each time the
 // drought has doubled, as in Brent's cycle finder.
 const (
-	// droughtHeaps is sixteen times the usual distance between anchors.
-	droughtHeaps  = 1 << 18
+	// droughtHeaps is four times the usual distance between anchors.
+	droughtHeaps  = 1 << 16
 	trailingHeaps = 1 << 16
 )
 
@@ -28,8 +28,8 @@ func (w *Watch) inDrought() bool { return w.Heaps()-w.levels.newest() >= drought
 
 // sight takes a window that ends in the mark's hash.
 func (w *Watch) sight(a anchor) {
-	if a.fingerprint == w.Mark.Fingerprint && w.Nominee == 0 && w.Candidate == nil {
-		w.Nominee = a.heap - w.Mark.Heap
+	if a.fingerprint == w.notes.Mark.Fingerprint && w.notes.Nominee == 0 && w.notes.Candidate == nil {
+		w.notes.Nominee = a.heap - w.notes.Mark.Heap
 	}
 }
 
@@ -42,9 +42,9 @@ func (w *Watch) examineDrought(ctx context.Context, src Source) error {
 	}
 	matched := matches(values)
 	if longest := slices.Max(matched); longest >= trailingHeaps/2 {
-		w.Nominee = uint64(slices.Index(matched, longest))
+		w.notes.Nominee = uint64(slices.Index(matched, longest))
 	}
-	if onset := w.levels.newest(); w.Mark != nil && w.Mark.Heap > onset && w.Heaps()-onset < 2*(w.Mark.Heap-onset) {
+	if onset := w.levels.newest(); w.notes.Mark != nil && w.notes.Mark.Heap > onset && w.Heaps()-onset < 2*(w.notes.Mark.Heap-onset) {
 		return nil
 	}
 
@@ -60,12 +60,12 @@ func (w *Watch) examineDrought(ctx context.Context, src Source) error {
 		}
 	}
 	first := last + 1 - anchorWidth
-	w.Mark = &mark{from + uint64(first), fingerprint(values[first : last+1]), hashes[last]}
+	w.notes.Mark = &mark{from + uint64(first), fingerprint(values[first : last+1]), hashes[last]}
 	w.seek()
 	return nil
 }
 
 // seek starts looking for the mark.
 func (w *Watch) seek() {
-	w.seeker = resumeFinder(w.Heaps(), w.finder.recent(), w.Mark.Hash, w.Mark.Hash)
+	w.seeker = resumeFinder(w.Heaps(), w.finder.recent(), w.notes.Mark.Hash, w.notes.Mark.Hash)
 }

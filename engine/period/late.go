@@ -13,27 +13,27 @@ const maxFailures = 4
 // examineLate takes a period from nomination to proof when most values are gone: a short trial on the
 // newest values, the search for the preperiod, the wait for enough heaps, and the exact check.
 func (w *Watch) examineLate(ctx context.Context, src Source, space checkpoint.Space) error {
-	if w.Heaps() < w.Due {
+	if w.Heaps() < w.notes.Due {
 		return nil
 	}
-	if w.Candidate == nil {
+	if w.notes.Candidate == nil {
 		if err := w.seekCandidate(ctx, src, space); err != nil {
 			return err
 		}
-	} else if lasts, err := w.holdsLately(ctx, src, w.Candidate.Period, anchorWidth); err != nil {
+	} else if lasts, err := w.holdsLately(ctx, src, w.notes.Candidate.Period, anchorWidth); err != nil {
 		return err
 	} else if !lasts {
-		w.Candidate = nil
+		w.notes.Candidate = nil
 	}
-	if w.Candidate == nil {
-		w.Due = math.MaxUint64
+	if w.notes.Candidate == nil {
+		w.notes.Due = math.MaxUint64
 		return nil
 	}
 
 	// The depth of the witnesses may have grown since the candidate was found.
-	c := w.rules.earliest(w.Candidate.Preperiod, w.Candidate.Period, space)
-	if w.Candidate = c; c.Heaps > w.Heaps() {
-		w.Due = nextEdge(min(c.Heaps-1, w.Heaps()+w.Heaps()/32))
+	c := w.rules.earliest(w.notes.Candidate.Preperiod, w.notes.Candidate.Period, space)
+	if w.notes.Candidate = c; c.Heaps > w.Heaps() {
+		w.notes.Due = nextEdge(min(c.Heaps-1, w.Heaps()+w.Heaps()/32))
 		return nil
 	}
 	proved, err := w.check(ctx, src, c)
@@ -52,12 +52,12 @@ func (w *Watch) examineLate(ctx context.Context, src Source, space checkpoint.Sp
 
 // seekCandidate makes a candidate of the nominee, if that stands a trial.
 func (w *Watch) seekCandidate(ctx context.Context, src Source, space checkpoint.Space) error {
-	if w.Nominee == 0 && w.inDrought() {
+	if w.notes.Nominee == 0 && w.inDrought() {
 		if err := w.examineDrought(ctx, src); err != nil {
 			return err
 		}
 	}
-	p := w.Nominee
+	p := w.notes.Nominee
 	if p == 0 {
 		return nil
 	}
@@ -81,14 +81,14 @@ func (w *Watch) seekCandidate(ctx context.Context, src Source, space checkpoint.
 	if err != nil {
 		return err
 	}
-	w.Nominee, w.Candidate = 0, w.rules.plain(preperiod, p)
+	w.notes.Nominee, w.notes.Candidate = 0, w.rules.plain(preperiod, p)
 	return nil
 }
 
 // reject drops a false period. A trial may cost a replay, so the next one waits, up to 1% of the heaps.
 func (w *Watch) reject() {
-	w.Failures = min(w.Failures+1, maxFailures)
-	w.Nominee, w.Candidate, w.Due, w.Quiet = 0, nil, math.MaxUint64, w.Heaps()+w.Heaps()>>(11-w.Failures)
+	w.notes.Failures = min(w.notes.Failures+1, maxFailures)
+	w.notes.Nominee, w.notes.Candidate, w.notes.Due, w.notes.Quiet = 0, nil, math.MaxUint64, w.Heaps()+w.Heaps()>>(11-w.notes.Failures)
 }
 
 // holdsLately reports whether the newest values equal those p before.

@@ -13,9 +13,9 @@ func (w *Watch) examineOpening(ctx context.Context, src Source) error {
 		return err
 	}
 	matched := matches(values)
-	w.OpeningHeaps, w.OpeningBound = heaps, openingBound(matched)
+	w.notes.OpeningHeaps, w.notes.OpeningBound = heaps, openingBound(matched)
 	if w.rules.splitsWhole {
-		w.Zeros = firstZeros(values)
+		w.notes.Zeros = firstZeros(values)
 	}
 
 	// A preperiod can only grow, so nothing is provable before the least need of any period. A proper
@@ -31,18 +31,18 @@ func (w *Watch) examineOpening(ctx context.Context, src Source) error {
 		return w.conclude(ctx, heldSource(values), best)
 	}
 
-	w.Candidate = nil
+	w.notes.Candidate = nil
 	if streak := heaps - best.Period - best.Preperiod; streak >= max(16, heaps/8) && w.rules.admits(best.Preperiod, best.Period, 0, values) {
-		w.Candidate = best
+		w.notes.Candidate = best
 	}
-	if w.Due = best.Heaps; w.rules.kind == Window {
+	if w.notes.Due = best.Heaps; w.rules.kind == Window {
 		// Here the need is always just ahead, and reading all the values each time would be quadratic.
-		w.Due = roundUp(w.Due)
+		w.notes.Due = roundUp(w.notes.Due)
 	}
 	if heaps < w.opening {
-		w.Due = min(w.Due, w.opening)
+		w.notes.Due = min(w.notes.Due, w.opening)
 	} else {
-		w.Due = nextEdge(heaps)
+		w.notes.Due = nextEdge(heaps)
 	}
 	return nil
 }

@@ -55,7 +55,7 @@ func LoadWatch(g game.Game, state []byte) (*Watch, error) {
 		return nil, errState
 	}
 	w.notes, w.finder = h.notes, resumeFinder(h.Heaps, recent, anchorLow, anchorHigh)
-	if w.Mark != nil {
+	if w.notes.Mark != nil {
 		w.seek()
 	}
 	heap := uint64(0)

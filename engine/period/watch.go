@@ -22,9 +22,9 @@ type Watch struct {
 	rules rules
 	// opening is openingHeaps, except in tests.
 	opening uint64
-	notes
-	levels levels
-	finder *finder
+	notes   notes
+	levels  levels
+	finder  *finder
 	// seeker looks for the mark, if there is one.
 	seeker *finder
 }
@@ -72,7 +72,7 @@ type Status struct {
 // NewWatch returns a watch at heap 0 of a game that is Octal.
 func NewWatch(g game.Game) *Watch {
 	w := &Watch{rules: rulesOf(g), opening: openingHeaps, finder: newFinder(0, anchorLow, anchorHigh)}
-	w.Game, w.Due = g.String(), 2
+	w.notes.Game, w.notes.Due = g.String(), 2
 	return w
 }
 
@@ -80,17 +80,17 @@ func NewWatch(g game.Game) *Watch {
 func (w *Watch) Heaps() uint64 { return w.finder.next }
 
 // Stop is the number of heaps at which to call Examine. Add may lower it, though not below Heaps.
-func (w *Watch) Stop() uint64 { return max(w.Due, w.Heaps()) }
+func (w *Watch) Stop() uint64 { return max(w.notes.Due, w.Heaps()) }
 
 // Proved is the period, or nil while none is proved.
-func (w *Watch) Proved() *Certificate { return w.Proof }
+func (w *Watch) Proved() *Certificate { return w.notes.Proof }
 
 // Status says what is known, given the first heap of the largest value so far.
 func (w *Watch) Status(maxFirstHeap uint64) Status {
-	s := Status{Proved: w.Proof, Block: w.Block, Exceptions: w.Exceptions, Candidate: w.Candidate}
-	s.Bound = max(maxFirstHeap, w.OpeningBound, w.levels.bound())
-	if w.Proof == nil {
-		s.ZeroExcluded = divisorsOfAny(w.Zeros)
+	s := Status{Proved: w.notes.Proof, Block: w.notes.Block, Exceptions: w.notes.Exceptions, Candidate: w.notes.Candidate}
+	s.Bound = max(maxFirstHeap, w.notes.OpeningBound, w.levels.bound())
+	if w.notes.Proof == nil {
+		s.ZeroExcluded = divisorsOfAny(w.notes.Zeros)
 	}
 	return s
 }
@@ -118,16 +118,16 @@ func nextEdge(n uint64) uint64 { return checkpoint.SegmentEnd(n) }
 // glance asks for Examine if there is something to look at.
 func (w *Watch) glance() {
 	if !w.inDrought() {
-		w.Mark, w.seeker = nil, nil
+		w.notes.Mark, w.seeker = nil, nil
 	}
-	if w.Heaps() <= w.opening || w.Heaps() < w.Quiet || w.Proof != nil || w.Candidate != nil {
+	if w.Heaps() <= w.opening || w.Heaps() < w.notes.Quiet || w.notes.Proof != nil || w.notes.Candidate != nil {
 		return
 	}
-	if w.Nominee == 0 {
-		w.Nominee = w.levels.nominate()
+	if w.notes.Nominee == 0 {
+		w.notes.Nominee = w.levels.nominate()
 	}
-	if w.Nominee != 0 || w.inDrought() {
-		w.Due = min(w.Due, w.Heaps())
+	if w.notes.Nominee != 0 || w.inDrought() {
+		w.notes.Due = min(w.notes.Due, w.Heaps())
 	}
 }
 
@@ -139,7 +139,7 @@ func (w *Watch) Examine(ctx context.Context, src Source, space checkpoint.Space)
 		return fmt.Errorf("the period watch is at heap %d, and the run at heap %d", w.Heaps(), space.Heaps)
 	}
 	switch {
-	case w.Proof != nil || w.Heaps() == 0:
+	case w.notes.Proof != nil || w.Heaps() == 0:
 		return nil
 	case w.Heaps() <= w.opening:
 		return w.examineOpening(ctx, src)
@@ -154,8 +154,8 @@ func (w *Watch) conclude(ctx context.Context, src Source, c *Certificate) error 
 	if err != nil {
 		return err
 	}
-	w.Proof, w.Block, w.Exceptions = c, block, exceptions
-	w.Due, w.Candidate, w.Nominee, w.Mark, w.seeker = math.MaxUint64, nil, 0, nil, nil
+	w.notes.Proof, w.notes.Block, w.notes.Exceptions = c, block, exceptions
+	w.notes.Due, w.notes.Candidate, w.notes.Nominee, w.notes.Mark, w.seeker = math.MaxUint64, nil, 0, nil, nil
 	return nil
 }
 

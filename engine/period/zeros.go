@@ -35,7 +35,7 @@ func (r rules) admits(preperiod, p, from uint64, values []uint16) bool {
 func (w *Watch) zerosAdmit(p uint64) bool {
 	recent := w.finder.recent()
 	from := w.Heaps() - uint64(len(recent))
-	return w.rules.admits(from, p, from, recent) && !slices.ContainsFunc(w.Zeros, func(n uint64) bool { return n%p == 0 })
+	return w.rules.admits(from, p, from, recent) && !slices.ContainsFunc(w.notes.Zeros, func(n uint64) bool { return n%p == 0 })
 }
 
 // divisorsOfAny lists in order the numbers that divide one of these.
