@@ -1,0 +1,103 @@
+package report
+
+import (
+	"encoding/csv"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"nimseq/checkpoint"
+	"nimseq/cmd/nimseq/internal/quantity"
+	"nimseq/engine"
+	"nimseq/engine/game"
+	"nimseq/engine/period"
+)
+
+func parse(t *testing.T, text string) game.Game {
+	t.Helper()
+	g, err := game.Parse(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return g
+}
+
+// wantWords looks for phrases in the text of a report, however its lines are broken.
+func wantWords(t *testing.T, r *Report, phrases ...string) {
+	t.Helper()
+	var text strings.Builder
+	if err := r.WriteText(&text); err != nil {
+		t.Fatal(err)
+	}
+	for _, phrase := range phrases {
+		if !strings.Contains(strings.Join(strings.Fields(text.String()), " "), phrase) {
+			t.Errorf("no %q in\n%s", phrase, &text)
+		}
+	}
+}
+
+func TestPublishedBoundsMatchTheirSource(t *testing.T) {
+	table, err := os.ReadFile("../../../../../shared/published/bounds.tsv")
+	if err != nil {
+		t.Skip("the published figures are not here")
+	}
+	reader := csv.NewReader(strings.NewReader(string(table)))
+	reader.Comma, reader.FieldsPerRecord = '\t', -1
+	rows, err := reader.ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, row := range rows[1:] {
+		heaps, err := quantity.ParseCount(row[1])
+		if err != nil || !slices.ContainsFunc(published[parse(t, row[0]).String()], func(p Published) bool {
+			return p.Heaps == heaps && p.Source == row[2] && p.Date == row[3]
+		}) {
+			t.Errorf("%q is not in the table (%v)", row, err)
+		}
+	}
+}
+
+func TestABoundIsPassedOnlyBeyondIt(t *testing.T) {
+	for heaps, want := range map[uint64]string{
+		1 << 33:   "2^34 heaps: passing it would take 2h 16m more",
+		1 << 34:   "2^34 heaps: passing it would take 0.00s more",
+		1<<34 + 1: "2^34 heaps: passed by this run (Achim Flammenkamp's table, 2026-10)",
+	} {
+		e := &engine.Report{Game: parse(t, "0.007")}
+		e.Heaps, e.Rate = heaps, 1<<20
+		wantWords(t, FromEngine(e), want)
+	}
+}
+
+func TestTroubleAndCandidatesAreShown(t *testing.T) {
+	e := &engine.Report{Game: parse(t, "0.454"), Dir: "here", Live: true}
+	e.Heaps, e.Bound = 9000, 1200
+	e.Candidate = &period.Certificate{Preperiod: 1000, Period: 6000, Heaps: 14003}
+	e.Faults = []checkpoint.Fault{{Heap: 4001, RolledBackTo: 2048}}
+	e.Suspects = []checkpoint.Suspect{{Heap: 8000, Value: 5, Outcome: checkpoint.RareHeap}}
+	e.Damage = []*checkpoint.Damage{{File: "a-file", Problem: "is empty"}}
+	wantWords(t, FromEngine(e),
+		"preperiod + period > 1,200.", "period 6,000 has held since heap 1,000; it is not proved, and needs 14,003 heaps",
+		"heap 4,001 failed a recheck, and the run went back to heap 2,048", "heap 8,000 had no witness in memory for value 5",
+		"a-file is empty", "a run is going on there")
+}
+
+func TestObservedPeriodWithSaltus(t *testing.T) {
+	lasker := parse(t, "lasker")
+	r := FromValues(&lasker, "", 0, lasker.Values(100))
+	r.Observe(1, 4, 4)
+	wantWords(t, r, "Period 4 with saltus 4 from heap 1: observed, not proved, in heaps 0 to 99.", "Repeating block 1 2 4 3")
+	if heaps, incomplete := r.exceptionsIn(r.Opening); !slices.Equal(heaps, []uint64{0}) || incomplete {
+		t.Errorf("exceptions %v, incomplete %v; want heap 0 alone", heaps, incomplete)
+	}
+}
+
+func TestShareReplayedRoundsDown(t *testing.T) {
+	c := &Claim{Report: &Report{Heaps: 1 << 40}}
+	for heaps, want := range map[uint64]string{0: "0%", 1: "under 0.01%", 1 << 39: "50%", 1<<40 - 1: "99.99%", 1 << 40: "100%"} {
+		if got := c.share(heaps); got != want {
+			t.Errorf("share(%d) = %s, want %s", heaps, got, want)
+		}
+	}
+}
