@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math/big"
-	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -87,8 +86,8 @@ func compareFile(c *cli.Context, ours, file target) (*compare.Result, error) {
 			return nil, err
 		}
 	case t.Kind != table.Counts:
-		if t.Rows = slices.DeleteFunc(t.Rows, func(row table.Row) bool { return heaps > 0 && row.Key >= heaps }); len(t.Rows) == 0 {
-			return nil, fmt.Errorf("%s has no heap below %d; raise --heaps", file, heaps)
+		if t, err = rowsBelow(t, heaps, file); err != nil {
+			return nil, err
 		}
 		heaps = t.Rows[len(t.Rows)-1].Key + 1
 	}

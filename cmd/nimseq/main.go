@@ -20,8 +20,10 @@ func commands() []*cli.Command {
 		// verify
 
 		valuesCommand(),
+		periodCommand(),
 		compareCommand(),
 		moveCommand(),
+		surveyCommand(),
 
 		exportCommand(),
 		repairCommand(),

@@ -222,3 +222,27 @@ func spell(digits []digit) string {
 	}
 	return string(text)
 }
+
+// Bits is the size of the game's shortest code: three bits for each digit after the point, or four
+// in a hexadecimal code, and one for each ! and for a digit before the point other than 0.
+// It reports false for a set that no code spells.
+func (g Game) Bits() (uint64, bool) {
+	perDigit := uint64(3)
+	if g.leaves()&LeaveThree != 0 {
+		perDigit = 4
+	}
+	digits := g.places() - 1 + uint64(len(g.cycle))
+	size := digits * perDigit
+	if g.set != nil {
+		return 0, false
+	}
+	for m := range g.Moves(digits) {
+		if m.Removed == 0 {
+			size++
+		}
+		if m.Unequal {
+			size++
+		}
+	}
+	return size, true
+}

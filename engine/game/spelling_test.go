@@ -159,3 +159,11 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestBits(t *testing.T) {
+	for text, want := range map[string]uint64{"0.007": 9, "grundy": 2, "lasker": 4, "0.3F": 8, "S(1,100)": 300, "S(primes)": 0} {
+		if got, ok := mustParse(t, text).Bits(); got != want || ok != (want > 0) {
+			t.Errorf("%s has %d bits, want %d", text, got, want)
+		}
+	}
+}

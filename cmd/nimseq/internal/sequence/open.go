@@ -62,16 +62,7 @@ func OfGame(ctx context.Context, g game.Game, end *big.Int, opt Options) (*Seque
 		s.each = defined(g, opt)
 		return s, s.hold(ctx, end.Uint64(), opt.Hold)
 	}
-	s.each = func(ctx context.Context, from, to uint64, sink Sink) error {
-		deliver := widen(sink)
-		return engine.GameValues(ctx, g, 0, to, opt.Tuning, func(at uint64, values []uint16) error {
-			opt.report(at + uint64(len(values)))
-			if skip := from - min(from, at); skip < uint64(len(values)) {
-				return deliver(at+skip, values[skip:])
-			}
-			return nil
-		})
-	}
+	s.each = solved(g, opt)
 	advice := "nimseq run goes further"
 	if opt.Limit > 0 {
 		s.Heaps, advice = min(s.Heaps, opt.Limit), "raise --heaps, or give the directory of a run"
@@ -83,10 +74,11 @@ func OfGame(ctx context.Context, g game.Game, end *big.Int, opt Options) (*Seque
 		probe = opt.Search
 	}
 	if s.Reaches(end) != nil || end.Uint64() > 2*leastProbe {
-		var err error
-		if s.Preperiod, s.Period, err = findPeriod(ctx, g, probe, opt); err != nil {
+		found, err := Find(ctx, g, probe, opt)
+		if err != nil {
 			return nil, err
 		}
+		s.takePeriod(found)
 	}
 	s.beyond = fmt.Sprintf("%s has no proved period in its first %s heaps, and the limit here is %s heaps; %s",
 		g, quantity.Power(probe), quantity.Power(s.Heaps), advice)
@@ -100,6 +92,24 @@ func OfGame(ctx context.Context, g game.Game, end *big.Int, opt Options) (*Seque
 	return s, s.hold(ctx, end.Uint64(), opt.Hold)
 }
 
+// Find looks for the period of an octal game in so many heaps.
+func Find(ctx context.Context, g game.Game, heaps uint64, opt Options) (*engine.Report, error) {
+	return engine.Find(ctx, g, engine.FindConfig{Heaps: heaps, Tuning: opt.Tuning, Progress: opt.Progress})
+}
+
+// OfFound returns the sequence that a search has been through.
+func OfFound(found *engine.Report, opt Options) *Sequence {
+	s := &Sequence{Game: found.Game, Heaps: found.Heaps, computes: true, each: solved(found.Game, opt), beyond: "the search ended before it"}
+	s.takePeriod(found)
+	return s
+}
+
+func (s *Sequence) takePeriod(r *engine.Report) {
+	if r.Proved != nil {
+		s.Preperiod, s.Period = r.Proved.Preperiod, r.Proved.Period
+	}
+}
+
 // hold computes the first heaps once and for all, if that is wanted and they fit.
 func (s *Sequence) hold(ctx context.Context, heaps uint64, wanted bool) error {
 	if !wanted || heaps > maxHeld {
@@ -110,8 +120,22 @@ func (s *Sequence) hold(ctx context.Context, heaps uint64, wanted bool) error {
 	return err
 }
 
+// solved computes with the engine, from heap 0.
+func solved(g game.Game, opt Options) reader {
+	return func(ctx context.Context, from, to uint64, sink Sink) error {
+		deliver := widen(sink)
+		return engine.GameValues(ctx, g, 0, to, opt.Tuning, func(at uint64, values []uint16) error {
+			opt.report(at + uint64(len(values)))
+			if skip := from - min(from, at); skip < uint64(len(values)) {
+				return deliver(at+skip, values[skip:])
+			}
+			return nil
+		})
+	}
+}
+
 // defined computes by the definition, which is slow enough to deliver in small batches.
-func defined(g game.Game, opt Options) func(context.Context, uint64, uint64, Sink) error {
+func defined(g game.Game, opt Options) reader {
 	limit, _ := g.Limit()
 	step := uint64(limit) >> 10
 	return func(ctx context.Context, from, to uint64, sink Sink) error {
@@ -151,7 +175,7 @@ func OfRun(dir string, opt Options) (*Sequence, error) {
 		return nil, err
 	}
 	s := &Sequence{Game: report.Game, Run: snap, Heaps: snap.Heaps}
-	s.Preperiod, s.Period = provedIn(report)
+	s.takePeriod(report)
 	s.beyond = fmt.Sprintf("%s has %s and no proved period; go further with nimseq run --dir %[1]s",
 		dir, quantity.Plural(snap.Heaps, "heap"))
 	s.each = func(ctx context.Context, from, to uint64, sink Sink) error {

@@ -15,6 +15,9 @@ import (
 // Sink takes consecutive values. The slice is valid only during the call.
 type Sink func(values []uint32) error
 
+// reader hands sink the values of heaps from to to-1.
+type reader func(ctx context.Context, from, to uint64, sink Sink) error
+
 // Sequence is the exact values of one game.
 type Sequence struct {
 	Game game.Game
@@ -30,7 +33,7 @@ type Sequence struct {
 	// beyond says what to do about a heap that is out of reach.
 	beyond string
 	// each gives heaps below Heaps.
-	each func(ctx context.Context, from, to uint64, sink Sink) error
+	each reader
 	// counts, unless nil, is quicker than counting what each gives.
 	counts func(ctx context.Context, heaps uint64) ([]uint64, error)
 }

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"math/big"
+	"slices"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"nimseq/cmd/nimseq/internal/quantity"
+	"nimseq/cmd/nimseq/internal/report"
+	"nimseq/cmd/nimseq/internal/search"
+	"nimseq/cmd/nimseq/internal/sequence"
+	"nimseq/cmd/nimseq/internal/table"
+	"nimseq/engine/game"
+)
+
+const (
+	// periodTime ends a search that was given no limit.
+	periodTime = 30 * time.Second
+	// redrawnHeaps is the longest search that is computed again for the sake of its page's second strip.
+	redrawnHeaps = 1 << 26
+)
+
+func periodCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "period",
+		Usage:     "look for a period without a run directory",
+		ArgsUsage: "GAME|FILE",
+		Description: `
+Stops as soon as a period is proved. One that no theorem covers, such as an arithmetic period
+or any in a FILE of values, is marked as observed, not proved. With neither --heaps nor --for,
+an octal game gets 2^30 heaps or 30 seconds, and any other 16,384 heaps, or 2,048 if it is cubic.
+
+Examples:
+  nimseq period kayles --html kayles.html
+  nimseq period 0.28 --heaps 4000
+  nimseq period b002186.txt`,
+		Flags: []cli.Flag{
+			positiveFlag("heaps", "", "look at the heaps below `H`"),
+			durationFlag("for", "stop after this `TIME`"),
+			htmlFlag(), threadsFlag(), jsonFlag(),
+		},
+		Action: findPeriod,
+	}
+}
+
+func findPeriod(c *cli.Context) error {
+	args, err := arguments(c, 1, 1)
+	if err != nil {
+		return err
+	}
+	t, err := parseInput(args[0])
+	var r *report.Report
+	switch {
+	case err != nil:
+	case t.isDir:
+		err = fmt.Errorf("%s is a directory; `nimseq report %s` gives the period of a run", t, shellQuote(t.path))
+	case t.path != "":
+		r, err = periodOfFile(c, t)
+	default:
+		r, err = periodOfGame(c, t.game)
+	}
+	if err != nil {
+		return err
+	}
+	return printReport(c, r)
+}
+
+func periodOfFile(c *cli.Context, file target) (*report.Report, error) {
+	t, err := table.ReadFile(file.path)
+	if err != nil {
+		return nil, err
+	}
+	if t, err = rowsBelow(t, flagValue[uint64](c, "heaps"), file); err != nil {
+		return nil, err
+	}
+	return search.List(t, file.String())
+}
+
+// rowsBelow keeps the rows of the heaps below a limit, unless that is 0.
+func rowsBelow(t table.Table, heaps uint64, file target) (table.Table, error) {
+	if t.Rows = slices.DeleteFunc(t.Rows, func(row table.Row) bool { return heaps > 0 && row.Key >= heaps }); len(t.Rows) == 0 {
+		return t, fmt.Errorf("%s has no heap below %d; raise --heaps", file, heaps)
+	}
+	return t, nil
+}
+
+func periodOfGame(c *cli.Context, g game.Game) (*report.Report, error) {
+	heaps, limit := flagValue[uint64](c, "heaps"), flagValue[time.Duration](c, "for")
+	unbounded := heaps == 0 && limit == 0
+	if unbounded {
+		heaps, limit = search.DefaultHeaps(g), periodTime
+	}
+	most, _ := sequence.Limit(g)
+	display, opt := showHeaps(c, new(big.Int).SetUint64(flagValue[uint64](c, "heaps")))
+	defer display.Stop()
+	r, s, err := search.Game(c.Context, g, cmp.Or(heaps, most), limit, opt)
+	if err != nil {
+		return nil, err
+	}
+	if unbounded && r.Period == nil {
+		display.Note(fmt.Sprintf("stopped at the default limit, after %s heaps; --heaps or --for goes further", quantity.Power(r.Heaps)))
+	}
+	if !c.IsSet("html") {
+		return r, nil
+	}
+	if r.Opening.Values, err = s.Read(c.Context, new(big.Int), min(r.Heaps, report.OpeningShown)); err != nil {
+		return nil, err
+	}
+	if later := r.LaterRange(); later.To <= redrawnHeaps {
+		r.Later.From = later.From
+		r.Later.Values, err = s.Read(c.Context, new(big.Int).SetUint64(later.From), later.To-later.From)
+	}
+	return r, err
+}

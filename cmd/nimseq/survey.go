@@ -1,0 +1,91 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/urfave/cli/v2"
+
+	"nimseq/cmd/nimseq/internal/progress"
+	"nimseq/cmd/nimseq/internal/survey"
+	"nimseq/engine/game"
+)
+
+func surveyCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "survey",
+		Usage:     "give a row for each game of a family",
+		ArgsUsage: "[GAME...]",
+		Description: `
+Looks for the period of each game named, or of every octal code of up to D digits, and groups
+the games that agree up to a shift.
+
+Examples:
+  nimseq survey --digits 2 --heaps 601
+  nimseq survey --digits 3 --leading-4 --format csv > three.csv
+  nimseq survey kayles 0.07 0.137 lasker 'S(1,3,4)'`,
+		Flags: []cli.Flag{
+			positiveFlag("digits", "", "all codes of up to `D` digits (default: 2, if no game is named)"),
+			&cli.BoolFlag{Name: "leading-4", Usage: "also the codes that start with 4."},
+			positiveFlag("heaps", "", "take each game to `H` heaps at most (default: 10,000, or 2,048 for a cubic game)"),
+			choiceFlag("format", "table", "the `FORMAT`", "table", "csv", "json"),
+			threadsFlag(), jsonFlag(),
+		},
+		Action: surveyGames,
+	}
+}
+
+func surveyGames(c *cli.Context) error {
+	if err := exclusive(c, "format", "json"); err != nil {
+		return err
+	}
+	games, err := gamesToSurvey(c)
+	if err != nil {
+		return err
+	}
+	display := progress.Start(c.App.ErrWriter, progress.Job{Unit: "games", Total: uint64(len(games))})
+	defer display.Stop()
+	display.Set(0, "")
+	s, err := survey.Run(c.Context, games, flagValue[uint64](c, "heaps"), flagValue[int](c, "threads"),
+		func(done uint64) { display.Set(done, "") })
+	if err != nil {
+		return err
+	}
+	display.Stop()
+	switch flagValue[string](c, "format") {
+	case "csv":
+		return s.WriteCSV(c.App.Writer)
+	case "json":
+		return printJSON(c, s)
+	}
+	return printResult(c, s)
+}
+
+func gamesToSurvey(c *cli.Context) (games []game.Game, err error) {
+	digits := cmp.Or(flagValue[uint64](c, "digits"), 2)
+	switch {
+	case digits > survey.MaxDigits:
+		return nil, fmt.Errorf("--digits may be at most %d, since each digit makes eight times the games; name longer codes one by one", survey.MaxDigits)
+	case c.IsSet("digits") || !c.Args().Present():
+		if games, err = survey.Codes(int(digits), c.Bool("leading-4")); err != nil {
+			return nil, err
+		}
+	case c.Bool("leading-4"):
+		return nil, errors.New("--leading-4 widens a family of codes; give --digits with it")
+	}
+	listed := map[string]bool{}
+	for _, g := range games {
+		listed[g.String()] = true
+	}
+	for _, arg := range c.Args().Slice() {
+		g, err := game.Parse(arg)
+		if err != nil {
+			return nil, err
+		}
+		if !listed[g.String()] {
+			listed[g.String()], games = true, append(games, g)
+		}
+	}
+	return games, nil
+}
