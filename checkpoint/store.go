@@ -31,6 +31,8 @@ type Store struct {
 	unsynced map[string]bool
 	// packed is the last state packed, since a restart point and a save may share it.
 	packed packedState
+	// spared is the length of the newest state's prefix, which thinning must leave.
+	spared uint64
 
 	// Mended is the damage to the saves and the identity file that Acquire has put right.
 	Mended []*Damage

@@ -28,9 +28,17 @@ func (s *Save) sizeBound() uint64 {
 // entryBound is more than a file's entry takes in a save, or its name in a directory.
 const entryBound = 80
 
-// makeRoom thins the run until its budget holds a new file and a save, of the sizes given, while
-// sparing a prefix. It keeps room for three saves, since the older one stays until the new one is whole.
-func (s *Store) makeRoom(file, save, prefix uint64) error {
+// thinning says what may be dropped to make room.
+type thinning bool
+
+const (
+	onlyValues thinning = false
+	pointsToo  thinning = true
+)
+
+// makeRoom thins the run until its budget holds a new file and a save, of the sizes given.
+// It keeps room for three saves, since the older one stays until the new one is whole.
+func (s *Store) makeRoom(file, save uint64, drop thinning) error {
 	save = max(save, s.sizes[saveFiles[0]], s.sizes[saveFiles[1]])
 	need := func() uint64 {
 		total := 3*onDisk(save+diskBlock+entryBound*uint64(len(s.sizes))) + onDisk(file) + 3*diskBlock
@@ -50,35 +58,41 @@ func (s *Store) makeRoom(file, save, prefix uint64) error {
 	}
 	// Each thinning costs a save, so it frees an eighth of the budget more than it must.
 	excess := need() - budget
-	values, points, freed := s.thin(excess+budget/8, prefix)
+	values, points, freed := s.thin(excess+budget/8, onlyValues)
+	if freed < excess && drop == pointsToo {
+		values, points, freed = s.thin(excess+budget/8, pointsToo)
+	}
 	if freed < excess {
 		return &FullError{Need: 2 * (need() - freed)}
 	}
-	dropped := func(f File) bool { return !slices.Contains(values, f) && !slices.Contains(points, f) }
+	kept := map[File]bool{}
+	for _, f := range slices.Concat(values, points) {
+		kept[f] = true
+	}
+	dropped := func(f File) bool { return !kept[f] }
 	next := s.saved
 	next.Points = slices.DeleteFunc(slices.Clone(next.Points), dropped)
-	next.Values = slices.DeleteFunc(slices.Clone(next.Values), func(f File) bool {
-		return f.From >= next.prefixNeeded() && dropped(f)
-	})
+	prefix := next.prefixNeeded()
+	next.Values = slices.DeleteFunc(slices.Clone(next.Values), func(f File) bool { return f.From >= prefix && dropped(f) })
 	s.values, s.points = values, points
 	return s.writeSave(next)
 }
 
 // thin chooses the files to keep so as to free some bytes: values go first, the oldest first,
 // and then restart points, evenly.
-func (s *Store) thin(bytes, prefix uint64) (values, points []File, freed uint64) {
+func (s *Store) thin(bytes uint64, drop thinning) (values, points []File, freed uint64) {
 	left := s.Latest().Save
 	left.Values, left.Points = slices.Clone(left.Values), slices.Clone(left.Points)
 	for freed < bytes {
-		spared := max(prefix, left.prefixNeeded())
+		spared := max(s.spared, left.prefixNeeded())
 		left.Values = slices.DeleteFunc(left.Values, func(f File) bool {
-			drop := freed < bytes && f.From >= spared
-			if drop {
-				freed += onDisk(f.Size)
+			if freed >= bytes || f.From < spared {
+				return false
 			}
-			return drop
+			freed += onDisk(f.Size)
+			return true
 		})
-		if freed >= bytes || len(left.Points) == 0 {
+		if freed >= bytes || drop == onlyValues || len(left.Points) == 0 {
 			break
 		}
 		i := leastMissed(left.Points, max(left.Heaps, s.packed.Heaps, left.Points[len(left.Points)-1].To))

@@ -12,7 +12,7 @@ import (
 // AddValues stores the values from an edge of ValuesEnd on, at most to the next, if the budget
 // has room. They count from the next Commit on.
 func (s *Store) AddValues(from uint64, values []uint16) error {
-	return optional(s.addValues(from, values))
+	return optional(s.addValues(from, values, onlyValues))
 }
 
 // AddPoint stores a restart point at a segment's edge, if the budget has room.
@@ -22,7 +22,7 @@ func (s *Store) AddPoint(st State) error {
 		return err
 	}
 	f, data := s.sealPoint(s.pack(st))
-	if err := s.makeRoom(f.Size, 0, f.Prefix); err != nil {
+	if err := s.makeRoom(f.Size, 0, pointsToo); err != nil {
 		return optional(err)
 	}
 	if err := s.write(f.Name, data); err != nil {
@@ -39,9 +39,9 @@ func optional(err error) error {
 	return err
 }
 
-func (s *Store) addValues(from uint64, values []uint16) error {
+func (s *Store) addValues(from uint64, values []uint16, drop thinning) error {
 	f, data := sealValues(s.saved.ID, from, pack(fastest(), values), uint64(len(values)))
-	if err := s.makeRoom(f.Size, 0, s.packed.prefix); err != nil {
+	if err := s.makeRoom(f.Size, 0, drop); err != nil {
 		return err
 	}
 	if err := s.write(f.Name, data); err != nil {
@@ -54,13 +54,13 @@ func (s *Store) addValues(from uint64, values []uint16) error {
 // addPrefix stores whatever part of a prefix is not stored yet.
 func (s *Store) addPrefix(prefix []uint16) error {
 	heaps := uint64(len(prefix))
-	s.packed.prefix = max(s.packed.prefix, heaps) // Thinning must spare it from now on.
+	s.spared = heaps
 	for from := uint64(0); from < heaps; from = ValuesEnd(from) {
 		to := min(ValuesEnd(from), heaps)
 		if _, stored := s.Latest().ValuesAt(to - 1); stored {
 			continue
 		}
-		if err := s.addValues(from, prefix[from:to]); err != nil {
+		if err := s.addValues(from, prefix[from:to], pointsToo); err != nil {
 			if full, ok := errors.AsType[*FullError](err); ok {
 				full.Need += 4 * (heaps - to)
 			}
@@ -103,7 +103,7 @@ func (s *Store) Commit(st State, t *Tally, l Ledger) error {
 	next := s.saved
 	next.state, next.Space, next.Ledger = s.pack(st), st.Space, l.Clone()
 	next.Segments, next.digester = t.Segments(), packDigester(t.digester)
-	if err := s.makeRoom(uint64(len(l.Certificate)), next.sizeBound(), next.state.prefix); err != nil {
+	if err := s.makeRoom(uint64(len(l.Certificate)), next.sizeBound(), pointsToo); err != nil {
 		return err
 	}
 	next.Values, next.Points = s.values, s.points
@@ -120,7 +120,7 @@ func (s *Store) Commit(st State, t *Tally, l Ledger) error {
 func (s *Store) Amend(l Ledger) error {
 	before := s.saved
 	s.saved.Ledger = l.Clone()
-	err := s.makeRoom(0, 0, s.packed.prefix)
+	err := s.makeRoom(0, 0, pointsToo)
 	if err != nil && s.saved.generation == before.generation {
 		s.saved = before
 	}
