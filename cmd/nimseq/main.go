@@ -17,7 +17,7 @@ func commands() []*cli.Command {
 		runCommand(),
 		reportCommand(),
 
-		// verify
+		verifyCommand(),
 
 		valuesCommand(),
 		periodCommand(),

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"nimseq/cmd/nimseq/internal/progress"
+	"nimseq/cmd/nimseq/internal/quantity"
+	"nimseq/cmd/nimseq/internal/verdict"
+	"nimseq/verify"
+)
+
+func verifyCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "verify",
+		Usage:     "check a run, a bundle or a certificate file by computing it again",
+		ArgsUsage: "DIR|FILE",
+		Description: `Always checks the chain of records, the checksum of every file, and the certificate or the search
+bound. Then replays segments: by default the newest, for a minute at most. It says what it did and did
+not check, lists every fault, and writes nothing into the run. A certificate FILE is checked from heap 0.
+
+Examples:
+  nimseq verify runs/grundy
+  nimseq verify runs/grundy --heap 47,461,861 --plain
+  nimseq verify runs/grundy --shard 3/64 --through 2^34 --receipts receipts
+  nimseq verify runs/0.77/certificate.json`,
+		Flags: []cli.Flag{
+			countFlag("segment", "", "replay segment `K`, counted from 0"),
+			countFlag("heap", "", "replay the segment that holds heap `N`"),
+			&cli.BoolFlag{Name: "all", Usage: "replay every segment"},
+			parsedFlag("shard", "", "replay part `I/N` of the run, counted from 1", parseShard),
+			positiveFlag("through", "", "replay no segment that starts at or after heap `H`"),
+			&cli.BoolFlag{Name: "plain", Usage: "replay with the scalar algorithm, which shares no code with the engine"},
+			&cli.StringFlag{Name: "receipts", Usage: "record each stretch replayed in `DIR`, skip those that it holds, and add them up"},
+			threadsFlag(), jsonFlag(),
+		},
+		Action: verifyAction,
+	}
+}
+
+type shard struct{ index, of uint64 }
+
+func parseShard(text string) (shard, error) {
+	before, after, _ := strings.Cut(text, "/")
+	index, err1 := quantity.ParseCount(before)
+	of, err2 := quantity.ParseCount(after)
+	if err1 != nil || err2 != nil || index < 1 || index > of {
+		return shard{}, fmt.Errorf("%q is not I/N with I from 1 to N, such as 3/64", text)
+	}
+	return shard{index, of}, nil
+}
+
+func verifyAction(c *cli.Context) error {
+	args, err := arguments(c, 1, 1)
+	if err != nil {
+		return err
+	}
+	opt, err := verifyOptions(c)
+	if err != nil {
+		return err
+	}
+	path, check := args[0], verify.Certificate
+	if info, statErr := os.Stat(path); statErr == nil && info.Mode().IsRegular() {
+		for _, name := range []string{"segment", "heap", "shard", "through", "receipts"} {
+			if c.IsSet(name) {
+				return fmt.Errorf("--%s needs a run directory, and %s is a file", name, path)
+			}
+		}
+	} else if path, err = runDir(path); err == nil {
+		check = verify.Run
+	} else {
+		return err
+	}
+
+	var display *progress.Display
+	stop := func() {
+		if display != nil {
+			display.Stop()
+		}
+	}
+	opt.Begin = func(heaps uint64, seconds float64) {
+		stop()
+		if line := verdict.Estimate(heaps, seconds); line != "" {
+			say(c.App.ErrWriter, line)
+		}
+		display = progress.Start(c.App.ErrWriter, progress.Job{Unit: "heaps", Total: heaps})
+		display.Set(0, "")
+	}
+	opt.Progress = func(heaps uint64) { display.Set(heaps, "") }
+	result, err := check(c.Context, path, opt)
+	if stop(); err != nil {
+		return err
+	}
+	if err := printResult(c, verdict.New(path, result)); err != nil || len(result.Faults) == 0 {
+		return err
+	}
+	return errMismatch
+}
+
+func verifyOptions(c *cli.Context) (verify.Options, error) {
+	for _, names := range [][]string{{"segment", "heap", "all", "shard"}, {"segment", "heap", "through"}} {
+		if err := exclusive(c, names...); err != nil {
+			return verify.Options{}, err
+		}
+	}
+	part := flagValue[shard](c, "shard")
+	// Whoever names only a heap to go through wants everything up to it.
+	if c.Bool("all") || c.IsSet("through") && !c.IsSet("shard") {
+		part = shard{1, 1}
+	}
+	opt := verify.Options{
+		Shard: part.index, Shards: part.of, Through: flagValue[uint64](c, "through"), Plain: c.Bool("plain"),
+		Receipts: c.String("receipts"), Threads: flagValue[int](c, "threads"), Version: version(),
+	}
+	if c.IsSet("receipts") && opt.Receipts == "" {
+		return opt, errors.New("--receipts needs the name of a directory")
+	}
+	if c.IsSet("segment") {
+		opt.Segment = new(flagValue[uint64](c, "segment"))
+	}
+	if c.IsSet("heap") {
+		opt.Heap = new(flagValue[uint64](c, "heap"))
+	}
+	return opt, nil
+}

@@ -1,0 +1,99 @@
+package verify
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"nimseq/checkpoint"
+	"nimseq/engine/game"
+	"nimseq/engine/period"
+)
+
+// anchorOverlap is how many values before a stretch the window of an anchor that ends in it may have.
+const anchorOverlap = 4095
+
+// Bound is a search bound, derived again from the records and the stored anchors.
+type Bound struct {
+	// ExcludedThrough is q: every eventual period has preperiod + period > q.
+	ExcludedThrough uint64 `json:"excluded_through"`
+	// Complete says that every record and anchor was computed again from heap 0, here or by the receipts.
+	Complete bool `json:"complete"`
+}
+
+// checkWatch loads the period watch, for the replays to check its anchors, and checks what else a report takes from it.
+func (a *audit) checkWatch(ctx context.Context, g game.Game) error {
+	save := checkpoint.File{Name: a.snap.SaveFile}
+	watch, err := period.LoadWatch(g, a.snap.Watch)
+	if err != nil || watch.Heaps() != a.snap.Heaps && len(a.snap.Watch) > 0 {
+		a.wrongFile(save, "holds a period watch that is malformed or is not of its heaps")
+		return nil
+	}
+	if proved := watch.Proved(); proved != nil && !bytes.Equal(proved.Bytes(), a.snap.Certificate) {
+		a.wrongFile(save, "reports another period than its certificate")
+	}
+	if p := a.proof; p != nil && len(watch.Block) > 0 {
+		block, err := a.readValues(ctx, Range{p.Preperiod, p.Preperiod + p.Period}.within(Range{0, p.Preperiod + uint64(len(watch.Block))}), Engine)
+		if err != nil {
+			return err
+		}
+		if !slices.Equal(block, watch.Block) {
+			a.wrongFile(save, "reports another repeating block than its values have")
+		}
+	}
+	opening := Range{0, watch.OpeningHeaps}
+	if a.Shards == 0 && a.faulty() && a.estimate(opening, a.method()) > briefSeconds {
+		return nil
+	}
+	values, err := a.readValues(ctx, opening, a.readMethod(opening))
+	if a.passOver(err) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	a.watch = watch
+	if err := watch.AuditOpening(ctx, func(_ context.Context, from, to uint64, sink func([]uint16) error) error {
+		return sink(values[from:to])
+	}); err != nil && ctx.Err() == nil {
+		a.wrongFile(save, "has a search bound that its values do not bear out: %v", err)
+	}
+	return ctx.Err()
+}
+
+// beginAnchors starts to compute the stretch's anchors again.
+func (s *stretch) beginAnchors(ctx context.Context) error {
+	if s.watch == nil {
+		return nil
+	}
+	before, err := s.before(ctx, Range{s.From - min(s.From, anchorOverlap), s.From})
+	if err == nil {
+		s.anchors = s.watch.Audit(before.from)
+		s.anchors.Add(before.values)
+	}
+	return err
+}
+
+func (s *stretch) checkAnchors() {
+	if s.anchors == nil || s.failed {
+		return
+	}
+	if err := s.anchors.Err(); err != nil {
+		s.wrong(checkpoint.File{Name: s.snap.SaveFile, From: s.From, To: s.To}, "has a search bound that a replay does not bear out: %v", err)
+	}
+}
+
+func (a *audit) sumUpBound(receipts []receipt) {
+	if a.watch == nil || len(a.snap.Certificate) > 0 || a.snap.Heaps == 0 {
+		return
+	}
+	newest := uint64(0)
+	for _, segment := range a.snap.Segments {
+		for _, record := range segment.Records {
+			newest = record.Heap
+		}
+	}
+	a.result.Bound = &Bound{
+		ExcludedThrough: a.watch.Status(newest).Bound,
+		Complete:        cover(receipts, a.snap.Heaps).Joined == a.snap.Heaps && len(a.result.Faults) == 0,
+	}
+}

@@ -1,0 +1,124 @@
+package plain
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"nimseq/checkpoint"
+	"nimseq/engine/game"
+)
+
+const (
+	// slabSize divides the edges of all files of values, and of all restart points but the first few.
+	slabSize  = 1 << 16
+	slabsKept = 2048
+)
+
+// StateOf takes from a stored state what a Solver needs.
+func StateOf(stored checkpoint.State) State {
+	state := State{Heaps: stored.Heaps, Prefix: stored.Prefix, Window: stored.Window}
+	if stored.Sparse {
+		state.Space = Space{Mask: stored.Mask, ByPosition: stored.ByPosition}
+		for _, r := range stored.Rare {
+			state.Rare = append(state.Rare, Rare(r))
+		}
+	}
+	return state
+}
+
+// History gives a run's values from its sound files, and computes the others from the restart point before them.
+// It is not safe for concurrent use.
+type History struct {
+	snap    *checkpoint.Snapshot
+	rule    game.Octal
+	threads int
+	solver  *Solver
+	// slabs holds the newest values seen, by their first heap; a search that walks backwards finds them there.
+	slabs map[uint64][]uint16
+	order []uint64
+}
+
+// NewHistory reads the run of snap, whose game is rule.
+func NewHistory(snap *checkpoint.Snapshot, rule game.Octal, threads int) *History {
+	return &History{snap: snap, rule: rule, threads: threads, slabs: map[uint64][]uint16{}}
+}
+
+// Read is a Source.
+func (h *History) Read(ctx context.Context, from uint64, values []uint16) error {
+	for len(values) > 0 {
+		edge := from - from%slabSize
+		to := min(from+uint64(len(values)), edge+slabSize)
+		if edge+uint64(len(h.slabs[edge])) < to {
+			if err := h.fill(ctx, edge, to); err != nil {
+				return err
+			}
+		}
+		values, from = values[copy(values, h.slabs[edge][from-edge:]):], to
+	}
+	return nil
+}
+
+// fill brings the slab at edge up to heap to. It computes no further, so a History within a History is
+// asked for ever earlier heaps, and the nesting ends.
+func (h *History) fill(ctx context.Context, edge, to uint64) error {
+	if f, ok := h.snap.ValuesAt(to - 1); ok {
+		if values, err := h.snap.ReadValues(f); err == nil {
+			return h.keep(f.From, values)
+		} else if !unusable(err) {
+			return err
+		}
+	}
+	for _, start := range slices.Backward(h.snap.Starts()) {
+		if start > edge {
+			continue
+		}
+		if s := h.solver; s != nil && s.Heaps() >= start && s.Heaps() <= edge+uint64(len(h.slabs[edge])) {
+			break
+		}
+		stored, err := h.snap.State(start)
+		if unusable(err) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		// A state that contradicts itself is passed over like a damaged one. That of heap 0 never is.
+		s, err := New(h.rule, StateOf(stored), Config{Threads: h.threads, Source: NewHistory(h.snap, h.rule, h.threads).Read})
+		if err == nil {
+			h.solver = s
+			break
+		}
+	}
+	return h.solver.Advance(ctx, to, h.keep)
+}
+
+func unusable(err error) bool {
+	_, damaged := errors.AsType[*checkpoint.Damage](err)
+	return damaged || errors.Is(err, checkpoint.ErrThinned)
+}
+
+// keep adds values to the slabs that they start or continue.
+func (h *History) keep(from uint64, values []uint16) error {
+	for len(values) > 0 {
+		edge := from - from%slabSize
+		part := values[:min(uint64(len(values)), edge+slabSize-from)]
+		slab, known := h.slabs[edge]
+		if have := edge + uint64(len(slab)); from <= have && have < from+uint64(len(part)) {
+			h.slabs[edge] = append(slab, part[have-from:]...)
+		}
+		if from == edge || known {
+			h.touch(edge)
+		}
+		values, from = values[len(part):], from+uint64(len(part))
+	}
+	return nil
+}
+
+// touch makes a slab the newest, and drops the oldest if there are too many.
+func (h *History) touch(edge uint64) {
+	h.order = append(slices.DeleteFunc(h.order, func(e uint64) bool { return e == edge }), edge)
+	if len(h.order) > slabsKept {
+		delete(h.slabs, h.order[0])
+		h.order = h.order[1:]
+	}
+}

@@ -1,0 +1,110 @@
+package verify
+
+import (
+	"context"
+	"slices"
+
+	"nimseq/checkpoint"
+	"nimseq/engine"
+	"nimseq/engine/game"
+	"nimseq/verify/internal/plain"
+)
+
+// replayer computes heaps again, by either method.
+type replayer interface {
+	// Advance proves the heaps below to, and hands them to sink in order.
+	Advance(ctx context.Context, to uint64, sink func(engine.Batch) error) error
+	// reached describes the heaps done: their counts, and under which mask which depth holds. Rare is left out.
+	reached() checkpoint.Space
+}
+
+// newReplayer goes on from a state of a run, which it leaves as it is.
+func newReplayer(snap *checkpoint.Snapshot, rule game.Octal, start checkpoint.State, method Method, threads int) (replayer, error) {
+	start.Counts = [2][]uint64{slices.Clone(start.Counts[0]), slices.Clone(start.Counts[1])}
+	if method == Plain {
+		history := plain.NewHistory(snap, rule, threads)
+		// A certificate speaks of witnesses under the run's last mask.
+		fixed := start.Sparse && start.Mask == snap.Mask && start.ByPosition == snap.ByPosition
+		solver, err := plain.New(rule, plain.StateOf(start), plain.Config{Threads: threads, Source: history.Read, FixedSpace: fixed})
+		space := start.Space
+		space.Sparse, space.Rare, space.DepthFrom = fixed, nil, start.Heaps
+		return &plainReplayer{solver: solver, space: space}, err
+	}
+	start.Prefix, start.Window = slices.Clone(start.Prefix), slices.Clone(start.Window)
+	replay, err := engine.NewReplay(snap, start, engine.Tuning{Threads: threads})
+	return engineReplayer{replay}, err
+}
+
+type engineReplayer struct{ *engine.Replay }
+
+func (r engineReplayer) reached() checkpoint.Space { return r.State().Space }
+
+type plainReplayer struct {
+	solver *plain.Solver
+	space  checkpoint.Space
+}
+
+func (r *plainReplayer) Advance(ctx context.Context, to uint64, sink func(engine.Batch) error) error {
+	return r.solver.Advance(ctx, to, func(from uint64, values []uint16) error {
+		counts := &r.space.Counts
+		for p := range counts {
+			counts[p] = append(counts[p], make([]uint64, max(0, int(slices.Max(values))+1-len(counts[p])))...)
+		}
+		for i, v := range values {
+			counts[(from+uint64(i))%2][v]++
+		}
+		return sink(engine.Batch{From: from, Values: values})
+	})
+}
+
+func (r *plainReplayer) reached() checkpoint.Space {
+	r.space.Heaps, r.space.Depth = r.solver.Heaps(), r.solver.Deepest()
+	return r.space
+}
+
+// readValues returns the values of some heaps of a run, from its sound files or by computing them again.
+func (a *audit) readValues(ctx context.Context, r Range, method Method) ([]uint16, error) {
+	values := make([]uint16, r.size())
+	if method == Plain {
+		return values, plain.NewHistory(a.snap, a.rule, a.Threads).Read(ctx, r.From, values)
+	}
+	return values, engine.Values(ctx, a.snap, r.From, r.To, engine.Tuning{Threads: a.Threads}, a.damaged,
+		func(from uint64, part []uint16) error {
+			copy(values[from-r.From:], part)
+			return nil
+		})
+}
+
+// span is the values of consecutive heaps.
+type span struct {
+	from   uint64
+	values []uint16
+}
+
+func (s span) heaps() Range { return Range{s.from, s.from + uint64(len(s.values))} }
+
+// part returns those of the span's heaps that lie in r.
+func (s span) part(r Range) span {
+	if r = r.within(s.heaps()); r.size() == 0 {
+		return span{from: r.From}
+	}
+	return span{r.From, s.values[r.From-s.from : r.To-s.from]}
+}
+
+// differs returns the first heap to which two spans give different values.
+func (s span) differs(other span) (heap uint64, found bool) {
+	ours, theirs := s.part(other.heaps()), other.part(s.heaps())
+	for i, v := range ours.values {
+		if v != theirs.values[i] {
+			return ours.from + uint64(i), true
+		}
+	}
+	return 0, false
+}
+
+func (s span) at(heap uint64) uint16 { return s.values[heap-s.from] }
+
+// spansOf returns the values that a state holds.
+func spansOf(st checkpoint.State) []span {
+	return []span{{0, st.Prefix}, {st.Heaps - uint64(len(st.Window)), st.Window}}
+}

@@ -1,0 +1,213 @@
+// Package verify checks what a run claims: its files, its values by computing them again, its search bound and
+// its certificate. It writes nothing into a run, and works on a read-only copy, on a bundle and beside a live run.
+//
+// The unit of replay is the stretch from one restart point to the next. A stretch takes its first restart point on
+// trust, and must arrive at the recorded segments and at the next restart point: the joint. Stretches that are
+// joined from heap 0 on therefore take nothing on trust, in whatever order and on whatever machines they ran.
+package verify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"nimseq/checkpoint"
+	"nimseq/engine/game"
+	"nimseq/engine/period"
+)
+
+// Options say what to replay and how. The zero Options replay the newest heaps for about half a minute.
+type Options struct {
+	// Segment, counted from 0, or the segment of Heap is the one to replay.
+	Segment, Heap *uint64
+	// Shards cuts the whole run into that many parts, of which Shard, counted from 1, is replayed.
+	Shard, Shards uint64
+	// Through, unless 0, leaves out the segments that start at or after this heap.
+	Through uint64
+	// Plain replays with the scalar algorithm, which shares no code with the engine.
+	Plain bool
+	// Receipts is a directory that records each stretch replayed. Those that it holds are not replayed again.
+	Receipts string
+	// Threads is the number of cores to use; 0 means all.
+	Threads int
+	// Version is the program's release, for the receipts.
+	Version string
+	// Begin, if set, is called before a computation, with its heaps and an estimate of its seconds, or 0 for none.
+	Begin func(heaps uint64, seconds float64)
+	// Progress, if set, is told the heaps done since Begin. It may be called from several goroutines.
+	Progress func(heaps uint64)
+}
+
+func (o Options) threads() int { return cmp.Or(o.Threads, runtime.GOMAXPROCS(0)) }
+
+func (o Options) method() Method {
+	if o.Plain {
+		return Plain
+	}
+	return Engine
+}
+
+// audit is one check of one run.
+type audit struct {
+	Options
+	snap  *checkpoint.Snapshot
+	rule  game.Octal
+	chain []checkpoint.Digest
+	// proof is the run's certificate, if it has one that holds so far.
+	proof *proof
+	// watch holds the anchors, if it is sound.
+	watch *period.Watch
+	done  atomic.Uint64
+
+	mu     sync.Mutex
+	result Result
+}
+
+// Run checks the run or bundle in dir. Faults are part of the result; an error means that the check was not
+// carried out, because of the call, the machine or the context.
+func Run(ctx context.Context, dir string, opt Options) (*Result, error) {
+	snap, err := checkpoint.Open(dir)
+	if damage, ok := errors.AsType[*checkpoint.Damage](err); ok {
+		a := audit{snap: &checkpoint.Snapshot{Dir: dir}, result: newResult(opt)}
+		a.damaged(damage)
+		return &a.result, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return runSnapshot(ctx, snap, opt)
+}
+
+func runSnapshot(ctx context.Context, snap *checkpoint.Snapshot, opt Options) (*Result, error) {
+	a := &audit{Options: opt, snap: snap, chain: checkpoint.Chain(snap.Game, snap.Segments), result: newResult(opt)}
+	a.result.Game, a.result.Heaps, a.result.Segments = snap.Game, snap.Heaps, len(snap.Segments)
+	a.result.Digest, a.result.Files = snap.Digest(), len(snap.Values)+len(snap.Points)
+	g, err := game.Parse(snap.Game)
+	rule, ok := g.Octal()
+	if err != nil || !ok {
+		a.damaged(&checkpoint.Damage{File: snap.SaveFile, Problem: "names no game that a run takes"})
+		return &a.result, nil
+	}
+	a.rule = rule
+	if err := a.checkCall(); err != nil {
+		return nil, err
+	}
+	book, err := openReceipts(opt.Receipts, snap.Dir)
+	if err != nil {
+		return nil, err
+	}
+
+	damage, err := snap.Check(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, d := range damage {
+		a.damaged(d)
+	}
+	starts := soundStarts(snap, damage)
+	if err := a.checkCertificate(ctx, starts); err != nil {
+		return nil, err
+	}
+	if err := a.checkWatch(ctx, g); err != nil {
+		return nil, err
+	}
+	earlier, err := book.read(a)
+	if err != nil {
+		return nil, err
+	}
+	todo := slices.DeleteFunc(a.plan(starts), func(r Range) bool { return a.receipted(earlier, r) })
+	fresh, err := a.replayAll(ctx, todo, book)
+	if err != nil {
+		return nil, err
+	}
+	a.sumUp(fresh, earlier)
+	return &a.result, nil
+}
+
+// replayAll replays stretches, side by side where one of them would not keep the cores busy.
+func (a *audit) replayAll(ctx context.Context, todo []Range, book *receiptBook) ([]receipt, error) {
+	if len(todo) == 0 {
+		return nil, nil
+	}
+	if a.Begin != nil {
+		seconds := 0.0
+		for _, r := range todo {
+			seconds += a.estimate(r, a.method())
+		}
+		a.Begin(total(todo), seconds)
+	}
+	workers := min(a.sideBySide(), len(todo))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(workers)
+	passed := make([]*receipt, len(todo))
+	for i, r := range todo {
+		group.Go(func() (err error) {
+			if passed[i], err = a.replay(ctx, r, (a.threads()+workers-1)/workers); passed[i] != nil {
+				err = book.write(*passed[i])
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	var fresh []receipt
+	for _, r := range passed {
+		if r != nil {
+			fresh = append(fresh, *r)
+		}
+	}
+	return fresh, nil
+}
+
+func (a *audit) advanced(heaps int) {
+	if done := a.done.Add(uint64(heaps)); a.Progress != nil {
+		a.Progress(done)
+	}
+}
+
+// fault records a fault, once.
+func (a *audit) fault(file string, heaps Range, problem, next string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	f := Fault{Damage: checkpoint.Damage{File: file, From: heaps.From, To: heaps.To, Problem: problem}, Next: next}
+	if !slices.Contains(a.result.Faults, f) {
+		a.result.Faults = append(a.result.Faults, f)
+	}
+}
+
+func (a *audit) damaged(d *checkpoint.Damage) {
+	a.fault(d.File, Range{d.From, d.To}, d.Problem, "copy the file again from where it came, or compute it anew with nimseq repair")
+}
+
+// wrongFile records a file that can be computed again, and whose checksum vouches for wrong contents.
+func (a *audit) wrongFile(f checkpoint.File, format string, args ...any) {
+	next := "delete the file and compute it anew with nimseq repair; until then do not use the run's values"
+	if f.Name == a.snap.SaveFile {
+		next = a.distrust(f.From)
+	}
+	a.fault(f.Name, Range{f.From, f.To}, fmt.Sprintf(format, args...), next)
+}
+
+// distrust is the next step for a fault in the records, which nothing can mend.
+func (a *audit) distrust(from uint64) string {
+	if a.Plain {
+		return fmt.Sprintf("trust nothing of this run from heap %d on, and compute it again in a new directory", from)
+	}
+	return fmt.Sprintf("trust nothing of this run from heap %d on; --plain --heap %[1]d gives a second opinion", from)
+}
+
+// passOver reports whether an error only means that a file has to be done without, and records any damage.
+func (a *audit) passOver(err error) bool {
+	if damage, ok := errors.AsType[*checkpoint.Damage](err); ok {
+		a.damaged(damage)
+		return true
+	}
+	return errors.Is(err, checkpoint.ErrThinned)
+}
