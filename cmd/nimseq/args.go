@@ -126,6 +126,8 @@ func arguments(c *cli.Context, least, most int) ([]string, error) {
 	switch {
 	case len(args) < least:
 		return nil, fmt.Errorf("missing argument; usage: %s", usage)
+	case slices.Contains(args, ""):
+		return nil, fmt.Errorf("an argument is empty; usage: %s", usage)
 	case most != anyNumber && len(args) > most:
 		return nil, fmt.Errorf("unexpected argument %q; usage: %s", args[most], usage)
 	}

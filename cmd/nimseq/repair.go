@@ -36,17 +36,23 @@ func repair(c *cli.Context) error {
 	}
 	tuning := engine.Tuning{Threads: flagValue[int](c, "threads")}
 	mended, err := engine.Repair(c.Context, dir, tuning, func(line string) { say(c.App.ErrWriter, line) })
+	if err != nil {
+		return err
+	}
+	snap, err := checkpoint.Open(dir)
 	switch {
 	case err != nil:
 	case c.Bool("json"):
 		err = printJSON(c, struct {
 			Dir    string               `json:"dir"`
+			Heaps  uint64               `json:"heaps"`
 			Mended []*checkpoint.Damage `json:"mended"`
-		}{dir, append([]*checkpoint.Damage{}, mended...)})
+		}{dir, snap.Heaps, append([]*checkpoint.Damage{}, mended...)})
 	case len(mended) == 0:
 		_, err = fmt.Fprintf(c.App.Writer, "%s: every file is sound; nothing to mend.\n", dir)
 	default:
-		_, err = fmt.Fprintf(c.App.Writer, "%s: mended %s; every file is now sound.\n", dir, quantity.Plural(len(mended), "file"))
+		_, err = fmt.Fprintf(c.App.Writer, "%s: mended %s; the run is sound, and holds %s.\n",
+			dir, quantity.Plural(len(mended), "file"), quantity.Plural(snap.Heaps, "heap"))
 	}
 	return err
 }

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -140,14 +142,31 @@ func writePage(c *cli.Context, r *report.Report) error {
 	if !c.IsSet("html") {
 		return nil
 	}
+	path := c.String("html")
+	if holdsOtherData(path) {
+		return fmt.Errorf("%s exists and is not a page, so it is left alone; choose a name that ends in .html", path)
+	}
 	var html bytes.Buffer
 	if err := r.WriteHTML(&html, release()); err != nil {
 		return err
 	}
-	if err := os.WriteFile(c.String("html"), html.Bytes(), 0o666); err != nil {
+	if err := os.WriteFile(path, html.Bytes(), 0o666); err != nil {
 		return fmt.Errorf("cannot write the page: %w", err)
 	}
 	return nil
+}
+
+// holdsOtherData keeps a slip such as --html runs/grundy/save-a from destroying a file.
+func holdsOtherData(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || strings.HasPrefix(strings.ToLower(filepath.Ext(path)), ".htm") {
+		return false
+	}
+	if info.Size() > page.MaxSize {
+		return true
+	}
+	old, err := os.ReadFile(path)
+	return err != nil || !bytes.HasPrefix(old, []byte("<!DOCTYPE html>"))
 }
 
 func printClaim(c *cli.Context, snap *checkpoint.Snapshot, r *report.Report) error {

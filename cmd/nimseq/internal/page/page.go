@@ -10,6 +10,9 @@ import (
 	"nimseq/cmd/nimseq/internal/quantity"
 )
 
+// MaxSize is more bytes than any page has.
+const MaxSize = 2_000_000
+
 // Page is what is known of a sequence. Parts left empty are not drawn.
 type Page struct {
 	Title string

@@ -59,7 +59,7 @@ func TestSizeIsBounded(t *testing.T) {
 		p.Totals = append(p.Totals, Total{1 << power, append([]uint64(nil), p.Counts...)})
 	}
 	html := render(t, p)
-	if len(html) > 2e6 || strings.Count(html, "<svg") != 5 {
+	if len(html) >= MaxSize || strings.Count(html, "<svg") != 5 {
 		t.Errorf("%d bytes and %d charts", len(html), strings.Count(html, "<svg"))
 	}
 	for _, outside := range []string{`href="http`, `src=`, `url(`, `<script`} {
