@@ -33,6 +33,12 @@ func TestKnownGames(t *testing.T) {
 	}
 }
 
+func TestBoundIsTight(t *testing.T) {
+	if got := Bound([]uint32{5, 0, 1, 2, 0, 1, 2, 0}); got != 3 {
+		t.Errorf("got %d, want 3", got)
+	}
+}
+
 func slowly(values []uint32) (best Pattern, found bool) {
 	n := len(values)
 	for p := 1; p < n; p++ {
@@ -56,6 +62,9 @@ func TestAgainstTryingEveryPeriod(t *testing.T) {
 			if values[n] = random.Uint32N(3); n >= from+p {
 				values[n] = values[n-p] + saltus
 			}
+		}
+		if saltus == 0 && len(values) > 0 && Bound(values) >= uint64(from+p) {
+			t.Fatalf("%v: the bound %d excludes period %d from %d", values, Bound(values), p, from)
 		}
 		got, ok := Period(values)
 		if want, wantOK := slowly(values); got != want || ok != wantOK {

@@ -86,9 +86,8 @@ func byDefinition(ctx context.Context, g game.Game, heaps uint64, opt sequence.O
 	if ok {
 		r.Observe(p.Preperiod, p.Period, p.Saltus)
 	}
-	if p.Saltus == 0 {
-		// No value can be new once a whole period has passed.
-		r.ExcludedThrough = new(r.MaxFirstHeap)
+	if p.Saltus == 0 && len(values) > 0 {
+		r.ExcludedThrough = new(observe.Bound(values))
 	}
 	return r, sequence.Held(g, values), nil
 }

@@ -118,6 +118,8 @@ type parser struct {
 	line int
 	// header is the last line before the data that names its columns, if any.
 	header *layout
+	// above is the last line of text before the data.
+	above  string
 	layout *layout
 	rows   []Row
 	// numbered counts the lines of a list that start with one more than the line before.
@@ -131,6 +133,9 @@ func (p *parser) add(line string) error {
 	if p.layout == nil {
 		if !p.isData(row) {
 			p.header = cmp.Or(headerOf(row), headerOf(cells(comment)), p.header)
+			if len(row) > 0 {
+				p.above = strings.ToLower(strings.Join(row, " "))
+			}
 			return nil
 		}
 		p.layout = p.layoutOf(row, content)
@@ -171,7 +176,7 @@ func isNumber(cell string) bool {
 // isData tells the first row of data from a title. A row with a slip in it must count as data,
 // so that it is refused and not skipped.
 func (p *parser) isData(row []string) bool {
-	if h := p.header; h != nil && len(row) > max(h.key, h.number) && isNumber(row[h.key]) {
+	if h := p.header; h != nil && len(row) > max(h.key, h.number) && (isNumber(row[h.key]) || isNumber(row[h.number])) {
 		return true
 	}
 	row = unindent(row)
@@ -185,7 +190,7 @@ func (p *parser) isData(row []string) bool {
 }
 
 func (p *parser) layoutOf(row []string, line string) *layout {
-	if h := p.header; h != nil && len(row) > max(h.key, h.number) && len(row) <= h.width {
+	if h := p.header; h != nil && len(row) <= h.width {
 		return h
 	}
 	l := &layout{kind: List, key: -1, number: -1, width: len(unindent(row))}
@@ -225,6 +230,9 @@ func (p *parser) finish() (Table, error) {
 	}
 	t := Table{Kind: p.layout.kind, Rows: p.rows}
 	if t.Kind == List {
+		if p.above == "heap" || p.above == "count" {
+			return Table{}, fmt.Errorf("its only column is named %s; add a column named value", p.above)
+		}
 		if p.layout.width > 2 && p.lines > 3 && p.numbered == p.lines-1 {
 			return Table{}, fmt.Errorf("it has %d columns and no header that says which to read; "+
 				"name two of them heap and value, or value and count", p.layout.width)

@@ -30,6 +30,7 @@ var readable = map[string][]string{
 		`"Grundy value","Heap size"` + "\n" + `"1","1"` + "\n0,2\n12,3\n",
 		",heap,value,credit\n0,1,1,\"Guy, Smith\"\n1,2,0,\n2,3,12,x\n",
 		"Grundy values\n3 12\n2 0\n1 1\n1 1\n",
+		"```\nheap,value\n１,１\n2e0,0.00E+00\n3,1.20E+01\n```\n",
 		",1,1\n,2,0\n,3,12\n",
 	},
 	"list 0:0 1:1 2:2 3:3 4:1": {
@@ -79,6 +80,9 @@ var refused = map[string]string{
 	"heap,value\n":                 "no numbers",
 	"0 x\n1 1\n":                   `line 1: "x" is not a whole number`,
 	"0,1,O,3\n4,5,6\n":             `line 1: "O"`,
+	"heap,value\nNaN,0\n1,1\n":     `line 2: "NaN"`,
+	"heap,value\n0,\n1,\n":         "line 2: a number is missing",
+	"heap\n0\n1\n":                 "add a column named value",
 	"0 0\n1 -1\n":                  `line 2: "-1"`,
 	"0 0\n1 1.5\n":                 `line 2: "1.5"`,
 	"0 0\n1\n2 2\n":                "line 2: it has 1 cells",

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
+	"golang.org/x/text/width"
 )
 
 // decode returns a file's text with plain line ends and spaces.
@@ -40,6 +41,9 @@ func decode(data []byte) (string, error) {
 		return "", errors.New("it is not text; write the values as a b-file, CSV or a list")
 	}
 	text := string(data)
+	if strings.Contains(text, "\xef\xbc") { // the start of a full-width digit or comma
+		text = width.Fold.String(text)
+	}
 	for _, swap := range [][2]string{
 		{"\r\n", "\n"}, {"\r", "\n"}, {"\ufeff", ""}, {"\u200b", ""}, {"\x1a", ""},
 		{"\u00a0", " "}, {"\u202f", " "}, {"\u2009", " "},
@@ -73,7 +77,7 @@ func uncomment(line string) (content, comment string) {
 	}
 	// The OEIS prints its links straight after the last term.
 	line, _, _ = strings.Cut(line, "(list;")
-	for _, mark := range []string{"#", "//"} {
+	for _, mark := range []string{"#", "//", "```"} {
 		if at := strings.Index(line, mark); at >= 0 && strings.Count(line[:at], `"`)%2 == 0 {
 			line, comment = line[:at], line[at+len(mark):]
 		}
@@ -135,7 +139,7 @@ func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 var (
 	grouped    = regexp.MustCompile(`^[1-9]\d{0,2}((,\d{3})+|(\.\d{3})+|( \d{3})+|(['’_]\d{3})+)$`)
 	decimal    = regexp.MustCompile(`[.,]00?$`)
-	scientific = regexp.MustCompile(`^\d+([.,]\d+)?[eE]\+?\d+$`)
+	scientific = regexp.MustCompile(`^(\d+)(?:[.,](\d+))?[eE]\+?(\d\d?)$`)
 )
 
 // number reads a whole number as a spreadsheet may have dressed it.
@@ -151,6 +155,15 @@ func number(cell string) (uint64, error) {
 			}
 			return c
 		}, plain)
+	}
+	if m := scientific.FindStringSubmatch(plain); m != nil {
+		// With fewer decimals than the exponent, digits may have been rounded away.
+		switch exponent, _ := strconv.Atoi(m[3]); {
+		case m[2] == "":
+			plain = m[1] + strings.Repeat("0", exponent)
+		case len(m[2]) >= exponent && strings.Trim(m[2][exponent:], "0") == "":
+			plain = m[1] + m[2][:exponent]
+		}
 	}
 	n, err := strconv.ParseUint(plain, 10, 63)
 	switch {
