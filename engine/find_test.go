@@ -2,9 +2,9 @@ package engine
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"os"
-	"reflect"
 	"strconv"
 	"strings"
 	"testing"
@@ -63,8 +63,8 @@ func TestFindAgreesWithRun(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if !reflect.DeepEqual(found.Totals, ran.Totals) || !reflect.DeepEqual(found.Status, ran.Status) || len(found.Rare) != len(ran.Rare) {
-			t.Errorf("%s: Find gives %+v and %+v; Run gives %+v and %+v", code, found.Totals, found.Status, ran.Totals, ran.Status)
+		if a, b := findings(found), findings(ran); a != b {
+			t.Errorf("%s: Find gives\n%s\nand Run gives\n%s", code, a, b)
 		}
 		if found.Proved == nil && found.Candidate == nil && found.Bound < heaps-heaps/100 {
 			t.Errorf("%s: the bound is only %d", code, found.Bound)
@@ -83,4 +83,9 @@ func TestFindStopsWhenCancelled(t *testing.T) {
 	if !errors.Is(err, context.Canceled) || r.Heaps <= 1000 || r.Totals.Heaps != r.Heaps {
 		t.Errorf("got %v at %d heaps, with totals of %d", err, r.Heaps, r.Totals.Heaps)
 	}
+}
+
+func findings(r *Report) string {
+	text, _ := json.Marshal([]any{r.Totals, r.Records, r.Status, r.Sparse})
+	return string(text)
 }

@@ -44,7 +44,9 @@ type finder struct {
 	from, next uint64
 	tail       []uint16
 	lastHit    uint64
-	hits       []int
+	// hits and joint, for a window that straddles two calls, are scratch.
+	hits  []int
+	joint []uint16
 }
 
 func newFinder(from uint64, low, high uint16) *finder {
@@ -53,25 +55,24 @@ func newFinder(from uint64, low, high uint16) *finder {
 
 // add takes the next values, and calls found for each window that is picked and ends among them.
 func (f *finder) add(values []uint16, found func(anchor)) {
-	// The windows that straddle two calls are read from the tail, and all others where they lie.
-	before, head := len(f.tail), min(len(values), anchorWidth-1)
-	f.tail = append(f.tail, values[:head]...)
 	f.hits = f.scanner.Scan(f.hits[:0], values)
 	for _, i := range f.hits {
 		last := f.next + uint64(i)
 		if last-f.lastHit > anchorGap && last+1 >= f.from+anchorWidth {
 			upTo := values[:i+1]
-			if i < head {
-				upTo = f.tail[:before+i+1]
+			if len(upTo) < anchorWidth {
+				f.joint = append(append(f.joint[:0], f.recent()...), upTo...)
+				upTo = f.joint
 			}
 			found(anchor{last + 1 - anchorWidth, fingerprint(upTo[len(upTo)-anchorWidth:])})
 		}
 		f.lastHit = last
 	}
 	f.next += uint64(len(values))
-	if head < len(values) {
-		f.tail = append(f.tail[:0], values[len(values)-head:]...)
-	} else if len(f.tail) > 4*anchorWidth {
+	if len(values) >= anchorWidth {
+		f.tail, values = f.tail[:0], values[len(values)-anchorWidth:]
+	}
+	if f.tail = append(f.tail, values...); len(f.tail) > 4*anchorWidth {
 		f.tail = append(f.tail[:0], f.recent()...)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"math/bits"
 	"slices"
 
 	"nimseq/checkpoint"
@@ -147,6 +148,8 @@ func (r rules) sparse(preperiod, p uint64, space checkpoint.Space) *Certificate 
 	if terms == nil || r.kind == Window || terms.LastRare >= start || terms.ByPosition && p%2 == 1 {
 		return nil
 	}
+	// A replay may come upon other witnesses than the run did, so the depth gets some slack where that costs few heaps.
+	terms.Depth = max(terms.Depth, min(2<<bits.Len64(terms.Depth), start/256))
 	// Witnesses are known only from DepthFrom on, so the window must not end before that.
 	width := terms.Depth + r.reach
 	end := max(start+width, space.DepthFrom)

@@ -36,7 +36,7 @@ func repeatFrom(values []uint16, preperiod, p int) []uint16 {
 func flawed(heaps, p, apart, below int) []uint16 {
 	r, values := rand.New(rand.NewPCG(1, 1)), repeatFrom(noise(1, heaps, 16), 1, p)
 	for n := below - 1; n > 0; n -= apart + r.IntN(1000) {
-		values[n] ^= 1
+		values[n] = 16 + uint16(r.IntN(60_000))
 	}
 	return values
 }

@@ -26,7 +26,7 @@ type Scanner struct {
 
 // NewScanner returns a scanner for the hashes from low to high.
 func NewScanner(low, high uint16) Scanner {
-	return Scanner{low: low, span: high - low, roll: fastest()}
+	return Scanner{low: low, span: high - low, roll: kernels()[0]}
 }
 
 // Scan takes the next values, and appends to hits the index of each whose hash is in range.

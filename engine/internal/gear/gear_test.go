@@ -3,6 +3,7 @@ package gear
 import (
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"testing"
 )
 
@@ -31,7 +32,7 @@ func TestScannersFollowTheDefinition(t *testing.T) {
 			}
 		}
 		total += len(want)
-		for _, roll := range []rollFunc{rollPortable, fastest()} {
+		for _, roll := range kernels() {
 			s := Scanner{low: low, span: span, roll: roll}
 			var got []int
 			for from := 0; from < len(values); {
@@ -48,5 +49,18 @@ func TestScannersFollowTheDefinition(t *testing.T) {
 	}
 	if total == 0 {
 		t.Fatal("nothing was ever hit")
+	}
+}
+
+func BenchmarkRoll(b *testing.B) {
+	values := make([]uint16, 1<<16)
+	for rank, roll := range kernels() {
+		b.Run(strconv.Itoa(rank), func(b *testing.B) {
+			b.SetBytes(int64(2 * len(values)))
+			var hashes [stride]uint16
+			for b.Loop() {
+				roll(&hashes, values, 1, 3)
+			}
+		})
 	}
 }

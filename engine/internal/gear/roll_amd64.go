@@ -6,3 +6,6 @@ package gear
 
 //go:noescape
 func rollAVX2(hashes *[64]uint16, values []uint16, low uint16, span uint16) int
+
+//go:noescape
+func rollAVX512(hashes *[64]uint16, values []uint16, low uint16, span uint16) int

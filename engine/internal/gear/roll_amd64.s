@@ -16,42 +16,80 @@ TEXT ·rollAVX2(SB), NOSPLIT, $0-48
 	MOVWLZX      span+34(FP), BX
 	VMOVD        BX, X1
 	VPBROADCASTW X1, Y1
-	VMOVDQU      (AX), Y2
-	VMOVDQU      32(AX), Y4
-	VMOVDQU      64(AX), Y6
-	VMOVDQU      96(AX), Y8
+	VMOVUPS      (AX), Y2
+	VMOVUPS      32(AX), Y3
+	VMOVUPS      64(AX), Y4
+	VMOVUPS      96(AX), Y5
 	XORQ         BX, BX
 
 row:
 	VPADDW    Y2, Y2, Y2
 	VPADDW    (CX)(BX*2), Y2, Y2
-	VPSUBW    Y0, Y2, Y3
+	VPSUBW    Y0, Y2, Y6
+	VPADDW    Y3, Y3, Y3
+	VPADDW    32(CX)(BX*2), Y3, Y3
+	VPSUBW    Y0, Y3, Y7
+	VPMINUW   Y7, Y6, Y6
 	VPADDW    Y4, Y4, Y4
-	VPADDW    32(CX)(BX*2), Y4, Y4
-	VPSUBW    Y0, Y4, Y5
-	VPADDW    Y6, Y6, Y6
-	VPADDW    64(CX)(BX*2), Y6, Y6
-	VPSUBW    Y0, Y6, Y7
-	VPADDW    Y8, Y8, Y8
-	VPADDW    96(CX)(BX*2), Y8, Y8
-	VPSUBW    Y0, Y8, Y9
-	VPMINUW   Y5, Y3, Y3
-	VPMINUW   Y9, Y7, Y7
-	VPMINUW   Y7, Y3, Y3
-	VPMINUW   Y1, Y3, Y5
-	VPCMPEQW  Y5, Y3, Y3
-	VPMOVMSKB Y3, SI
+	VPADDW    64(CX)(BX*2), Y4, Y4
+	VPSUBW    Y0, Y4, Y7
+	VPMINUW   Y7, Y6, Y6
+	VPADDW    Y5, Y5, Y5
+	VPADDW    96(CX)(BX*2), Y5, Y5
+	VPSUBW    Y0, Y5, Y7
+	VPMINUW   Y7, Y6, Y6
 	ADDQ      $0x40, BX
+	VPMINUW   Y1, Y6, Y7
+	VPCMPEQW  Y7, Y6, Y6
+	VPMOVMSKB Y6, SI
 	TESTL     SI, SI
 	JNZ       end
 	CMPQ      BX, DX
 	JB        row
 
 end:
-	VMOVDQU Y2, (AX)
-	VMOVDQU Y4, 32(AX)
-	VMOVDQU Y6, 64(AX)
-	VMOVDQU Y8, 96(AX)
+	VMOVUPS Y2, (AX)
+	VMOVUPS Y3, 32(AX)
+	VMOVUPS Y4, 64(AX)
+	VMOVUPS Y5, 96(AX)
+	VZEROUPPER
+	MOVQ    BX, ret+40(FP)
+	RET
+
+// func rollAVX512(hashes *[64]uint16, values []uint16, low uint16, span uint16) int
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·rollAVX512(SB), NOSPLIT, $0-48
+	MOVQ         hashes+0(FP), AX
+	MOVQ         values_base+8(FP), CX
+	MOVQ         values_len+16(FP), DX
+	MOVWLZX      low+32(FP), BX
+	VMOVD        BX, X0
+	VPBROADCASTW X0, Z0
+	MOVWLZX      span+34(FP), BX
+	VMOVD        BX, X1
+	VPBROADCASTW X1, Z1
+	VMOVUPS      (AX), Z2
+	VMOVUPS      64(AX), Z3
+	XORQ         BX, BX
+
+row:
+	VPADDW   Z2, Z2, Z2
+	VPADDW   (CX)(BX*2), Z2, Z2
+	VPSUBW   Z0, Z2, Z4
+	VPADDW   Z3, Z3, Z3
+	VPADDW   64(CX)(BX*2), Z3, Z3
+	VPSUBW   Z0, Z3, Z5
+	VPMINUW  Z5, Z4, Z4
+	ADDQ     $0x40, BX
+	VPCMPUW  $0x02, Z1, Z4, K1
+	KORTESTD K1, K1
+	JNZ      end
+	CMPQ     BX, DX
+	JB       row
+
+end:
+	VMOVUPS Z2, (AX)
+	VMOVUPS Z3, 64(AX)
 	VZEROUPPER
 	MOVQ    BX, ret+40(FP)
 	RET
