@@ -32,29 +32,29 @@ func (a *audit) checkWatch(ctx context.Context, g game.Game) error {
 	if proved := watch.Proved(); proved != nil && !bytes.Equal(proved.Bytes(), a.snap.Certificate) {
 		a.wrongFile(save, "reports another period than its certificate")
 	}
-	if p := a.proof; p != nil && len(watch.Block) > 0 {
-		block, err := a.readValues(ctx, Range{p.Preperiod, p.Preperiod + p.Period}.within(Range{0, p.Preperiod + uint64(len(watch.Block))}), Engine)
+	if p, block := a.proof, watch.Status(0).Block; p != nil && len(block) > 0 {
+		values, err := a.readValues(ctx, Range{p.Preperiod, p.Preperiod + min(p.Period, uint64(len(block)))}, Engine)
 		if err != nil {
 			return err
 		}
-		if !slices.Equal(block, watch.Block) {
+		if !slices.Equal(values, block) {
 			a.wrongFile(save, "reports another repeating block than its values have")
 		}
 	}
-	opening := Range{0, watch.OpeningHeaps}
-	if a.Shards == 0 && a.faulty() && a.estimate(opening, a.method()) > briefSeconds {
-		return nil
-	}
-	values, err := a.readValues(ctx, opening, a.readMethod(opening))
-	if a.passOver(err) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	a.watch = watch
-	if err := watch.AuditOpening(ctx, func(_ context.Context, from, to uint64, sink func([]uint16) error) error {
-		return sink(values[from:to])
-	}); err != nil && ctx.Err() == nil {
+	var unread error
+	err = watch.AuditOpening(ctx, func(ctx context.Context, from, to uint64, sink func([]uint16) error) error {
+		var values []uint16
+		if values, unread = a.readValues(ctx, Range{from, to}, a.readMethod(Range{from, to})); unread != nil {
+			return unread
+		}
+		return sink(values)
+	})
+	switch {
+	case unread != nil && !a.passOver(unread):
+		return unread
+	case err == nil:
+		a.watch = watch
+	case unread == nil && ctx.Err() == nil:
 		a.wrongFile(save, "has a search bound that its values do not bear out: %v", err)
 	}
 	return ctx.Err()
