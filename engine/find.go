@@ -39,6 +39,7 @@ func Find(ctx context.Context, g game.Game, c FindConfig) (*Report, error) {
 		return nil, err
 	}
 
+	s.watch.Budget(c.memory())
 	began := time.Now()
 	for err == nil && s.solver.Heaps() < s.limit() && s.watch.Proved() == nil {
 		err = explain(s.step(ctx), c.Tuning, s.solver.Heaps())
@@ -96,7 +97,7 @@ func (s *search) take(b solver.Batch) error {
 	}
 	s.tally.Add(b.Values, b.Counts)
 	s.watch.Add(b.Values)
-	if b.From < briefHeaps {
+	if b.From < min(briefHeaps, s.memory()/32) {
 		s.opening = append(s.opening, b.Values...)
 	}
 	if s.Progress != nil {
@@ -127,7 +128,8 @@ func (s *search) provedValues(ctx context.Context, from, to uint64, sink func([]
 func (s *search) mark() {
 	st := fromSolver(s.solver.State())
 	fit := min(mostMarks, s.memory()/16/uint64(2*(len(st.Prefix)+len(st.Window))+1<<16))
-	marks := append(s.archive.marks, st)
+	marks := s.archive.marks
+	marks = append(marks, st)
 	for uint64(len(marks)) > fit {
 		s.thinnings++
 		marks = slices.DeleteFunc(marks, func(m checkpoint.State) bool { return m.Heaps%(firstGap<<s.thinnings) != 0 })

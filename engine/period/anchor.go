@@ -98,8 +98,9 @@ func (ls *levels) add(a anchor) {
 		if l == len(*ls) {
 			*ls = append(*ls, nil)
 		}
-		level := append((*ls)[l], a)
-		(*ls)[l] = level[max(len(level)-levelSize, 0):]
+		level := (*ls)[l]
+		level = append(level[max(len(level)+1-levelSize, 0):], a)
+		(*ls)[l] = level
 	}
 }
 

@@ -5,9 +5,8 @@ import "context"
 const (
 	// blockShown is the longest period whose values are kept with it.
 	blockShown = 1024
-	// Finding the exceptions takes two passes over the preperiod, with one period in memory.
-	exceptionHeaps  = 1 << 28
-	exceptionPeriod = 1 << 26
+	// exceptionHeaps limits the two passes over the preperiod that find the exceptions.
+	exceptionHeaps = 1 << 28
 	// exceptionsListed is how many exceptions of each kind are listed. The rest are only counted.
 	exceptionsListed = 1000
 )
@@ -38,13 +37,14 @@ func (l *ExceptionList) add(n uint64) {
 }
 
 // describe returns the repeating block and the exceptions, each if it is within its limit.
-func describe(ctx context.Context, src Source, c *Certificate) (block []uint16, e *Exceptions, err error) {
+// The exceptions need room for the values of one period.
+func describe(ctx context.Context, src Source, c *Certificate, room uint64) (block []uint16, e *Exceptions, err error) {
 	if c.Period <= blockShown {
 		if block, err = src.read(ctx, c.Preperiod, c.Preperiod+c.Period); err != nil {
 			return nil, nil, err
 		}
 	}
-	if c.Period <= exceptionPeriod && c.Preperiod+c.Period <= exceptionHeaps {
+	if c.Period <= room && c.Preperiod+c.Period <= exceptionHeaps {
 		e, err = findExceptions(ctx, src, c.Preperiod, c.Period)
 	}
 	return block, e, err

@@ -98,7 +98,7 @@ func (w *Watch) holdsLately(ctx context.Context, src Source, p, heaps uint64) (b
 	}
 	to := w.Heaps() - p
 	from := to - min(to, heaps)
-	agrees, err := src.agreesFrom(ctx, from, to, p)
+	agrees, err := src.agreesFrom(ctx, from, to, p, w.room)
 	return agrees == from, err
 }
 
@@ -119,7 +119,7 @@ func (w *Watch) locate(ctx context.Context, src Source, p uint64) (uint64, error
 
 // check reports whether exact values bear out the certificate's window, and differ just before its preperiod.
 func (w *Watch) check(ctx context.Context, src Source, c *Certificate) (bool, error) {
-	agrees, err := src.agreesFrom(ctx, max(c.Preperiod, 1)-1, c.End, c.Period)
+	agrees, err := src.agreesFrom(ctx, max(c.Preperiod, 1)-1, c.End, c.Period, w.room)
 	return agrees == c.Preperiod, err
 }
 

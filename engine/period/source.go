@@ -10,12 +10,8 @@ import (
 // error if it fails. A call may have to recompute them from a restart point, so calls are kept few.
 type Source func(ctx context.Context, from, to uint64, sink func([]uint16) error) error
 
-const (
-	// leafHeaps is the stretch that one fingerprint covers when a mismatch is sought.
-	leafHeaps = 1 << 16
-	// chunkHeaps is the most values that an exact comparison holds.
-	chunkHeaps = 1 << 24
-)
+// leafHeaps is the stretch that one fingerprint covers when a mismatch is sought.
+const leafHeaps = 1 << 16
 
 func heldSource(values []uint16) Source {
 	return func(_ context.Context, from, to uint64, sink func([]uint16) error) error {
@@ -49,10 +45,11 @@ func (src Source) read(ctx context.Context, from, to uint64) ([]uint16, error) {
 	return all, src.each(ctx, from, to, func(heap uint64, values []uint16) { copy(all[heap-from:], values) })
 }
 
-// agreesFrom returns the least m >= from such that G(n+p) = G(n) for m <= n < to, on exact values.
-func (src Source) agreesFrom(ctx context.Context, from, to, p uint64) (uint64, error) {
+// agreesFrom returns the least m >= from such that G(n+p) = G(n) for m <= n < to, on exact values,
+// of which it holds a chunk at a time.
+func (src Source) agreesFrom(ctx context.Context, from, to, p, chunk uint64) (uint64, error) {
 	for to > from {
-		start := to - min(to-from, chunkHeaps)
+		start := to - min(to-from, chunk)
 		early, err := src.read(ctx, start, to)
 		if err != nil {
 			return 0, err
@@ -86,7 +83,7 @@ func (src Source) seemsToAgreeFrom(ctx context.Context, from, to, p uint64) (uin
 	}
 	for i := range slices.Backward(early) {
 		if start := from + uint64(i)*leafHeaps; early[i] != late[i] {
-			return src.agreesFrom(ctx, start, min(start+leafHeaps, to), p)
+			return src.agreesFrom(ctx, start, min(start+leafHeaps, to), p, leafHeaps)
 		}
 	}
 	return from, nil

@@ -10,8 +10,12 @@ import (
 	"nimseq/engine/game"
 )
 
-// openingHeaps is how long the watch looks at all the values, and so sees every period at once.
-const openingHeaps = 1 << 22
+const (
+	// openingHeaps is how long the watch looks at all the values, and so sees every period at once.
+	openingHeaps = 1 << 22
+	// roomHeaps is the most values that it holds after that.
+	roomHeaps = 1 << 26
+)
 
 // Watch looks for a period in the values of a run. Give it every value in order by Add, and call
 // Examine whenever Heaps reaches Stop. It is not safe for concurrent use.
@@ -20,11 +24,11 @@ const openingHeaps = 1 << 22
 // when they repeat or when they cease, as they do in a period too short to hold one.
 type Watch struct {
 	rules rules
-	// opening is openingHeaps, except in tests.
-	opening uint64
-	notes   notes
-	levels  levels
-	finder  *finder
+	// opening and room are openingHeaps and roomHeaps, unless memory is short.
+	opening, room uint64
+	notes         notes
+	levels        levels
+	finder        *finder
 	// seeker looks for the mark, if there is one.
 	seeker *finder
 }
@@ -57,7 +61,7 @@ type Status struct {
 	Proved *Certificate
 	// Block is the values of one period from the preperiod on, if there are at most 1,024.
 	Block []uint16
-	// Exceptions is nil if the period is above 2^26, or preperiod + period above 2^28.
+	// Exceptions is nil if preperiod + period is above 2^28, or the period above 2^26 or too long for the budget.
 	Exceptions *Exceptions
 
 	// Candidate is a period that holds so far, as the certificate it will have if it lasts.
@@ -71,9 +75,17 @@ type Status struct {
 
 // NewWatch returns a watch at heap 0 of a game that is Octal.
 func NewWatch(g game.Game) *Watch {
-	w := &Watch{rules: rulesOf(g), opening: openingHeaps, finder: newFinder(0, anchorLow, anchorHigh)}
+	w := &Watch{rules: rulesOf(g), opening: openingHeaps, room: roomHeaps, finder: newFinder(0, anchorLow, anchorHigh)}
 	w.notes.Game, w.notes.Due = g.String(), 2
 	return w
+}
+
+// Budget keeps the watch within an eighth of a run's memory, which is given in bytes.
+// Without it, Examine may take 128 MiB.
+func (w *Watch) Budget(memory uint64) {
+	// A value takes two bytes, and in the opening its match four more.
+	share := max(uint64(1)<<bits.Len64(memory/16), 1<<20)
+	w.opening, w.room = min(openingHeaps, share/8), min(roomHeaps, share/2)
 }
 
 // Heaps is the number of values added.
@@ -150,7 +162,7 @@ func (w *Watch) Examine(ctx context.Context, src Source, space checkpoint.Space)
 
 // conclude records a certificate that has been checked.
 func (w *Watch) conclude(ctx context.Context, src Source, c *Certificate) error {
-	block, exceptions, err := describe(ctx, src, c)
+	block, exceptions, err := describe(ctx, src, c, w.room)
 	if err != nil {
 		return err
 	}
