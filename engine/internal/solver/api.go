@@ -4,39 +4,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/bits"
+
+	"nimseq/engine/internal/propose"
+	"nimseq/engine/internal/space"
 )
 
 // BatchEdge is the spacing of the heaps that no Batch straddles.
 const BatchEdge = 1 << 16
 
 // MaxValue is the largest value that the solver can hold.
-const MaxValue = 1<<16 - 1
+const MaxValue = space.MaxValue
 
 // Mask divides values into rare and common.
-type Mask struct {
-	// Bits has 1s above the largest value that it was chosen for.
-	Bits uint16
-	// ByPosition is the flag e: the parity of the heap takes part.
-	ByPosition bool
-	// Removed is the parity of the counters that every splitting move removes; 0 unless ByPosition.
-	Removed uint8
-}
-
-// Common reports whether value v is common at heap n.
-func (m Mask) Common(v uint16, n uint64) bool {
-	odd := uint64(bits.OnesCount16(v & m.Bits))
-	if m.ByPosition {
-		odd ^= n ^ uint64(m.Removed)
-	}
-	return odd&1 == 1
-}
+type Mask = space.Mask
 
 // Rare is a rare heap with its value.
-type Rare struct {
-	Heap  uint64
-	Value uint16
-}
+type Rare = space.Rare
 
 // State is all that the solver needs to go on. The zero State is the start of a game.
 type State struct {
@@ -94,6 +77,8 @@ type Options struct {
 	Skew uint64
 	// Block, unless 0, caps the heaps in a block and starts the fast path early. It is for tests.
 	Block int
+	// Method, unless 0, is the proposer to use wherever it can be used. It is for tests.
+	Method propose.Method
 	// Window, unless 0, caps the prefix and the window however deep witnesses lie, though not below
 	// the last rare heap. It is for tests.
 	Window uint64

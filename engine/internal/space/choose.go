@@ -1,4 +1,4 @@
-package solver
+package space
 
 import (
 	"math/bits"
@@ -6,9 +6,9 @@ import (
 	"nimseq/engine/game"
 )
 
-// chooseMask returns the mask that leaves the fewest rare heaps, by a Walsh-Hadamard transform of
+// Choose returns the mask that leaves the fewest rare heaps, by a Walsh-Hadamard transform of
 // the counts. Among equals it takes the least mask, by value before by position.
-func chooseMask(rule game.Octal, counts [2][]uint64) Mask {
+func Choose(rule game.Octal, counts [2][]uint64) Mask {
 	limit := 2
 	for _, byValue := range counts {
 		for v, c := range byValue {
@@ -17,7 +17,7 @@ func chooseMask(rule game.Octal, counts [2][]uint64) Mask {
 			}
 		}
 	}
-	removed, oneParity := splitParity(rule)
+	removed, oneParity := SplitParity(rule)
 
 	// Bit 0 of an index is the position, so entry i ends as rare minus common heaps under mask i.
 	w := make([]int64, 2*limit)
@@ -46,8 +46,8 @@ func chooseMask(rule game.Octal, counts [2][]uint64) Mask {
 	return mask
 }
 
-// splitParity returns the parity of the counters that splitting moves remove, if they agree on one.
-func splitParity(rule game.Octal) (parity uint8, agree bool) {
+// SplitParity returns the parity of the counters that splitting moves remove, if they agree on one.
+func SplitParity(rule game.Octal) (parity uint8, agree bool) {
 	splits := rule.Splits()
 	for _, m := range splits {
 		parity = uint8(splits[0].Removed & 1)

@@ -1,0 +1,65 @@
+//go:build !purego
+
+package kernel
+
+type avx2 struct{}
+
+func (avx2) Name() string { return "avx2" }
+
+func (avx2) Scan(low, high []uint16, target uint16) int { return scanWith(scanAVX2, low, high, target) }
+
+func (avx2) ScanWidth() int { return 16 }
+
+func (avx2) Witness(left *[GroupBytes]byte, open, sets []byte, at int, list []int32) int {
+	return GroupBytes * witnessAVX2(left, first(open), len(open)/GroupBytes, &sets[at], first(list), len(list)/ListStep)
+}
+
+func (avx2) Spread(sets []byte, stride int, classes []byte, from uint8) {
+	spreadAVX2(&sets[0], stride, first(classes), len(classes)/Lanes, uint64(from))
+}
+
+func (avx2) Count(set []byte) [2]uint64 { return countWith(countAVX2, 32, set) }
+
+func (avx2) Widen(open, base, above, equal []byte, pattern uint64) {
+	whole := len(equal) &^ 31
+	widenAVX2(first(open), first(base), first(above), first(equal), whole/32, pattern)
+	portable{}.Widen(open[whole:], base[whole:], above[whole:], equal[whole:], pattern)
+}
+
+func (avx2) Expand(values []uint16, classes []byte, e *Expansion) {
+	expandAVX2(&values[:len(classes)][0], &classes[0], len(classes)/32, (*[4][16]byte)(e))
+}
+
+func (avx2) Gather(hit, planes []byte, at int, program []int32, width int) {
+	if width == 64 {
+		gather64AVX2(&hit[0], &planes[at], &program[0], len(program), raw(flips[:]))
+		return
+	}
+	for i := 0; i < width; i += 256 {
+		gather256AVX2(&hit[i], &planes[at+i], &program[0], len(program), raw(flips[:]))
+	}
+}
+
+func (avx2) Mex(classes, hit []byte, stride, planes int) uint64 {
+	return mexAVX2(&classes[0], &hit[0], stride, planes)
+}
+
+func (avx2) Clash(classes []byte, at int, taps []Tap) uint64 {
+	return clashAVX2(&classes[at], raw(taps), len(taps)/2)
+}
+
+func (avx2) Match(pattern, gaps, classes []byte, class uint8) uint64 {
+	return matchAVX2(&pattern[0], &gaps[0], &classes[0], len(pattern)/Lanes, uint64(class))
+}
+
+func (avx2) Publish(planes []byte, stride, count int, classes []byte) {
+	publishAVX2(&planes[0], stride, count, &classes[0])
+}
+
+func (avx2) Cover(hit *Covered, sets []byte, at int, sources Sources) {
+	coverAVX2(hit, &sets[at], &sources[0])
+}
+
+func (avx2) Probe(candidates *Candidates, values []uint16, at int, taps []Tap) {
+	probeAVX2(candidates, &values[at], raw(taps), len(taps))
+}

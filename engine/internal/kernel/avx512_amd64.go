@@ -1,0 +1,63 @@
+//go:build !purego
+
+package kernel
+
+// avx512 needs the extensions that Ice Lake and Zen 4 have. Where width gains nothing it is avx2.
+type avx512 struct{ avx2 }
+
+func (avx512) Name() string { return "avx512" }
+
+func (avx512) Scan(low, high []uint16, target uint16) int {
+	return scanWith(scanAVX512, low, high, target)
+}
+
+func (avx512) Witness(left *[GroupBytes]byte, open, sets []byte, at int, list []int32) int {
+	return GroupBytes * witnessAVX512(left, first(open), len(open)/GroupBytes, &sets[at], first(list), len(list)/ListStep)
+}
+
+func (avx512) Spread(sets []byte, stride int, classes []byte, from uint8) {
+	spreadAVX512(&sets[0], stride, first(classes), len(classes)/Lanes, uint64(from))
+}
+
+func (avx512) Count(set []byte) [2]uint64 { return countWith(countAVX512, 64, set) }
+
+func (avx512) Widen(open, base, above, equal []byte, pattern uint64) {
+	whole := len(equal) &^ 63
+	widenAVX512(first(open), first(base), first(above), first(equal), whole/64, pattern)
+	portable{}.Widen(open[whole:], base[whole:], above[whole:], equal[whole:], pattern)
+}
+
+func (avx512) Gather(hit, planes []byte, at int, program []int32, width int) {
+	switch width {
+	case 64:
+		gather64AVX512(&hit[0], &planes[at], &program[0], len(program), raw(flips[:]))
+	case 256:
+		gather256AVX512(&hit[0], &planes[at], &program[0], len(program), raw(flips[:]))
+	default:
+		gather1024AVX512(&hit[0], &planes[at], &program[0], len(program), raw(flips[:]))
+	}
+}
+
+func (avx512) Mex(classes, hit []byte, stride, planes int) uint64 {
+	return mexAVX512(&classes[0], &hit[0], stride, planes)
+}
+
+func (avx512) Clash(classes []byte, at int, taps []Tap) uint64 {
+	return clashAVX512(&classes[at], raw(taps), len(taps)/2)
+}
+
+func (avx512) Match(pattern, gaps, classes []byte, class uint8) uint64 {
+	return matchAVX512(&pattern[0], &gaps[0], &classes[0], len(pattern)/Lanes, uint64(class))
+}
+
+func (avx512) Publish(planes []byte, stride, count int, classes []byte) {
+	publishAVX512(&planes[0], stride, count, &classes[0])
+}
+
+func (avx512) Cover(hit *Covered, sets []byte, at int, sources Sources) {
+	coverAVX512(hit, &sets[at], &sources[0])
+}
+
+func (avx512) Probe(candidates *Candidates, values []uint16, at int, taps []Tap) {
+	probeAVX512(candidates, &values[at], raw(taps), len(taps))
+}

@@ -1,0 +1,78 @@
+//go:build !purego
+
+package kernel
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+)
+
+func accelerated() []Set {
+	x := &cpu.X86
+	switch {
+	case !x.HasAVX2 || !x.HasBMI1:
+		return nil
+	case x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL && x.HasAVX512VBMI && x.HasAVX512VPOPCNTDQ && x.HasAVX512GFNI:
+		return []Set{avx512{}, avx2{}}
+	}
+	return []Set{avx2{}}
+}
+
+// first is the address of a list that may be empty.
+func first[T int32 | byte](list []T) *T { return unsafe.SliceData(list) }
+
+// raw is the address of a list of structs whose layout the assembly knows.
+func raw[T Tap | stepTap | flip](list []T) *byte {
+	return (*byte)(unsafe.Pointer(unsafe.SliceData(list)))
+}
+
+// flip moves bit b of a byte to bit b^low: as two nibble shuffles, and as a matrix over GF(2).
+type flip struct {
+	low, high [16]byte
+	matrix    [8]byte
+	_         [24]byte
+}
+
+var flips = func() (flips [8]flip) {
+	for low := range flips {
+		for i := range 16 {
+			flips[low].low[i] = byte(flipBits(uint64(i), int32(low)))
+			flips[low].high[i] = byte(flipBits(uint64(i<<4), int32(low)))
+		}
+		for bit := range 8 {
+			flips[low].matrix[7-bit] = 1 << (bit ^ low)
+		}
+	}
+	return flips
+}()
+
+// scanTurns is the longest call of a scan kernel. Assembly is never preempted, so calls stay short.
+const scanTurns = 1 << 14
+
+// scanWith lets a kernel skip whole turns with no hit, and finds the place with the portable twin.
+func scanWith(scan func(low, high *uint16, turns int, target uint64) int, low, high []uint16, target uint16) int {
+	done := 0
+	for turns := len(low) / Lanes; turns > 0; turns -= scanTurns {
+		clean := scan(&low[done], &high[len(low)-1-done], min(turns, scanTurns), uint64(target))
+		if done += Lanes * clean; clean < min(turns, scanTurns) {
+			break
+		}
+	}
+	if i := (portable{}).Scan(low[done:], high, target); i >= 0 {
+		return done + i
+	}
+	return -1
+}
+
+// countWith counts whole vectors with a kernel, and the rest with the portable twin.
+func countWith(count func(*[2][8]uint64, *byte, int), width int, set []byte) [2]uint64 {
+	var sums [2][8]uint64
+	count(&sums, first(set), len(set)/width)
+	total := portable{}.Count(set[len(set)-len(set)%width:])
+	for i := range sums[0] {
+		total[0] += sums[0][i]
+		total[1] += sums[1][i]
+	}
+	return total
+}

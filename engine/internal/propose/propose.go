@@ -1,0 +1,140 @@
+// Package propose finds each heap's candidate: the least common value that is no option.
+//
+// Every common option comes through a tap, so a candidate is exact if the heaps before it are and no
+// new rare heap has appeared. The prover settles that. It cannot see a wrong candidate, though, so
+// nothing here may guess: an option is marked only if a tap gives it, and a class is taken only when
+// every tap has been tried against it.
+//
+// Three methods suit three shapes of game. With T taps and C classes, a heap costs about
+//
+//	Register, C <= 32:  T*C/512 shuffles, and a few cycles for the short lags
+//	Planes,   C <= 248: T*C/512 loads
+//	Sieve,    any C:    a fifth of those loads, then T/32 compares with six candidates each
+package propose
+
+import (
+	"nimseq/engine/internal/kernel"
+	"nimseq/engine/internal/space"
+	"nimseq/engine/internal/tape"
+)
+
+// Block is the heaps From..To-1. Both are multiples of 64, and it straddles no multiple of tape.Edge.
+type Block struct {
+	// Index counts the blocks from the proposer's start.
+	Index    int
+	From, To uint64
+}
+
+// Schedule tells in what order a proposer's work may be done.
+type Schedule struct {
+	// Block is the most heaps in a block.
+	Block int
+	// Parts holds the number of parts in each stage of preparing a block. The parts of one stage
+	// may run side by side.
+	Parts []int
+	// Lead: block i may be prepared once block i-Lead is proposed.
+	Lead int
+}
+
+// Proposer proposes the heaps from Setting.From on.
+type Proposer interface {
+	Schedule() Schedule
+	// Prepare does one part of one stage of a block's work.
+	Prepare(b Block, stage, part int)
+	// Propose finishes the next block, and returns its end or the first heap whose class is too large.
+	Propose(b Block) uint64
+	// Finish makes sure that proposed heaps have their values on the tape. It returns their class bytes
+	// and the limit of the classes in those: a heap with a larger class has a byte with the top bit set.
+	// It may return nil. It runs side by side with anything.
+	Finish(from, to uint64) (classes []byte, limit int)
+}
+
+// Method names a kind of proposer.
+type Method int
+
+// The zero Method is the fastest for the game.
+const (
+	Register Method = iota + 1
+	Planes
+	Sieve
+)
+
+// Setting is what a proposer works with.
+type Setting struct {
+	*space.Space
+	Kernels kernel.Set
+	Tape    *tape.Tape
+	// From is the first heap to propose.
+	From uint64
+	// Ceiling is above every class so far, and a multiple of 64. No class reaches it.
+	Ceiling int
+	// Ahead is how far proposals may run before the oldest unfinished heap.
+	Ahead   int
+	Threads int
+	// Block, unless 0, caps the size of blocks.
+	Block  int
+	Method Method
+}
+
+// Workspace is what proposers keep from one start to the next, while the mask stays the same.
+type Workspace struct {
+	classes, rows tape.Ring
+	sieves        [sieveTiles][]kernel.Sources
+}
+
+// Plan is a proposer that is chosen and not yet built.
+type Plan struct {
+	// Memory is about the number of bytes that it needs.
+	Memory uint64
+	Start  func(*Workspace) Proposer
+}
+
+// Choose picks the method from the game's classes and taps.
+func Choose(s Setting) Plan {
+	// Class bytes expand to values only if the pivot is in a value's low byte.
+	if s.Pivot() < 256 {
+		if classes := registerClasses(s); classes > 0 && s.Method <= Register {
+			return planRegister(s, classes)
+		}
+		if planes := livePlanes(s); planes > 0 && s.Method <= Planes {
+			return planPlanes(s, planes)
+		}
+	}
+	return planSieve(s)
+}
+
+func (s Setting) blockSize(best int) int {
+	if s.Block > 0 {
+		return min(best, tape.RoundUp(s.Block, kernel.Lanes))
+	}
+	return best
+}
+
+// expansion maps these bits of a class byte to a value, in an array that starts at an even heap.
+func (s Setting) expansion(classBits int) *kernel.Expansion {
+	var e kernel.Expansion
+	for i := range 16 {
+		e[0][i] = byte(s.Value(i, 0) ^ s.Value(0, 0))
+		high := s.Value(16*i&classBits, 0) ^ s.Value(0, 0)
+		e[1][i], e[3][i] = byte(high), byte(high>>8)
+		e[2][i] = byte(s.Value(0, uint64(i)))
+	}
+	return &e
+}
+
+func classTaps(taps []space.Tap) []kernel.Tap {
+	out := make([]kernel.Tap, len(taps))
+	for i, t := range taps {
+		out[i] = kernel.ClassTap(t.Lag, uint8(t.Class))
+	}
+	return out
+}
+
+// asParts gives taps the form that tape.Mark wants: a lag is a part of the whole heap.
+func asParts(taps []space.Tap) []space.Rare {
+	parts := make([]space.Rare, len(taps))
+	for i, t := range taps {
+		parts[i] = space.Rare{Heap: uint64(t.Lag), Value: t.Value}
+	}
+	return parts
+}

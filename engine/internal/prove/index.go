@@ -1,0 +1,114 @@
+// Package prove shows that every rare value below a heap's candidate is one of its options.
+//
+// A split into two common heaps gives a rare value, whose class is the xor of theirs. So with a
+// bitset of the common heaps for each class, the heaps at which a fixed small part gives a target
+// class are one bitset, shifted. Any part will do, so the prover uses those that make the shift a
+// whole number of bytes, and for each target it learns a list of good ones from its own failures.
+// It strikes 1,024 heaps at a time off the open ones until none is left; the few that outlast the
+// list get a scan of their splits. A heap that the scan cannot settle is handed back as a doubt.
+//
+// The lists decide only the cost. Each bit struck is a real split of that heap.
+package prove
+
+import (
+	"encoding/binary"
+
+	"nimseq/engine/game"
+	"nimseq/engine/internal/kernel"
+	"nimseq/engine/internal/space"
+	"nimseq/engine/internal/tape"
+)
+
+// Setting is what the provers of one stretch work with.
+type Setting struct {
+	*space.Space
+	Kernels kernel.Set
+	Tape    *tape.Tape
+	// From is the first heap to prove.
+	From uint64
+	// Ceiling is above every class, and a multiple of 64.
+	Ceiling int
+	// Depth bounds the lags in the lists.
+	Depth int
+	// Ahead is how far indexing may run before the oldest unproved heap.
+	Ahead int
+}
+
+func (s Setting) shape() tape.Shape {
+	return tape.Shape{Rows: s.Ceiling, Bits: true, Reach: s.Depth, Ahead: s.Ahead}
+}
+
+// Memory is about the number of bytes that an Index needs.
+func (s Setting) Memory() uint64 { return s.shape().Memory() }
+
+// Index holds the bitset of each class. The zero Index is ready for Start.
+type Index struct {
+	Setting
+	sets   tape.Ring
+	splits []game.Move
+	// lags[c] lists, in bytes, the lags of the common small parts of class c.
+	lags [][]int32
+}
+
+// Counts holds the number of even and of odd heaps in each class.
+type Counts [][2]uint64
+
+// Start loads the heaps before s.From.
+func (x *Index) Start(s Setting) {
+	x.Setting, x.splits, x.lags = s, s.Rule.Splits(), make([][]int32, 2*s.Ceiling)
+	x.sets.Reshape(s.shape())
+	x.sets.Load(s.Tape, s.Mask, s.From, 0, x.sets.SetBit)
+	// A part below half of every heap to come leaves another that is larger, so the split is legal.
+	deepest := min(uint64(s.Depth), s.From/2-1, uint64(len(s.Tape.Prefix))-1)
+	for _, m := range x.splits {
+		for lag := tape.RoundUp(m.Removed+1, 8); lag <= deepest; lag += 8 {
+			if v := s.Tape.Prefix[lag-m.Removed]; s.Common(v, lag-m.Removed) {
+				x.lags[s.Class(v)] = append(x.lags[s.Class(v)], int32(lag/8))
+			}
+		}
+	}
+}
+
+// Add takes in the proposed heaps from..to-1, and counts them. It uses their class bytes, if there
+// are any, for the classes below limit. Calls for different heaps may run side by side.
+func (x *Index) Add(from, to uint64, classes []byte, limit int) Counts {
+	counts, values := make(Counts, x.Ceiling), x.Tape.Stretch(from, to)
+	if classes == nil {
+		x.sets.Spread(x.Tape, x.Mask, from, to)
+		for i, v := range values {
+			counts[x.Class(v)][i&1]++
+		}
+		return counts
+	}
+
+	// Short passes keep the class bytes in the first-level cache.
+	const pass = 16 << 10
+	at := x.sets.At(from)
+	for i := 0; i < len(classes); i += pass {
+		for class := 0; class < limit; class += kernel.SpreadClasses {
+			x.Kernels.Spread(x.sets.Bytes[class*x.sets.Stride+at+i/8:], x.sets.Stride, classes[i:min(i+pass, len(classes))], uint8(class))
+		}
+	}
+	outliers := to - from
+	for class := range limit {
+		counts[class] = x.Kernels.Count(x.sets.Row(class, from, to))
+		outliers -= counts[class][0] + counts[class][1]
+	}
+	for class := limit; class < x.Ceiling; class++ {
+		clear(x.sets.Row(class, from, to))
+	}
+	for i := 0; outliers > 0; i += 8 {
+		if binary.LittleEndian.Uint64(classes[i:])&0x8080808080808080 == 0 {
+			continue
+		}
+		for j := i; j < i+8; j++ {
+			if class := x.Class(values[j]); class >= limit {
+				x.sets.SetBit(8*at+j, class)
+				counts[class][j&1]++
+				outliers--
+			}
+		}
+	}
+	x.sets.Mirror(from, to)
+	return counts
+}

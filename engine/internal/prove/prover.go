@@ -1,0 +1,172 @@
+package prove
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"nimseq/engine/internal/kernel"
+	"nimseq/engine/internal/tape"
+)
+
+// Prover is one thread's lists and scratch. The zero Prover is ready, and one may serve any number
+// of Starts of an Index while the mask stays the same.
+type Prover struct {
+	// Depth is at least the smaller part of every witness used.
+	Depth uint64
+
+	lists []list
+	// The lists hold offsets for an index with this stride and depth.
+	stride, reach int
+	open, above   [tape.Edge / 8]byte
+	left          [kernel.GroupBytes]byte
+}
+
+// list holds the offsets of the bitsets to try for one target, the last repeated to fill a step.
+type list struct {
+	entries []int32
+	learned int
+	// credit is what scans have cost, less what learning has, in about cycles. It keeps the
+	// prover from hunting for entries that are not there.
+	credit int
+}
+
+func (l *list) add(entry int32) {
+	l.entries = l.entries[:l.learned]
+	l.learned++
+	for len(l.entries) < tape.RoundUp(l.learned, kernel.ListStep) {
+		l.entries = append(l.entries, entry)
+	}
+}
+
+// Prove settles the heaps from..to-1, once they and all before them are in the index. It returns `to`,
+// or the first heap that has a rare value below its candidate with no witness in memory.
+func (p *Prover) Prove(x *Index, from, to uint64, counts Counts) uint64 {
+	if p.stride != x.sets.Stride || p.reach != x.Depth {
+		p.lists, p.stride, p.reach = nil, x.sets.Stride, x.Depth
+	}
+	p.lists = append(p.lists, make([]list, max(0, x.Ceiling-len(p.lists)))...)
+	size := int(to-from) / 8
+	open, above := p.open[:tape.RoundUp(size, kernel.GroupBytes)], p.above[:size]
+	clear(open)
+	clear(above)
+
+	// Classes that differ only below the pivot form a band. A band's rare values lie below the heaps
+	// of higher bands, and below those of its own that have the pivot set.
+	band, doubt, reached := int(x.Pivot()), to, false
+	for top := tape.RoundUp(x.Ceiling, band); top > 0; top -= band {
+		base := above
+		for class := top - band; class < min(top, x.Ceiling); class++ {
+			if counts[class] != [2]uint64{} {
+				x.Kernels.Widen(open, base, above, x.sets.Row(class, from, to), x.pivotLanes(class))
+				base, reached = open, true
+			}
+		}
+		if !reached {
+			continue
+		}
+		if &base[0] == &above[0] {
+			copy(open, above)
+		}
+		for target := top - band; target < min(top, x.Ceiling); target++ {
+			// Where every heap may be taken whole, 0 needs no split.
+			if target > 0 || x.Rule.OnesFrom == 0 {
+				doubt = p.settle(x, target, from, doubt, open)
+			}
+		}
+	}
+	return doubt
+}
+
+// pivotLanes has a bit for each heap, from an even one on, at which this class's value has the pivot set.
+func (x *Index) pivotLanes(class int) (lanes uint64) {
+	for parity := range uint64(2) {
+		if x.Value(class, parity)&x.Pivot() != 0 {
+			lanes |= 0x5555555555555555 << parity
+		}
+	}
+	return lanes
+}
+
+// settle finds a witness of one class for each open heap below doubt, and returns the first without.
+func (p *Prover) settle(x *Index, target int, from, doubt uint64, open []byte) uint64 {
+	l, at := &p.lists[target], x.sets.At(from)
+	open = open[:tape.RoundUp(int(doubt-from+7)/8, kernel.GroupBytes)]
+	for group := 0; group < len(open); group += kernel.GroupBytes {
+		group += x.Kernels.Witness(&p.left, open[group:], x.sets.Bytes, at+group, l.entries)
+		if group < len(open) {
+			if n, ok := p.leftovers(x, target, from+8*uint64(group), at+group); !ok {
+				return min(n, doubt)
+			}
+		}
+	}
+	return doubt
+}
+
+// leftovers settles the heaps of one group that the list left open, or returns the first that it cannot.
+func (p *Prover) leftovers(x *Index, target int, first uint64, at int) (uint64, bool) {
+	var left [kernel.GroupBytes / 8]uint64
+	count := 0
+	for w := range left {
+		left[w] = binary.LittleEndian.Uint64(p.left[8*w:])
+		count += bits.OnesCount64(left[w])
+	}
+	l := &p.lists[target]
+	// The longer the list, the less one more entry catches, and the more leftovers it takes to pay for one.
+	lessons := count - l.learned/Tune("entries", 128)
+	for w := range left {
+		for ; left[w] != 0; left[w] &= left[w] - 1 {
+			lane := 64*w + bits.TrailingZeros64(left[w])
+			n := first + uint64(lane)
+			v := x.Value(target, n) ^ x.Pivot()
+			if x.Tape.Unsplit(x.Rule, n, v) {
+				continue
+			}
+			if lessons > 0 && l.credit >= 0 {
+				class, lag, tries := x.bestPart(target, at+lane/8, lane%8)
+				if l.credit -= tries; lag > 0 {
+					entry := class*x.sets.Stride - lag
+					l.add(int32(entry))
+					p.Depth = max(p.Depth, 8*uint64(lag))
+					lessons -= x.strike(left[w:], at+8*w+entry, left[w]&-left[w])
+					continue
+				}
+			}
+			part, outcome := x.Tape.Search(x.Kernels, x.splits, n, n, 1, n, v)
+			if outcome != tape.Found {
+				return n, false
+			}
+			p.Depth = max(p.Depth, part)
+			l.credit += 200 + int(part)/x.Kernels.ScanWidth()
+		}
+	}
+	return 0, true
+}
+
+// bestPart looks for a witness for one heap whose larger part has as frequent a class as may be.
+// It returns that class and the lag in bytes, which is 0 if there is none.
+func (x *Index) bestPart(target, at, bit int) (class, lag, tries int) {
+	for _, class := range x.Frequent[:min(len(x.Frequent), Tune("partners", 256))] {
+		row, lane := x.sets.Bytes[class*x.sets.Stride:], byte(1)<<bit
+		for i, lag := range x.lags[class^target] {
+			if row[at-int(lag)]&lane != 0 {
+				return class, int(lag), tries + i
+			}
+		}
+		tries += len(x.lags[class^target])
+	}
+	return 0, 0, tries
+}
+
+// strike clears from left the bits at this offset in the index, but for `spared` in its first word.
+// It returns how many it cleared or spared.
+func (x *Index) strike(left []uint64, offset int, spared uint64) (struck int) {
+	for w, open := range left {
+		if open != 0 {
+			hit := open & binary.LittleEndian.Uint64(x.sets.Bytes[offset+8*w:])
+			left[w] &^= hit
+			struck += bits.OnesCount64(hit)
+		}
+	}
+	left[0] |= spared
+	return struck
+}

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package tape
+
+func favourHugePages[T byte | uint16]([]T) {}

@@ -1,0 +1,106 @@
+package tape
+
+import (
+	"nimseq/engine/internal/kernel"
+	"nimseq/engine/internal/space"
+)
+
+// Ring is a stack of rows with a byte or a bit for each recent heap. From any heap, the heaps within
+// its reach lie straight before it: the end of each row is repeated before its start.
+type Ring struct {
+	Bytes  []byte
+	Stride int // bytes from one row to the next
+
+	rows        int
+	shift       uint // of a heap, to give bytes
+	reach, size int  // in bytes
+}
+
+// Shape describes a Ring.
+type Shape struct {
+	Rows int
+	Bits bool
+	// Readers look up to Reach heaps back, while writers are up to Ahead heaps further on.
+	Reach, Ahead int
+}
+
+// RoundUp returns the least multiple of step that is n or more.
+func RoundUp[T int | uint64](n, step T) T { return (n + step - 1) / step * step }
+
+func (s Shape) layout() Ring {
+	r := Ring{rows: s.Rows, reach: RoundUp(s.Reach, 512)}
+	r.size = RoundUp(r.reach+max(s.Ahead, r.reach)+512, Edge)
+	if s.Bits {
+		r.shift = 3
+	}
+	r.reach, r.size = r.reach>>r.shift, r.size>>r.shift
+	// An odd number of cache lines spreads the rows over the cache's sets.
+	r.Stride = (r.reach + r.size + kernel.Slack) | 64
+	return r
+}
+
+// Memory is the number of bytes in a ring of this shape.
+func (s Shape) Memory() uint64 { return uint64(s.Rows) * uint64(s.layout().Stride) }
+
+// Reshape makes r a ring of this shape, in its old memory if that is enough. Its content is undefined.
+func (r *Ring) Reshape(s Shape) {
+	memory := r.Bytes[:cap(r.Bytes)]
+	if uint64(len(memory)) < s.Memory() {
+		memory = make([]byte, s.Memory())
+		favourHugePages(memory)
+	}
+	*r = s.layout()
+	r.Bytes = memory[:s.Memory()]
+}
+
+// At is the offset in a row of the byte for heap n.
+func (r *Ring) At(n uint64) int { return r.reach + int(n>>r.shift%uint64(r.size)) }
+
+// Row returns one row's bytes for the heaps from..to-1, which do not straddle a multiple of Edge.
+func (r *Ring) Row(row int, from, to uint64) []byte {
+	return r.Bytes[row*r.Stride+r.At(from):][:(to-from)>>r.shift]
+}
+
+// Mirror must follow a write to the heaps from..to-1.
+func (r *Ring) Mirror(from, to uint64) { r.mirror(r.At(from), r.At(from)+int((to-from)>>r.shift)) }
+
+func (r *Ring) mirror(from, to int) {
+	from = max(from, r.size)
+	for row := 0; from < to && row < len(r.Bytes); row += r.Stride {
+		copy(r.Bytes[row+from-r.size:], r.Bytes[row+from:row+to])
+	}
+}
+
+// Load sets the ring's history before heap n to `blank`, then calls put for each common heap in it
+// that the window holds. Place i is a byte's offset in a row, or a bit's.
+func (r *Ring) Load(t *Tape, mask space.Mask, n uint64, blank byte, put func(i, class int)) {
+	end := r.At(n)
+	for row := range r.rows {
+		history := r.Bytes[row*r.Stride:][end-r.reach : end]
+		clear(history)
+		for i := 0; blank != 0 && i < len(history); i++ {
+			history[i] = blank
+		}
+	}
+	for m := max(1, t.Start(n), n-min(n, uint64(r.reach)<<r.shift)); m < n; m++ {
+		if v := t.At(m); mask.Common(v, m) {
+			put(end<<r.shift-int(n-m), mask.Class(v))
+		}
+	}
+	r.mirror(end-r.reach, end)
+}
+
+// SetBit marks place i in one row of a ring of bits.
+func (r *Ring) SetBit(i, row int) { r.Bytes[row*r.Stride+i>>3] |= 1 << (i & 7) }
+
+// Spread writes the heaps from..to-1, which are common, into a ring of bits with a row for each class.
+func (r *Ring) Spread(t *Tape, mask space.Mask, from, to uint64) {
+	for row := range r.rows {
+		clear(r.Row(row, from, to))
+	}
+	at := 8 * r.At(from)
+	for i, v := range t.Stretch(from, to) {
+		r.SetBit(at+i, mask.Class(v))
+	}
+	r.Mirror(from, to)
+}

@@ -1,0 +1,140 @@
+// Package tape holds the values in memory: a prefix from heap 0, a window that trails the newest
+// heap, and rings of other views of that window.
+package tape
+
+import (
+	"nimseq/engine/game"
+	"nimseq/engine/internal/kernel"
+)
+
+// Edge divides the size of every ring, so a stretch between two multiples of it never wraps.
+const Edge = 1 << 16
+
+// Overhang is the number of values that Flat repeats after the window's end.
+const Overhang = 4096
+
+// Tape is a prefix and a window. A copy shares the values.
+type Tape struct {
+	Prefix []uint16
+	// Seen from heap n, the window holds the Keep heaps before n, but none before Oldest. The rest
+	// of it is room for heaps that are proposed ahead.
+	Keep, Oldest uint64
+
+	window []uint16
+	mask   uint64
+}
+
+// Resize gives the tape an empty window of this size, a power of two and at least Edge.
+func (t *Tape) Resize(size uint64) {
+	t.window, t.mask = make([]uint16, size+Overhang), size-1
+	favourHugePages(t.window)
+}
+
+// Size is the size of the window.
+func (t *Tape) Size() uint64 { return uint64(max(len(t.window)-Overhang, 0)) }
+
+// At is the value of heap n in the window.
+func (t *Tape) At(n uint64) uint16 { return t.window[n&t.mask] }
+
+// Set writes the value of heap n in the window.
+func (t *Tape) Set(n uint64, v uint16) { t.window[n&t.mask] = v }
+
+// Stretch is the window from heap `from` on, up to heap `to` or to where it wraps.
+func (t *Tape) Stretch(from, to uint64) []uint16 {
+	at := from & t.mask
+	return t.window[at:min(at+to-from, t.mask+1)]
+}
+
+// Index is the place of heap n in Flat.
+func (t *Tape) Index(n uint64) int { return int(n & t.mask) }
+
+// Flat is the window as an array. After Mirror, a read may run Overhang values past the wrap.
+func (t *Tape) Flat() []uint16 { return t.window }
+
+// Mirror repeats the start of the window after its end.
+func (t *Tape) Mirror() { copy(t.window[t.mask+1:], t.window) }
+
+// Start is the first heap that the window holds, seen from heap n.
+func (t *Tape) Start(n uint64) uint64 { return max(t.Oldest, n-min(n, t.Keep)) }
+
+// Whole reports whether every heap below n is held.
+func (t *Tape) Whole(n uint64) bool { return uint64(len(t.Prefix)) >= t.Start(n) }
+
+// Forward returns as many values from heap `from` on, and below n, as lie side by side.
+func (t *Tape) Forward(from, n uint64) []uint16 {
+	switch {
+	case from < uint64(len(t.Prefix)):
+		return t.Prefix[from:min(n, uint64(len(t.Prefix)))]
+	case from >= t.Start(n) && from < n:
+		return t.Stretch(from, n)
+	}
+	return nil
+}
+
+// Backward returns as many values up to heap `last`, which is below n, as lie side by side.
+func (t *Tape) Backward(last, n uint64) []uint16 {
+	switch start := t.Start(n); {
+	case last >= start:
+		return t.Stretch(max(start, last&^t.mask), last+1)
+	case last < uint64(len(t.Prefix)):
+		return t.Prefix[:last+1]
+	}
+	return nil
+}
+
+// LastPart is the largest smaller part that a splitting move may leave of heap n, or 0.
+func LastPart(m game.Move, n uint64) uint64 {
+	rest := n - min(n, m.Removed)
+	if m.Unequal && rest > 0 {
+		rest--
+	}
+	return rest / 2
+}
+
+// Outcome is how a search for a witness ended.
+type Outcome int
+
+// A search finds a witness, shows that there is none, or runs out of values in memory.
+const (
+	Found Outcome = iota
+	Absent
+	Unknown
+)
+
+// Search looks for a split of heap n that is worth target and has a smaller part in [from, to].
+// Only heaps below `known` are read. It tries small parts first, and returns the witness's part;
+// or, with Unknown, a part below which there is no witness.
+func (t *Tape) Search(k kernel.Set, splits []game.Move, n, known, from, to uint64, target uint16) (uint64, Outcome) {
+	to = min(to, n/2)
+	for stride := uint64(1024); from <= to; stride *= 2 {
+		if len(splits) == 1 {
+			stride = to
+		}
+		for _, m := range splits {
+			last := min(from+stride-1, to, LastPart(m, n))
+			for a := from; a <= last; {
+				low, high := t.Forward(a, known), t.Backward(n-m.Removed-a, known)
+				count := min(len(low), len(high), int(last-a+1))
+				if count == 0 {
+					return from, Unknown
+				}
+				if i := k.Scan(low[:count], high[len(high)-count:], target); i >= 0 {
+					return a + uint64(i), Found
+				}
+				a += uint64(count)
+			}
+		}
+		from += stride
+	}
+	return 0, Absent
+}
+
+// Unsplit reports whether a move that does not split takes heap n to the value target.
+func (t *Tape) Unsplit(rule game.Octal, n uint64, target uint16) bool {
+	for _, m := range rule.Moves {
+		if m.Leaves&game.LeaveOne != 0 && m.Removed < n && t.At(n-m.Removed) == target {
+			return true
+		}
+	}
+	return target == 0 && rule.TakesWhole(n)
+}

@@ -1,0 +1,40 @@
+// Command kernel writes the assembly of engine/internal/kernel. The portable twins there say what
+// each function computes; the comments here say how.
+package main
+
+//go:generate go run . -out ../../../engine/internal/kernel/asm_amd64.s -stubs ../../../engine/internal/kernel/asm_amd64.go -pkg kernel
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+)
+
+func main() {
+	ConstraintExpr("amd64,!purego")
+	for _, s := range []isa{avx2, avx512} {
+		s.scan()
+		s.witness()
+		s.spread()
+		s.count()
+		s.widen()
+		for _, width := range []int{64, 256, 1024} {
+			if width/s.bytes <= s.registers/2 {
+				s.gather(width)
+			}
+		}
+		s.mex()
+		s.clash()
+		s.match()
+		s.publish()
+		s.cover()
+		s.probe()
+		s.farSets()
+	}
+	expand()
+	for _, taps := range []int{3, 6} {
+		step(taps)
+	}
+	for _, leastLag := range []int{1, 2} {
+		rows(leastLag)
+	}
+	Generate()
+}

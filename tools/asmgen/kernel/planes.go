@@ -1,0 +1,201 @@
+package main
+
+import (
+	"fmt"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// gather ORs a group's sources in registers, and only then permutes the bits of each byte.
+func (s isa) gather(width int) {
+	p := s.function(fmt.Sprintf("gather%d", width), "hit *byte, planes *byte, program *int32, words int, flips *byte", "")
+	hit, planes, program, end, flips := p[0], p[1], p[2], p[3], p[4]
+	LEAQ(indexed(program, end, 4, 0), end)
+	nibble := s.load(splat(15))
+
+	Label("group")
+	sources, target, flip := GP64(), relative(hit, at(program, 4)), GP64()
+	MOVLQSX(at(program, 0), sources)
+	MOVLQSX(at(program, 8), flip)
+	SHLQ(U8(6), flip)
+	ADDQ(flips, flip)
+	first := relative(planes, at(program, 12))
+	sum := make([]reg.VecVirtual, width/s.bytes)
+	for i := range sum {
+		sum[i] = s.load(at(first, i*s.bytes))
+	}
+	advance(program, 16)
+	DECQ(sources)
+	repeat("source", sources, func() {
+		source := relative(planes, at(program, 0))
+		for i, v := range sum {
+			s.or(at(source, i*s.bytes), v, v)
+		}
+		advance(program, 4)
+	})
+	low, high := s.vector(), s.vector()
+	if s.wide() {
+		VPBROADCASTQ(at(flip, 32), low)
+	} else {
+		VBROADCASTI128(at(flip, 0), low)
+		VBROADCASTI128(at(flip, 16), high)
+	}
+	for i, v := range sum {
+		if s.wide() {
+			VGF2P8AFFINEQB(U8(0), low, v, v)
+		} else {
+			spare := YMM()
+			s.byNibble(v, spare, low, high, nibble)
+			VPOR(spare, v, v)
+		}
+		s.or(at(target, i*s.bytes), v, v)
+		s.move(v, at(target, i*s.bytes))
+	}
+	CMPQ(program, end)
+	JCS(LabelRef("group"))
+	finish()
+}
+
+// mex takes the least over the planes of each one's first clear bit; a full byte gives 255.
+func (s isa) mex() {
+	p := s.function("mex", "classes *byte, hit *byte, stride int, planes int", "uint64")
+	classes, hit, stride, planes := p[0], p[1], p[2], p[3]
+	low, high := s.load(firstClear(0, 255)), s.load(firstClear(4, 255))
+	nibble, eight, base := s.load(splat(15)), s.load(splat(8)), s.zeros(1)[0]
+	least := make([]reg.VecVirtual, 64/s.bytes)
+	for i := range least {
+		least[i] = s.load(splat(0xff))
+	}
+	repeat("plane", planes, func() {
+		for i, v := range least {
+			x, spare := s.load(at(hit, i*s.bytes)), s.vector()
+			s.byNibble(x, spare, low, high, nibble)
+			VPMINUB(spare, x, x)
+			VPADDUSB(base, x, x)
+			VPMINUB(x, v, v)
+		}
+		VPADDB(eight, base, base)
+		ADDQ(stride, hit)
+	})
+	for i, v := range least {
+		s.move(v, at(classes, i*s.bytes))
+		s.xor(splat(0xff), v, v)
+	}
+	result(differences{s, least}.matches())
+}
+
+// signs gathers the top bits of 64 bytes.
+func signs(vs []reg.VecVirtual) reg.GPVirtual {
+	mask, upper := GP64(), GP64()
+	VPMOVMSKB(vs[0], mask.As32())
+	VPMOVMSKB(vs[1], upper.As32())
+	SHLQ(U8(32), upper)
+	ORQ(upper, mask)
+	return mask
+}
+
+// differences tracks, for each of 64 lanes, the least xor seen; a zero is a match.
+type differences struct {
+	isa
+	least []reg.VecVirtual
+}
+
+func (s isa) differences() differences {
+	d := differences{s, make([]reg.VecVirtual, 64/s.bytes)}
+	for i := range d.least {
+		d.least[i] = s.load(splat(0xff))
+	}
+	return d
+}
+
+// add takes in x xor y xor z, but for the gaps, for the i-th vector of lanes. It spoils x.
+func (d differences) add(i int, x, y reg.VecVirtual, z Mem, gaps ...Mem) {
+	if d.wide() {
+		VPTERNLOGQ(xor3, z, y, x)
+	} else {
+		VPXOR(z, x, x)
+		VPXOR(y, x, x)
+	}
+	for _, g := range gaps {
+		d.or(g, x, x)
+	}
+	VPMINUB(x, d.least[i], d.least[i])
+}
+
+func (d differences) matches() reg.GPVirtual {
+	if d.wide() {
+		k, mask := K(), GP64()
+		VPTESTNMB(d.least[0], d.least[0], k)
+		KMOVQ(k, mask)
+		return mask
+	}
+	none := d.zeros(1)[0]
+	for _, v := range d.least {
+		VPCMPEQB(none, v, v)
+	}
+	return signs(d.least)
+}
+
+// clash takes two taps a turn.
+func (s isa) clash() {
+	p := s.function("clash", "classes *byte, taps *byte, pairs int", "uint64")
+	classes, taps, pairs := p[0], p[1], p[2]
+	d := s.differences()
+	own := make([]reg.VecVirtual, len(d.least))
+	for i := range own {
+		own[i] = s.load(at(classes, i*s.bytes))
+	}
+	repeat("pair", pairs, func() {
+		for t := range 2 {
+			offset := GP64()
+			MOVLQSX(at(taps, 8*t), offset)
+			for i := range own {
+				x := s.vector()
+				VPBROADCASTD(at(taps, 8*t+4), x)
+				d.add(i, x, own[i], indexed(classes, offset, 1, i*s.bytes))
+			}
+		}
+		advance(taps, 16)
+	})
+	result(d.matches())
+}
+
+func (s isa) match() {
+	p := s.function("match", "a *byte, gaps *byte, b *byte, words int, class uint64", "uint64")
+	a, gaps, b, words := p[0], p[1], p[2], p[3]
+	class, d := s.broadcast(VPBROADCASTB, p[4]), s.differences()
+	repeat("word", words, func() {
+		for i := range d.least {
+			d.add(i, s.load(at(a, i*s.bytes)), class, at(b, i*s.bytes), at(gaps, i*s.bytes))
+		}
+		advance(a, 64)
+		advance(gaps, 64)
+		advance(b, 64)
+	})
+	result(d.matches())
+}
+
+// publish adds 0x78 with saturation: that sets the top bit of every class outside the plane,
+// which the shuffle then turns into 0.
+func (s isa) publish() {
+	p := s.function("publish", "planes *byte, stride int, count int, classes *byte", "")
+	planes, stride, count := p[0], p[1], p[2]
+	table, eight, bias := s.load(oneHot(8)), s.load(splat(8)), s.load(splat(0x78))
+	classes := make([]reg.VecVirtual, 64/s.bytes)
+	for i := range classes {
+		classes[i] = s.load(at(p[3], i*s.bytes))
+	}
+	repeat("plane", count, func() {
+		for i, c := range classes {
+			x := s.vector()
+			VPADDUSB(bias, c, x)
+			VPSHUFB(x, table, x)
+			s.move(x, at(planes, i*s.bytes))
+			VPSUBB(eight, c, c)
+		}
+		ADDQ(stride, planes)
+	})
+	finish()
+}

@@ -1,0 +1,226 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// scan tests 64 splits a turn, and returns the first turn with a hit. high points at its last value.
+func (s isa) scan() {
+	p := s.function("scan", "low *uint16, high *uint16, turns int, target uint64", "int")
+	low, high, turns := p[0], p[1], p[2]
+	target := s.broadcast(VPBROADCASTW, p[3])
+	var reverse reg.VecVirtual
+	if s.wide() {
+		reverse = s.load(constant("reverseWords", func(i int) int { return (31 - i/2) * (1 - i%2) }))
+	} else {
+		reverse = s.load(constant("reverseLane", func(i int) int { return 14 - i&14 + i&1 }))
+	}
+	done := zero()
+	repeat("turn", turns, func() {
+		var least reg.VecVirtual
+		hits := GP64()
+		var masks []reg.OpmaskVirtual
+		for i := range 128 / s.bytes {
+			x := s.vector()
+			if s.wide() {
+				VPERMW(at(high, 2-64*(i+1)), reverse, x)
+				VPTERNLOGQ(xor3, at(low, 64*i), target, x)
+				masks = append(masks, K())
+				VPTESTNMW(x, x, masks[i])
+				continue
+			}
+			VPERMQ(U8(0x4e), at(high, 2-32*(i+1)), x)
+			VPSHUFB(reverse, x, x)
+			VPXOR(at(low, 32*i), x, x)
+			VPCMPEQW(target, x, x)
+			if i == 0 {
+				least = x
+			} else {
+				VPOR(x, least, least)
+			}
+		}
+		if s.wide() {
+			KORTESTD(masks[0], masks[1])
+		} else {
+			VPMOVMSKB(least, hits.As32())
+			TESTL(hits.As32(), hits.As32())
+		}
+		JNZ(LabelRef("turn_end"))
+		advance(low, 128)
+		SUBQ(U32(128), high)
+		INCQ(done)
+	})
+	result(done)
+}
+
+// witness keeps a group's settled heaps in registers and looks for open ones after every eight entries.
+func (s isa) witness() {
+	p := s.function("witness", "left *[128]byte, open *byte, groups int, bits *byte, list *int32, turns int", "int")
+	left, open, groups, bits, list, turns := p[0], p[1], p[2], p[3], p[4], p[5]
+	ones := s.load(splat(0xff))
+	done := zero()
+	repeat("group", groups, func() {
+		settled := make([]reg.VecVirtual, 128/s.bytes)
+		for i := range settled {
+			settled[i] = s.vector()
+			s.xor(at(open, i*s.bytes), ones, settled[i])
+		}
+		entry, rest := clone(list), clone(turns)
+		Label("test")
+		all := s.vector()
+		s.and(settled[0], settled[1], all)
+		if s.wide() {
+			k := K()
+			VPCMPD(U8(4), ones, all, k)
+			KORTESTW(k, k)
+			JZ(LabelRef("next"))
+		} else {
+			s.and(settled[2], all, all)
+			s.and(settled[3], all, all)
+			VPTEST(ones, all)
+			JCS(LabelRef("next"))
+		}
+		DECQ(rest)
+		JS(LabelRef("leftover"))
+		for e := range 8 {
+			source := relative(bits, at(entry, 4*e))
+			for i, v := range settled {
+				s.or(at(source, i*s.bytes), v, v)
+			}
+		}
+		advance(entry, 32)
+		JMP(LabelRef("test"))
+
+		Label("leftover")
+		for i, v := range settled {
+			s.xor(ones, v, v)
+			s.move(v, at(left, i*s.bytes))
+		}
+		JMP(LabelRef("group_end"))
+
+		Label("next")
+		advance(open, 128)
+		advance(bits, 128)
+		INCQ(done)
+	})
+	result(done)
+}
+
+// spread compares each 64 heaps with four classes, so that a load serves four bitsets.
+func (s isa) spread() {
+	p := s.function("spread", "bits *byte, stride int, classes *byte, words int, first uint64", "")
+	bits, stride, classes, words, class := p[0], p[1], p[2], p[3], p[4]
+	var wanted []reg.VecVirtual
+	var rows []reg.GPVirtual
+	for range 4 {
+		wanted, rows = append(wanted, s.broadcast(VPBROADCASTB, class)), append(rows, clone(bits))
+		INCQ(class)
+		ADDQ(stride, bits)
+	}
+	offset := zero()
+	repeat("word", words, func() {
+		for half := range 64 / s.bytes {
+			x := s.load(indexed(classes, offset, 8, 32*half))
+			for i, row := range rows {
+				if s.wide() {
+					k := K()
+					VPCMPEQB(x, wanted[i], k)
+					KMOVQ(k, indexed(row, offset, 1, 0))
+					continue
+				}
+				equal, mask := YMM(), GP32()
+				VPCMPEQB(x, wanted[i], equal)
+				VPMOVMSKB(equal, mask)
+				MOVL(mask, indexed(row, offset, 1, 4*half))
+			}
+		}
+		advance(offset, 8)
+	})
+	finish()
+}
+
+// count leaves its two sums spread over the lanes of two vectors.
+func (s isa) count() {
+	p := s.function("count", "sums *[2][8]uint64, bits *byte, vectors int", "")
+	sums, bits, vectors := p[0], p[1], p[2]
+	total := s.zeros(3)
+	even, nibble := s.load(splat(0x55)), s.load(splat(15))
+	var tables []reg.VecVirtual
+	if !s.wide() {
+		tables = append(tables,
+			s.load(constant("evenBits", func(i int) int { return i&1 + i>>2&1 })),
+			s.load(constant("oddBits", func(i int) int { return i>>1&1 + i>>3&1 })))
+	}
+	repeat("vector", vectors, func() {
+		for parity := range 2 {
+			x := s.load(at(bits, 0))
+			switch {
+			case !s.wide():
+				spare := YMM()
+				s.byNibble(x, spare, tables[parity], tables[parity], nibble)
+				VPADDB(spare, x, x)
+				VPSADBW(total[2], x, x)
+			case parity == 0:
+				VPANDQ(x, even, x)
+				VPOPCNTQ(x, x)
+			default:
+				VPANDNQ(x, even, x)
+				VPOPCNTQ(x, x)
+			}
+			VPADDQ(x, total[parity], total[parity])
+		}
+		advance(bits, s.bytes)
+	})
+	s.move(total[0], at(sums, 0))
+	s.move(total[1], at(sums, 64))
+	finish()
+}
+
+func (s isa) widen() {
+	p := s.function("widen", "open *byte, base *byte, above *byte, equal *byte, vectors int, pattern uint64", "")
+	open, base, above, equal, vectors := p[0], p[1], p[2], p[3], p[4]
+	pattern := s.broadcast(VPBROADCASTQ, p[5])
+	offset := zero()
+	repeat("vector", vectors, func() {
+		x, y := s.load(indexed(equal, offset, 1, 0)), s.vector()
+		s.and(pattern, x, y)
+		s.or(indexed(base, offset, 1, 0), y, y)
+		s.or(indexed(above, offset, 1, 0), x, x)
+		s.move(y, indexed(open, offset, 1, 0))
+		s.move(x, indexed(above, offset, 1, 0))
+		advance(offset, s.bytes)
+	})
+	finish()
+}
+
+// expand is bound by its stores, so one width serves.
+func expand() {
+	s := avx2
+	p := s.function("expand", "values *uint16, classes *byte, vectors int, tables *[4][16]byte", "")
+	values, classes, vectors := p[0], p[1], p[2]
+	var tables [4]reg.VecVirtual
+	for i := range tables {
+		tables[i] = YMM()
+		VBROADCASTI128(at(p[3], 16*i), tables[i])
+	}
+	nibble := s.load(splat(15))
+	repeat("vector", vectors, func() {
+		x, y, high := YMM(), YMM(), YMM()
+		VPERMQ(U8(0xd8), at(classes, 0), x)
+		VPSRLW(U8(4), x, high)
+		VPAND(nibble, high, high)
+		VPSHUFB(high, tables[3], high)
+		s.byNibble(x, y, tables[0], tables[1], nibble)
+		VPXOR(y, x, x)
+		VPXOR(tables[2], x, x)
+		VPUNPCKLBW(high, x, y)
+		VPUNPCKHBW(high, x, x)
+		VMOVDQU(y, at(values, 0))
+		VMOVDQU(x, at(values, 32))
+		advance(classes, 32)
+		advance(values, 64)
+	})
+	finish()
+}
