@@ -40,7 +40,14 @@ func openSequence(c *cli.Context, t target, end *big.Int, opt sequence.Options) 
 		return nil, fmt.Errorf("%s is a file, where a game or a run directory belongs; usage: nimseq %s %s",
 			t.path, c.Command.Name, c.Command.ArgsUsage)
 	}
-	return sequence.OfRun(t.path, opt)
+	s, err := sequence.OfRun(t.path, opt)
+	if err != nil {
+		return nil, err
+	}
+	for _, d := range s.Run.Damage {
+		say(c.App.ErrWriter, fmt.Sprintf("%s: %v; using the sound save, and `nimseq repair %s` mends the run", t, d, shellQuote(t.path)))
+	}
+	return s, nil
 }
 
 // String names the target in a result.

@@ -91,7 +91,7 @@ func parseCode(code string) (Game, error) {
 	if lead == "" {
 		lead = "0"
 	}
-	if !strings.Contains("048C", lead[:1]) {
+	if !strings.ContainsAny(lead[:1], "048C") {
 		return Game{}, errors.New("the digit before the point must be 0 or 4 (or 8 or C in a hexadecimal code)")
 	}
 	if rest == "" && lead == "0" {

@@ -108,7 +108,7 @@ func (d *definition) next() uint32 {
 	if need := 2 << bits.Len32(mex); need > len(seen) {
 		d.seen = make([]bool, need)
 	}
-	d.values = append(values, mex)
+	d.values = append(d.values, mex)
 	return mex
 }
 

@@ -23,18 +23,20 @@ const (
 // Write writes the values of n heaps, starting at heap `from`, as they come.
 func (s *Sequence) Write(ctx context.Context, out io.Writer, format string, from *big.Int, n uint64) error {
 	w := bufio.NewWriterSize(out, 1<<16)
-	e, tail := encoder{format: format, heap: from.Append(nil, 10)}, ""
+	e := encoder{format: format, heap: from.Append(nil, 10)}
+	var head, tail string
 	switch format {
 	case CSV:
-		w.WriteString("heap,value\n")
+		head = "heap,value\n"
 	case List:
 		tail = "\n"
 	case JSON:
 		// A game's spelling is plain ASCII, which Go and JSON quote alike.
-		w.WriteString(fmt.Sprintf(`{"game":%q,"from":%d,"heaps":%d,"values":[`,
-			s.Game, from, new(big.Int).Add(from, new(big.Int).SetUint64(n))))
+		head = fmt.Sprintf(`{"game":%q,"from":%d,"heaps":%d,"values":[`,
+			s.Game, from, new(big.Int).Add(from, new(big.Int).SetUint64(n)))
 		tail = "]}\n"
 	}
+	w.WriteString(head)
 	err := s.Each(ctx, from, n, func(values []uint32) error {
 		text, err := e.encode(values)
 		if err != nil {
