@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 )
 
@@ -37,7 +38,7 @@ func (s *Snapshot) Export(ctx context.Context, dir string, limit uint64) (Bundle
 	if err := writeAll(fsys, files); err != nil {
 		for _, f := range slices.Backward(files) {
 			_ = fsys.Remove(f.name) // The error that counts is the first.
-			_ = fsys.Remove(dirOf(f.name))
+			_ = fsys.Remove(path.Dir(f.name))
 		}
 		return Bundle{}, fmt.Errorf("cannot write the bundle %s: %w", dir, err)
 	}
@@ -51,13 +52,13 @@ type namedFile struct {
 
 func writeAll(fsys FS, files []namedFile) error {
 	for _, f := range files {
-		if err := fsys.Mkdir(dirOf(f.name)); err != nil {
+		if err := fsys.Mkdir(path.Dir(f.name)); err != nil {
 			return err
 		}
 		if err := writeFile(fsys, f.name, f.data); err != nil {
 			return err
 		}
-		if err := fsys.SyncDir(dirOf(f.name)); err != nil {
+		if err := fsys.SyncDir(path.Dir(f.name)); err != nil {
 			return err
 		}
 	}

@@ -57,7 +57,11 @@ func (e *FullError) Error() string {
 	return fmt.Sprintf("going on needs a disk budget of %d bytes", e.Need)
 }
 
+// The problems of a damaged file.
 var (
+	errMissing   = errors.New("is missing")
+	errEmpty     = errors.New("is empty")
+	errLength    = errors.New("has the wrong length")
 	errChecksum  = errors.New("does not match its checksum")
 	errMalformed = errors.New("is malformed")
 	errForeign   = errors.New("belongs to another run")

@@ -11,11 +11,6 @@ import (
 	"syscall"
 )
 
-var (
-	errMissing = errors.New("is missing")
-	errEmpty   = errors.New("is empty")
-)
-
 // root is what the identity file and the two saves say.
 type root struct {
 	identity identity
@@ -158,8 +153,6 @@ func (r *root) damaged(name string) bool {
 func isDamage(err error) bool {
 	return errors.Is(err, errMissing) || errors.Is(err, errEmpty) || errors.Is(err, errMalformed) || errors.Is(err, errLength)
 }
-
-var errLength = errors.New("has the wrong length")
 
 // readWhole reads a file of at most limit bytes.
 func readWhole(fsys fs.FS, name string, limit uint64) ([]byte, error) {

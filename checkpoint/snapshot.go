@@ -40,15 +40,14 @@ func (s *Snapshot) State(heap uint64) (State, error) {
 	if heap == 0 {
 		return State{}, nil
 	}
-	packed, source := s.state, File{Name: s.SaveFile}
-	if heap != s.Heaps {
-		i := slices.IndexFunc(s.Points, func(p File) bool { return p.To == heap })
-		if i < 0 {
-			return State{}, fmt.Errorf("%s has no restart point at heap %d", s.Dir, heap)
-		}
-		return s.ReadPoint(s.Points[i])
+	if heap == s.Heaps {
+		return s.complete(s.state, File{Name: s.SaveFile})
 	}
-	return s.complete(packed, source)
+	i := slices.IndexFunc(s.Points, func(p File) bool { return p.To == heap })
+	if i < 0 {
+		return State{}, fmt.Errorf("%s has no restart point at heap %d", s.Dir, heap)
+	}
+	return s.ReadPoint(s.Points[i])
 }
 
 // ReadPoint reads one of Points.

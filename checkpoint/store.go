@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 )
 
@@ -24,7 +25,7 @@ type Store struct {
 	slot  int
 	// values and points are those of saved, and those written since.
 	values, points []File
-	// fallback holds the prefix of the older save.
+	// fallback holds the files of values of the older save.
 	fallback []File
 	// sizes has every file of the run that is on the disk, and unsynced each directory with new names.
 	sizes    map[string]uint64
@@ -127,7 +128,7 @@ func (s *Store) load(c Claim) error {
 	case r.newest >= 0:
 		s.saved, s.slot = *r.saves[r.newest], r.newest
 		if older := r.saves[1-r.newest]; older != nil {
-			s.fallback, _ = older.prefixFiles(older.state.prefix)
+			s.fallback = older.Values
 		}
 	case isRun && (!c.StartOver || c.Game == ""):
 		return r.noSave()
@@ -180,9 +181,10 @@ func (s *Store) mendRoot(r *root) error {
 			s.sizes[asideFile], s.sizes[name] = size, 0
 		}
 		// The lost save may have thinned files that this one still lists.
-		gone := func(f File) bool { return s.sizes[f.Name] == 0 && (f.Prefix > 0 || f.From >= s.saved.prefixNeeded()) }
-		s.saved.Values = slices.DeleteFunc(slices.Clone(s.saved.Values), gone)
+		gone := func(f File) bool { return s.sizes[f.Name] == 0 }
 		s.saved.Points = slices.DeleteFunc(slices.Clone(s.saved.Points), gone)
+		prefix := s.saved.prefixNeeded()
+		s.saved.Values = slices.DeleteFunc(slices.Clone(s.saved.Values), func(f File) bool { return gone(f) && f.From >= prefix })
 		s.Rollback()
 		if err := s.writeSave(s.saved); err != nil {
 			return err
@@ -191,7 +193,6 @@ func (s *Store) mendRoot(r *root) error {
 	if !r.damaged(identityFile) {
 		return nil
 	}
-	s.unsynced["."] = true
 	if err := s.write(identityFile, s.saved.identity()); err != nil {
 		return err
 	}
@@ -201,13 +202,13 @@ func (s *Store) mendRoot(r *root) error {
 // measure finds the files of the run.
 func (s *Store) measure() error {
 	own := []string{identityFile, saveFiles[0], saveFiles[1], CertificateFile, tempFile, asideFile}
-	for _, prefix := range []string{"", valuesDir + "/", pointsDir + "/"} {
-		entries, err := fs.ReadDir(s.fsys, dirOf(prefix))
+	for _, dir := range []string{".", valuesDir, pointsDir} {
+		entries, err := fs.ReadDir(s.fsys, dir)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 		for _, e := range entries {
-			if name := prefix + e.Name(); dataName.MatchString(name) || slices.Contains(own, name) {
+			if name := path.Join(dir, e.Name()); dataName.MatchString(name) || slices.Contains(own, name) {
 				info, err := e.Info()
 				if err != nil {
 					return err

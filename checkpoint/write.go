@@ -21,7 +21,7 @@ func (s *Store) AddPoint(st State) error {
 	if err := s.addPrefix(st.Prefix); err != nil {
 		return err
 	}
-	f, data := s.sealPoint(s.pack(st))
+	f, data := sealPoint(s.saved.ID, s.pack(st))
 	if err := s.makeRoom(f.Size, 0, pointsToo); err != nil {
 		return optional(err)
 	}
@@ -83,8 +83,6 @@ func sealValues(id string, from uint64, packed []byte, count uint64) (File, []by
 		From: from, To: from + count}, data
 }
 
-func (s *Store) sealPoint(p packedState) (File, []byte) { return sealPoint(s.saved.ID, p) }
-
 func sealPoint(id string, p packedState) (File, []byte) {
 	data := seal(kindPoint, append([]section{{"RUN ", []byte(id)}}, p.sections()...)...)
 	return File{Name: pointName(p.Heaps), Size: uint64(len(data)), Checksum: checksumOf(data),
@@ -142,7 +140,7 @@ func (s *Store) MendPoint(st State) error {
 	if err := s.addPrefix(st.Prefix); err != nil {
 		return err
 	}
-	f, data := s.sealPoint(packState(fastest(), st))
+	f, data := sealPoint(s.saved.ID, packState(fastest(), st))
 	s.points = withPoint(s.points, f)
 	s.saved.Values, s.saved.Points = s.values, s.points
 	return s.write(f.Name, data)
@@ -167,15 +165,12 @@ func (s *Store) writeSave(next Save) error {
 	if err := s.syncDirs(); err != nil {
 		return err
 	}
-	s.fallback, _ = s.saved.prefixFiles(s.saved.state.prefix)
-	s.saved, s.slot = next, 1-s.slot
+	s.fallback, s.saved, s.slot = s.saved.Values, next, 1-s.slot
 	return s.sweep()
 }
 
-func dirOf(name string) string { return path.Dir(name) }
-
 func (s *Store) write(name string, data []byte) error {
-	dir := dirOf(name)
+	dir := path.Dir(name)
 	if s.failed == nil && dir != "." && !s.unsynced[dir] {
 		s.fail(s.fsys.Mkdir(dir))
 		s.unsynced["."] = true
@@ -208,8 +203,14 @@ func (s *Store) fail(err error) {
 func (s *Store) sweep() error {
 	keep := map[string]bool{identityFile: true, saveFiles[0]: true, saveFiles[1]: true, asideFile: true,
 		CertificateFile: len(s.saved.Certificate) > 0}
-	for _, f := range slices.Concat(s.saved.Values, s.saved.Points, s.values, s.points, s.fallback) {
+	for _, f := range slices.Concat(s.saved.Values, s.saved.Points, s.values, s.points) {
 		keep[f.Name] = true
+	}
+	// The older save keeps a file that has been replaced by a longer one, but none that has been thinned.
+	for _, f := range s.fallback {
+		if _, stored := s.saved.ValuesAt(f.From); stored {
+			keep[f.Name] = true
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.sizes)) {
 		if !keep[name] {

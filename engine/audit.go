@@ -38,7 +38,12 @@ func (e *faultError) Error() string {
 
 // check tries the newest heap, and random ones of the window for as long as its share of the time lasts.
 func (a *audit) check(rule game.Octal, st checkpoint.State) error {
-	first := max(a.done, st.Heaps-uint64(len(st.Window)))
+	first := st.Heaps - uint64(len(st.Window))
+	if first > uint64(len(st.Prefix)) && len(st.Rare) > 0 {
+		// Only a heap whose splits with rare parts all lie in the window can be judged in full.
+		first = min(first+st.Rare[len(st.Rare)-1].Heap+rule.Reach(), st.Heaps-1)
+	}
+	first = max(first, a.done)
 	deadline := time.Now().Add(time.Since(a.since) / auditShare)
 	defer func() { a.since, a.done = time.Now(), st.Heaps }()
 	if first >= st.Heaps {

@@ -111,6 +111,9 @@ func TestDamagedSaveIsSetAside(t *testing.T) {
 	mustRun(t, cfg)
 	name := mustOpen(t, cfg.Dir).SaveFile
 	harm(t, cfg.Dir, name, []byte("torn"))
+	if found, err := mustOpen(t, cfg.Dir).Check(t.Context()); err != nil || len(found) != 1 {
+		t.Errorf("the older save must have its files still: %v, %v", found, err)
+	}
 	cfg.Heaps = 3000
 	r := mustRun(t, cfg)
 	if last := r.Stretches[len(r.Stretches)-1]; last.From != 1000 || filesOf(t, cfg.Dir)["damaged-save"] != "torn" {

@@ -7,10 +7,6 @@ import (
 	"nimseq/engine/internal/solver"
 )
 
-// storedRate is the heaps a second up to which values are stored. Packing and writing one takes
-// about 6 ns, which is then 3% of the run at most.
-const storedRate = 5e6
-
 // keeper gathers the values for the next file.
 type keeper struct {
 	// on says that the present file is being gathered: its values start at heap `from`.
@@ -42,7 +38,7 @@ func (r *run) keep(b solver.Batch) error {
 		if err := r.flushValues(); err != nil {
 			return err
 		}
-		k.on = b.From < r.pace.earlyHeaps || r.ledger.Rate <= storedRate
+		k.on = b.From < r.pace.earlyHeaps || r.ledger.Rate < r.pace.storedRate
 		k.from, k.values, k.stored = b.From, k.values[:0], 0
 	}
 	if k.on {

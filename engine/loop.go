@@ -19,9 +19,15 @@ type pace struct {
 	// The powers of two from firstPoint to earlyHeaps get a restart point, and the values
 	// below earlyHeaps are stored, however fast they come.
 	firstPoint, earlyHeaps uint64
+	// storedRate is the heaps a second below which later values are stored too.
+	storedRate float64
 }
 
-var usualPace = pace{save: 30 * time.Second, point: 2 * time.Second, step: 5 * time.Second, firstPoint: 1 << 16, earlyHeaps: 1 << 22}
+var usualPace = pace{
+	save: 30 * time.Second, point: 2 * time.Second, step: 5 * time.Second,
+	firstPoint: 1 << 16, earlyHeaps: 1 << 22,
+	storedRate: 5e6, // Packing and writing a value takes about 6 ns, which is then 3% of the run at most.
+}
 
 // pointGap is the time between restart points. Copying and packing a state takes up to 6 ns a value, and may have 1%.
 func (r *run) pointGap() time.Duration {
@@ -82,7 +88,7 @@ func (r *run) aim() uint64 {
 	span := min(r.pace.step, time.Until(r.savedAt.Add(r.pace.save)))
 	to := checkpoint.SegmentEnd(after(min(span, time.Until(r.pointAt.Add(r.pointGap())))))
 	if to > after(span+r.pace.step/2) {
-		to = max(after(span), from+1+from/4096)
+		to = max(after(span), from+1+min(from/4096, 1024))
 	}
 	if from < r.pace.earlyHeaps {
 		to = min(to, powerAbove(from))

@@ -29,7 +29,7 @@ func configFor(t testing.TB, code string, heaps uint64) Config {
 
 // byHeaps is a pace that the clock has no say in: it has a restart point at each power of two from `first` on.
 func byHeaps(first uint64) pace {
-	return pace{save: time.Hour, point: time.Hour, step: time.Hour, firstPoint: first, earlyHeaps: 1 << 24}
+	return pace{save: time.Hour, point: time.Hour, step: time.Hour, firstPoint: first, earlyHeaps: usualPace.earlyHeaps}
 }
 
 func mustRun(t testing.TB, cfg Config) *Report {
