@@ -1,6 +1,9 @@
 package period
 
-import "context"
+import (
+	"context"
+	"math"
+)
 
 const (
 	// blockShown is the longest period whose values are kept with it.
@@ -50,43 +53,61 @@ func describe(ctx context.Context, src Source, c *Certificate, room uint64) (blo
 	return block, e, err
 }
 
+// addDiffering adds the heaps, from n on, at which two stretches differ.
+func (l *ExceptionList) addDiffering(n uint64, a, b []uint16) {
+	last := len(a) - 1
+	for last >= 0 && a[last] == b[last] {
+		last--
+	}
+	i := 0
+	for ; i <= last && l.Count < exceptionsListed; i++ {
+		if a[i] != b[i] {
+			l.add(n + uint64(i))
+		}
+	}
+	// Most heaps of a long preperiod are exceptions, at random, so the rest are counted without a branch.
+	for ; i <= last; i++ {
+		l.Count += (uint64(a[i]^b[i]) + math.MaxUint16) >> 16
+	}
+	if last >= 0 {
+		l.Last = n + uint64(last)
+	}
+}
+
 func findExceptions(ctx context.Context, src Source, preperiod, p uint64) (*Exceptions, error) {
 	none := ExceptionList{Heaps: []uint64{}}
 	e := &Exceptions{none, none, none}
 
 	// The ring holds the newest value of each residue, and so in the end the periodic one.
 	ring := make([]uint16, p)
-	err := src.each(ctx, 0, preperiod+p, func(n uint64, values []uint16) {
-		residue := n % p
-		for _, v := range values {
-			if n >= p && ring[residue] != v {
-				e.Shift.add(n - p)
+	around := func(to uint64, visit func(n uint64, values, held []uint16)) error {
+		return src.each(ctx, 0, to, func(n uint64, values []uint16) {
+			for residue := n % p; len(values) > 0; residue = 0 {
+				size := min(uint64(len(values)), p-residue)
+				visit(n, values[:size], ring[residue:][:size])
+				n, values = n+size, values[size:]
 			}
-			ring[residue] = v
-			if n, residue = n+1, residue+1; residue == p {
-				residue = 0
-			}
+		})
+	}
+	err := around(preperiod+p, func(n uint64, values, held []uint16) {
+		if n >= p {
+			e.Shift.addDiffering(n-p, values, held)
 		}
+		copy(held, values)
 	})
 	if err != nil {
 		return nil, err
 	}
 
-	taken := make([]bool, 1<<16)
+	var taken [math.MaxUint16 + 1]bool
 	for _, v := range ring {
 		taken[v] = true
 	}
-	return e, src.each(ctx, 0, preperiod, func(n uint64, values []uint16) {
-		residue := n % p
-		for _, v := range values {
-			if ring[residue] != v {
-				e.Continuation.add(n)
-			}
+	return e, around(preperiod, func(n uint64, values, held []uint16) {
+		e.Continuation.addDiffering(n, values, held)
+		for i, v := range values {
 			if !taken[v] {
-				e.Absent.add(n)
-			}
-			if n, residue = n+1, residue+1; residue == p {
-				residue = 0
+				e.Absent.add(n + uint64(i))
 			}
 		}
 	})

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -263,4 +264,24 @@ func BenchmarkAdd(b *testing.B) {
 		}
 	}
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(w.Heaps()), "ns/heap")
+}
+
+func TestExceptionsBeyondThoseListed(t *testing.T) {
+	const preperiod, p = 20_000, 77
+	values := repeatFrom(noise(1, preperiod+p, 200), preperiod, p)
+	var want Exceptions
+	for n, v := range values[:preperiod] {
+		if v != values[n+p] {
+			want.Shift.add(uint64(n))
+		}
+		if v != values[preperiod+(n+preperiod*(p-1))%p] {
+			want.Continuation.add(uint64(n))
+		}
+		if !slices.Contains(values[preperiod:], v) {
+			want.Absent.add(uint64(n))
+		}
+	}
+	if got := must(findExceptions(t.Context(), heldSource(values), preperiod, p)); !reflect.DeepEqual(*got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
 }
