@@ -21,7 +21,7 @@ var ErrThinned = errors.New("the run has dropped this file to stay within its di
 var ErrLocked = errors.New("another nimseq is running there; stop it, or choose another directory")
 
 // Damage names a file that is missing or is not what the run wrote.
-type Damage struct {
+type Damage struct { //nolint:errname // It is listed as a finding as often as it is returned.
 	// File is the path within the run directory, with forward slashes.
 	File string `json:"file"`
 	// From and To, unless equal, say that the file holds heaps From to To-1.
@@ -39,7 +39,7 @@ func (d *Damage) Error() string {
 }
 
 // Refusal says that a directory cannot be used as asked. Nothing in it was touched.
-type Refusal struct {
+type Refusal struct { //nolint:errname // The noun says it.
 	Dir string
 	// Reason reads on from the directory's name.
 	Reason string

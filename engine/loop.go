@@ -84,7 +84,9 @@ func (r *run) limit() uint64 { return cmp.Or(r.Heaps, checkpoint.MaxHeaps) }
 // aim chooses where the next step ends: at a segment's edge, unless that would hold up a save.
 func (r *run) aim() uint64 {
 	from := r.solver.Heaps()
-	after := func(d time.Duration) uint64 { return from + uint64(min(max(r.ledger.Rate*d.Seconds(), 0), float64(from))) }
+	after := func(d time.Duration) uint64 {
+		return from + uint64(min(max(r.ledger.Rate*d.Seconds(), 0), float64(from)))
+	}
 	span := min(r.pace.step, time.Until(r.savedAt.Add(r.pace.save)))
 	to := checkpoint.SegmentEnd(after(min(span, time.Until(r.pointAt.Add(r.pointGap())))))
 	if to > after(span+r.pace.step/2) {

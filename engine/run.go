@@ -232,6 +232,7 @@ func (r *run) load(ctx context.Context) error {
 	if r.watch, err = savedWatch(r.game, snap); err != nil {
 		return err
 	}
+	r.watch.Budget(r.memory())
 	opt := r.options()
 	opt.History, opt.OnSuspect, opt.Resume = r.archive, r.onSuspect, r.openSuspect()
 	r.archive.proved, r.archive.slabs, r.archive.marks = st.Heaps, nil, nil
