@@ -179,11 +179,12 @@ func (ls levels) refutes(from, p uint64) bool {
 
 // nominate returns the shift under which the newest anchors of some level repeat over the most
 // heaps, or 0. A single fingerprint would mislead where a window occurs twice within a period.
-func (ls levels) nominate() uint64 {
+// Levels with no anchor from heap `since` on are passed over.
+func (ls levels) nominate(since uint64) uint64 {
 	var best, bestSpan uint64
 	for _, level := range ls {
 		last := len(level) - 1
-		if last < 2 || !slices.ContainsFunc(level[:last], func(a anchor) bool { return a.fingerprint == level[last].fingerprint }) {
+		if last < 2 || level[last].heap < since || !occurs(level[last].fingerprint, level[:last]) {
 			continue
 		}
 		// A step is an anchor with its distance from the one before, so steps repeat as the values do.
@@ -202,6 +203,10 @@ func (ls levels) nominate() uint64 {
 		}
 	}
 	return best
+}
+
+func occurs(fingerprint uint64, among []anchor) bool {
+	return slices.ContainsFunc(among, func(a anchor) bool { return a.fingerprint == fingerprint })
 }
 
 // matches returns, for each shift, how many of the last items equal those that lie that far before

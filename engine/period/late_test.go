@@ -178,15 +178,15 @@ func TestLevelsSpanATrillionHeaps(t *testing.T) {
 			cycle = append(cycle, a)
 		}
 	}
-	if got := ls.nominate(); got != 0 {
+	if got := ls.nominate(0); got != 0 {
 		t.Fatalf("nominated %d before any repeat", got)
 	}
 	for _, a := range cycle {
-		if ls.add(anchor{a.heap + p, a.fingerprint}); ls.nominate() != 0 {
+		if ls.add(anchor{a.heap + p, a.fingerprint}); ls.nominate(0) != 0 {
 			break
 		}
 	}
-	if got, q := ls.nominate(), ls.bound(); got != p || q >= preperiod+p || q < (preperiod+p)/100*99 || ls.newest() > (preperiod+p)/200*201 {
+	if got, q := ls.nominate(0), ls.bound(); got != p || q >= preperiod+p || q < (preperiod+p)/100*99 || ls.newest() > (preperiod+p)/200*201 {
 		t.Errorf("nominated %d at heap %d, with the bound %d", got, ls.newest(), q)
 	}
 	if ls.refutes(preperiod, p) || !ls.refutes(preperiod, p/2) {

@@ -20,11 +20,15 @@ func (w *Watch) examineOpening(ctx context.Context, src Source) error {
 
 	// A preperiod can only grow, so nothing is provable before the least need of any period. A proper
 	// multiple of a period has the same preperiod and needs more, so a period proved here is the least.
-	best := w.rules.plain(0, heaps)
+	// A longer period can need less only by matching further back.
+	best, longest := w.rules.plain(0, heaps), int32(-1)
 	for p := uint64(1); p < heaps; p++ {
-		preperiod := heaps - p - uint64(matched[p])
-		if w.rules.end(max(preperiod, 1), p)+p < best.Heaps {
-			best = w.rules.plain(preperiod, p)
+		if matched[p] <= longest {
+			continue
+		}
+		longest = matched[p]
+		if c := w.rules.plain(heaps-p-uint64(longest), p); c.Heaps < best.Heaps {
+			best = c
 		}
 	}
 	if best.Heaps <= heaps {

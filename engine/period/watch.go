@@ -136,7 +136,7 @@ func (w *Watch) glance() {
 		return
 	}
 	if w.notes.Nominee == 0 {
-		w.notes.Nominee = w.levels.nominate()
+		w.notes.Nominee = w.levels.nominate(w.Heaps() - w.Heaps()/64)
 	}
 	if w.notes.Nominee != 0 || w.inDrought() {
 		w.notes.Due = min(w.notes.Due, w.Heaps())
