@@ -83,6 +83,7 @@ var refused = map[string]string{
 	"heap,value\nNaN,0\n1,1\n":     `line 2: "NaN"`,
 	"heap,value\n0,\n1,\n":         "line 2: a number is missing",
 	"heap\n0\n1\n":                 "add a column named value",
+	"0,0\n#DIV/0!,1\n":             `line 2: "#DIV/0!"`,
 	"0 0\n1 -1\n":                  `line 2: "-1"`,
 	"0 0\n1 1.5\n":                 `line 2: "1.5"`,
 	"0 0\n1\n2 2\n":                "line 2: it has 1 cells",

@@ -62,6 +62,8 @@ func decode(data []byte) (string, error) {
 var (
 	// oeisTerms starts a line of terms in the OEIS's internal format.
 	oeisTerms = regexp.MustCompile(`^%[STU] (A\d+ )?`)
+	// errorCell is what a spreadsheet writes for a failed formula. It only looks like a comment.
+	errorCell = regexp.MustCompile(`^#(N/A|NAME\?|[A-Z/0]+!)`)
 	// label stands before a pasted list, as in "A002188: 0, 0, 0, 1" or "g = [0, 0, 0, 1]".
 	label = regexp.MustCompile(`^[A-Za-z][^:=,;]*[:=]+\s*([\[{(]?\s*(\d+[, ]+){3}\d)`)
 )
@@ -78,7 +80,7 @@ func uncomment(line string) (content, comment string) {
 	// The OEIS prints its links straight after the last term.
 	line, _, _ = strings.Cut(line, "(list;")
 	for _, mark := range []string{"#", "//", "```"} {
-		if at := strings.Index(line, mark); at >= 0 && strings.Count(line[:at], `"`)%2 == 0 {
+		if at := strings.Index(line, mark); at >= 0 && strings.Count(line[:at], `"`)%2 == 0 && !errorCell.MatchString(line[at:]) {
 			line, comment = line[:at], line[at+len(mark):]
 		}
 	}
