@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"time"
 
 	"nimseq/checkpoint"
@@ -90,7 +89,7 @@ func Run(ctx context.Context, cfg Config) (*Report, error) {
 		return finished(cfg, err)
 	}
 	defer r.store.Close()
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(int64(min(r.memory(), uint64(debug.SetMemoryLimit(-1))))))
+	defer limitGarbage(r.memory())()
 	err = r.blame(r.carryOut(ctx))
 	report, reading := NewReport(r.store.Snapshot())
 	return report, cmp.Or(err, reading)

@@ -51,9 +51,9 @@ func (r *run) onSuspect(s solver.Suspect) error {
 		return err
 	}
 	if announce {
-		r.notify("heap %d may be a new rare heap: value %d has no witness with a part up to %d; "+
+		r.notify("heap %d may be a new rare heap: value %d has no witness among the values in memory; "+
 			"searching the earlier heaps, which takes up to about %s",
-			s.Heap, s.Value, s.Searched, r.searchCost(s).Round(time.Second)+time.Second)
+			s.Heap, s.Value, r.searchCost(s).Round(time.Second)+time.Second)
 	}
 	return nil
 }

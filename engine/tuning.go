@@ -2,6 +2,7 @@ package engine
 
 import (
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -71,6 +72,14 @@ const overhead = 20 << 20
 func solverShare(budget uint64) uint64 { return (max(budget, MinMemory) - overhead) / 4 * 3 }
 
 func budgetFor(share uint64) uint64 { return (share+2)/3*4 + overhead }
+
+// limitGarbage makes the collector keep the process within a budget, where it would let the heap double.
+// Its limit is a soft one, so it is set lower.
+func limitGarbage(budget uint64) (restore func()) {
+	before := debug.SetMemoryLimit(-1)
+	debug.SetMemoryLimit(int64(min(budget/4*3, uint64(before))))
+	return func() { debug.SetMemoryLimit(before) }
+}
 
 func (t Tuning) options() solver.Options {
 	opt := t.forced
