@@ -17,6 +17,7 @@ import (
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/cmd/nimseq/internal/report"
 	"nimseq/engine"
+	"nimseq/verify"
 )
 
 func reportCommand() *cli.Command {
@@ -174,6 +175,16 @@ func printClaim(c *cli.Context, snap *checkpoint.Snapshot, r *report.Report) err
 		Report:    r,
 		Check:     "nimseq verify " + shellQuote(snap.Dir) + " --all",
 		Reproduce: "nimseq run " + shellQuote(snap.Game) + " --heaps " + strconv.FormatUint(r.Heaps, 10),
+	}
+	if c.IsSet("receipts") {
+		receipts, err := verify.ReadReceipts(snap, c.String("receipts"))
+		if err != nil {
+			return err
+		}
+		if n := len(receipts.Ignored); n > 0 {
+			say(c.App.ErrWriter, fmt.Sprintf("left out %s that cannot be read or belong to other records, such as %s", quantity.Plural(n, "receipt"), receipts.Ignored[0]))
+		}
+		claim.Replayed, claim.ReplayedPlain = receipts.Heaps, receipts.PlainHeaps
 	}
 	return printResult(c, claim)
 }
