@@ -96,7 +96,7 @@ func compareFile(c *cli.Context, ours, file target) (*compare.Result, error) {
 	defer display.Stop()
 	s, err := openSequence(c, ours, end, opt)
 	switch {
-	case err != nil && ours.path == "" && t.Kind == table.Values && c.Context.Err() == nil:
+	case err != nil && ours.path == "" && t.Kind == table.Values && c.Err() == nil:
 		return nil, fmt.Errorf("%w; --heaps compares a part of the file", err)
 	case err != nil:
 		return nil, err
