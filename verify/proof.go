@@ -19,9 +19,10 @@ const (
 	certificateFormat = 1
 	// maxCompared is the most values that a certificate's windows may hold.
 	maxCompared = 1 << 30
-	// shortPeriod is the longest period whose witnesses are looked for on every check.
-	shortPeriod = 1 << 20
 )
+
+// shortPeriod is the longest period whose witnesses are looked for on every check. Tests lower it.
+var shortPeriod uint64 = 1 << 20
 
 // refutation says why a certificate is false. It reads on from the file's name.
 type refutation string

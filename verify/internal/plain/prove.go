@@ -99,11 +99,16 @@ func (s *Solver) leastMissing(ctx context.Context, n uint64, candidate int) (val
 		return 0, 0, err
 	}
 	wanted = seen.skip(wanted)
+	inWindow := n - min(n, s.held.base+s.rule.Reach())
 	for a := uint64(1); len(wanted) > 0 && a <= n/2; {
 		if err := ctx.Err(); err != nil {
 			return 0, 0, err
 		}
 		next := a + min(firstStride+a/2, lastStride)
+		if reach := min(uint64(len(s.held.first())), inWindow); a < reach {
+			// The source may be slow, so the values held are used up first.
+			next = min(next, reach)
+		}
 		parts, err := s.readSplits(ctx, n, a, next)
 		if err != nil {
 			return 0, 0, err
