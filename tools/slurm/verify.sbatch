@@ -9,7 +9,7 @@
 # output is the statement of coverage for the whole run.
 #
 #SBATCH --job-name=nimseq-verify
-#SBATCH --output=nimseq-verify-%A-%a.out
+#SBATCH --output=nimseq-verify-%j.out
 #SBATCH --ntasks=1
 #SBATCH --cpus-per-task=2
 #SBATCH --mem=4G
