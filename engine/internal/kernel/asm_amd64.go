@@ -95,6 +95,39 @@ func farSetsAVX512(sets *[64]uint32, classes *byte, taps *byte, count int)
 func expandAVX2(values *uint16, classes *byte, vectors int, tables *[4][16]byte)
 
 //go:noescape
+func permute2AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
+
+//go:noescape
+func permute3AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
+
+//go:noescape
+func permute4AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
+
+//go:noescape
+func permute5AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
+
+//go:noescape
+func permute6AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
+
+//go:noescape
+func permute7AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
+
+//go:noescape
+func permute8AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
+
+//go:noescape
+func permute9AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
+
+//go:noescape
+func permute10AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
+
+//go:noescape
+func permute11AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
+
+//go:noescape
+func permute12AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
+
+//go:noescape
 func step3AVX2(classes *byte, heaps int, plan *byte, mid *byte, far *byte) int
 
 //go:noescape

@@ -13,39 +13,41 @@ TEXT ·scanAVX2(SB), NOSPLIT, $0-40
 	MOVQ         target+24(FP), BX
 	VMOVQ        BX, X0
 	VPBROADCASTW X0, Y0
+	SUBQ         $0x3e, CX
 	VMOVDQU      reverseLane<>+0(SB), Y1
 	XORL         BX, BX
 	TESTQ        DX, DX
 	JZ           turn_end
 
 turn:
-	VPERMQ    $0x4e, -30(CX), Y2
-	VPSHUFB   Y1, Y2, Y2
-	VPXOR     (AX), Y2, Y2
-	VPCMPEQW  Y0, Y2, Y2
-	VPERMQ    $0x4e, -62(CX), Y3
-	VPSHUFB   Y1, Y3, Y3
-	VPXOR     32(AX), Y3, Y3
-	VPCMPEQW  Y0, Y3, Y3
-	VPOR      Y3, Y2, Y2
-	VPERMQ    $0x4e, -94(CX), Y3
-	VPSHUFB   Y1, Y3, Y3
-	VPXOR     64(AX), Y3, Y3
-	VPCMPEQW  Y0, Y3, Y3
-	VPOR      Y3, Y2, Y2
-	VPERMQ    $0x4e, -126(CX), Y3
-	VPSHUFB   Y1, Y3, Y3
-	VPXOR     96(AX), Y3, Y3
-	VPCMPEQW  Y0, Y3, Y3
-	VPOR      Y3, Y2, Y2
-	VPMOVMSKB Y2, SI
-	TESTL     SI, SI
-	JNZ       turn_end
-	ADDQ      $0x00000080, AX
-	SUBQ      $0x00000080, CX
-	INCQ      BX
-	DECQ      DX
-	JNZ       turn
+	VPXOR    Y2, Y2, Y2
+	VPERMQ   $0x4e, 32(CX), Y3
+	VPSHUFB  Y1, Y3, Y3
+	VPXOR    (AX), Y3, Y3
+	VPCMPEQW Y0, Y3, Y3
+	VPOR     Y3, Y2, Y2
+	VPERMQ   $0x4e, (CX), Y3
+	VPSHUFB  Y1, Y3, Y3
+	VPXOR    32(AX), Y3, Y3
+	VPCMPEQW Y0, Y3, Y3
+	VPOR     Y3, Y2, Y2
+	VPERMQ   $0x4e, -32(CX), Y3
+	VPSHUFB  Y1, Y3, Y3
+	VPXOR    64(AX), Y3, Y3
+	VPCMPEQW Y0, Y3, Y3
+	VPOR     Y3, Y2, Y2
+	VPERMQ   $0x4e, -64(CX), Y3
+	VPSHUFB  Y1, Y3, Y3
+	VPXOR    96(AX), Y3, Y3
+	VPCMPEQW Y0, Y3, Y3
+	VPOR     Y3, Y2, Y2
+	VPTEST   Y2, Y2
+	JNZ      turn_end
+	ADDQ     $0x00000080, AX
+	SUBQ     $0x00000080, CX
+	INCQ     BX
+	DECQ     DX
+	JNZ      turn
 
 turn_end:
 	MOVQ BX, ret+32(FP)
@@ -376,12 +378,9 @@ group:
 	MOVLQSX 8(DX), R9
 	SHLQ    $0x06, R9
 	ADDQ    SI, R9
-	MOVLQSX 12(DX), R10
-	ADDQ    CX, R10
-	VMOVDQU (R10), Y1
-	VMOVDQU 32(R10), Y2
-	ADDQ    $0x00000010, DX
-	DECQ    DI
+	VPXOR   Y1, Y1, Y1
+	VPXOR   Y2, Y2, Y2
+	ADDQ    $0x0000000c, DX
 	TESTQ   DI, DI
 	JZ      source_end
 
@@ -436,18 +435,15 @@ group:
 	MOVLQSX 8(DX), R9
 	SHLQ    $0x06, R9
 	ADDQ    SI, R9
-	MOVLQSX 12(DX), R10
-	ADDQ    CX, R10
-	VMOVDQU (R10), Y1
-	VMOVDQU 32(R10), Y2
-	VMOVDQU 64(R10), Y3
-	VMOVDQU 96(R10), Y4
-	VMOVDQU 128(R10), Y5
-	VMOVDQU 160(R10), Y6
-	VMOVDQU 192(R10), Y7
-	VMOVDQU 224(R10), Y8
-	ADDQ    $0x00000010, DX
-	DECQ    DI
+	VPXOR   Y1, Y1, Y1
+	VPXOR   Y2, Y2, Y2
+	VPXOR   Y3, Y3, Y3
+	VPXOR   Y4, Y4, Y4
+	VPXOR   Y5, Y5, Y5
+	VPXOR   Y6, Y6, Y6
+	VPXOR   Y7, Y7, Y7
+	VPXOR   Y8, Y8, Y8
+	ADDQ    $0x0000000c, DX
 	TESTQ   DI, DI
 	JZ      source_end
 
@@ -1120,7 +1116,7 @@ DATA splat10<>+56(SB)/8, $0x1010101010101010
 GLOBL splat10<>(SB), RODATA|NOPTR, $64
 
 // func scanAVX512(low *uint16, high *uint16, turns int, target uint64) int
-// Requires: AVX, AVX512BW, AVX512F
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
 TEXT ·scanAVX512(SB), NOSPLIT, $0-40
 	MOVQ         low+0(FP), AX
 	MOVQ         high+8(FP), CX
@@ -1128,19 +1124,35 @@ TEXT ·scanAVX512(SB), NOSPLIT, $0-40
 	MOVQ         target+24(FP), BX
 	VMOVQ        BX, X0
 	VPBROADCASTW X0, Z0
-	VMOVDQU64    reverseWords<>+0(SB), Z1
+	SUBQ         $0x3e, CX
+	MOVQ         ·rotations+0(SB), BX
+	MOVQ         CX, SI
+	ANDQ         $+63, SI
+	ANDQ         $-64, CX
+	KMOVQ        4096(BX)(SI*8), K1
+	SHLQ         $0x06, SI
+	VMOVDQU64    (BX)(SI*1), Z1
+	VMOVDQU64    reverseWords<>+0(SB), Z2
+	VPERMB       Z1, Z2, Z1
+	VMOVDQU64    64(CX), Z2
 	XORL         BX, BX
 	TESTQ        DX, DX
 	JZ           turn_end
 
 turn:
-	VPERMW     -62(CX), Z1, Z2
-	VPTERNLOGQ $0x96, (AX), Z0, Z2
-	VPTESTNMW  Z2, Z2, K1
-	VPERMW     -126(CX), Z1, Z2
-	VPTERNLOGQ $0x96, 64(AX), Z0, Z2
-	VPTESTNMW  Z2, Z2, K2
-	KORTESTD   K1, K2
+	VMOVDQU64  (CX), Z5
+	VPBLENDMB  Z2, Z5, K1, Z3
+	VMOVDQA64  Z5, Z2
+	VPERMB     Z3, Z1, Z3
+	VPTERNLOGQ $0x96, (AX), Z0, Z3
+	VPTESTNMW  Z3, Z3, K2
+	VMOVDQU64  -64(CX), Z5
+	VPBLENDMB  Z2, Z5, K1, Z4
+	VMOVDQA64  Z5, Z2
+	VPERMB     Z4, Z1, Z4
+	VPTERNLOGQ $0x96, 64(AX), Z0, Z4
+	VPTESTNMW  Z4, Z4, K3
+	KORTESTD   K2, K3
 	JNZ        turn_end
 	ADDQ       $0x00000080, AX
 	SUBQ       $0x00000080, CX
@@ -1153,18 +1165,18 @@ turn_end:
 	VZEROUPPER
 	RET
 
-DATA reverseWords<>+0(SB)/8, $0x001c001d001e001f
-DATA reverseWords<>+8(SB)/8, $0x00180019001a001b
-DATA reverseWords<>+16(SB)/8, $0x0014001500160017
-DATA reverseWords<>+24(SB)/8, $0x0010001100120013
-DATA reverseWords<>+32(SB)/8, $0x000c000d000e000f
-DATA reverseWords<>+40(SB)/8, $0x00080009000a000b
-DATA reverseWords<>+48(SB)/8, $0x0004000500060007
-DATA reverseWords<>+56(SB)/8, $0x0000000100020003
+DATA reverseWords<>+0(SB)/8, $0x39383b3a3d3c3f3e
+DATA reverseWords<>+8(SB)/8, $0x3130333235343736
+DATA reverseWords<>+16(SB)/8, $0x29282b2a2d2c2f2e
+DATA reverseWords<>+24(SB)/8, $0x2120232225242726
+DATA reverseWords<>+32(SB)/8, $0x19181b1a1d1c1f1e
+DATA reverseWords<>+40(SB)/8, $0x1110131215141716
+DATA reverseWords<>+48(SB)/8, $0x09080b0a0d0c0f0e
+DATA reverseWords<>+56(SB)/8, $0x0100030205040706
 GLOBL reverseWords<>(SB), RODATA|NOPTR, $64
 
 // func witnessAVX512(left *[128]byte, open *byte, groups int, bits *byte, list *int32, turns int) int
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
 TEXT ·witnessAVX512(SB), NOSPLIT, $0-56
 	MOVQ      left+0(FP), AX
 	MOVQ      open+8(FP), CX
@@ -1173,57 +1185,162 @@ TEXT ·witnessAVX512(SB), NOSPLIT, $0-56
 	MOVQ      list+32(FP), SI
 	MOVQ      turns+40(FP), DI
 	VMOVDQU64 splatff<>+0(SB), Z0
-	XORL      R8, R8
+	MOVQ      ·rotations+0(SB), R8
+	XORL      R9, R9
 	TESTQ     DX, DX
 	JZ        group_end
 
 group:
 	VPXORQ (CX), Z0, Z1
 	VPXORQ 64(CX), Z0, Z2
-	MOVQ   SI, R9
-	MOVQ   DI, R10
+	MOVQ   SI, R10
+	MOVQ   DI, R11
 
 test:
-	VPANDQ   Z1, Z2, Z3
-	VPCMPD   $0x04, Z0, Z3, K1
-	KORTESTW K1, K1
-	JZ       next
-	DECQ     R10
-	JS       leftover
-	MOVLQSX  (R9), R11
-	ADDQ     BX, R11
-	VPORQ    (R11), Z1, Z1
-	VPORQ    64(R11), Z2, Z2
-	MOVLQSX  4(R9), R11
-	ADDQ     BX, R11
-	VPORQ    (R11), Z1, Z1
-	VPORQ    64(R11), Z2, Z2
-	MOVLQSX  8(R9), R11
-	ADDQ     BX, R11
-	VPORQ    (R11), Z1, Z1
-	VPORQ    64(R11), Z2, Z2
-	MOVLQSX  12(R9), R11
-	ADDQ     BX, R11
-	VPORQ    (R11), Z1, Z1
-	VPORQ    64(R11), Z2, Z2
-	MOVLQSX  16(R9), R11
-	ADDQ     BX, R11
-	VPORQ    (R11), Z1, Z1
-	VPORQ    64(R11), Z2, Z2
-	MOVLQSX  20(R9), R11
-	ADDQ     BX, R11
-	VPORQ    (R11), Z1, Z1
-	VPORQ    64(R11), Z2, Z2
-	MOVLQSX  24(R9), R11
-	ADDQ     BX, R11
-	VPORQ    (R11), Z1, Z1
-	VPORQ    64(R11), Z2, Z2
-	MOVLQSX  28(R9), R11
-	ADDQ     BX, R11
-	VPORQ    (R11), Z1, Z1
-	VPORQ    64(R11), Z2, Z2
-	ADDQ     $0x00000020, R9
-	JMP      test
+	VPANDQ    Z1, Z2, Z3
+	VPCMPD    $0x04, Z0, Z3, K1
+	KORTESTW  K1, K1
+	JZ        next
+	DECQ      R11
+	JS        leftover
+	MOVLQSX   (R10), R12
+	ADDQ      BX, R12
+	MOVQ      R12, R13
+	ANDQ      $+63, R13
+	ANDQ      $-64, R12
+	KMOVQ     4096(R8)(R13*8), K1
+	SHLQ      $0x06, R13
+	VMOVDQU64 (R8)(R13*1), Z3
+	VMOVDQU64 (R12), Z4
+	VMOVDQU64 64(R12), Z5
+	VPBLENDMB Z5, Z4, K1, Z4
+	VPERMB    Z4, Z3, Z4
+	VPORQ     Z4, Z1, Z1
+	VMOVDQU64 128(R12), Z4
+	VPBLENDMB Z4, Z5, K1, Z5
+	VPERMB    Z5, Z3, Z5
+	VPORQ     Z5, Z2, Z2
+	MOVLQSX   4(R10), R12
+	ADDQ      BX, R12
+	MOVQ      R12, R13
+	ANDQ      $+63, R13
+	ANDQ      $-64, R12
+	KMOVQ     4096(R8)(R13*8), K1
+	SHLQ      $0x06, R13
+	VMOVDQU64 (R8)(R13*1), Z3
+	VMOVDQU64 (R12), Z4
+	VMOVDQU64 64(R12), Z5
+	VPBLENDMB Z5, Z4, K1, Z4
+	VPERMB    Z4, Z3, Z4
+	VPORQ     Z4, Z1, Z1
+	VMOVDQU64 128(R12), Z4
+	VPBLENDMB Z4, Z5, K1, Z5
+	VPERMB    Z5, Z3, Z5
+	VPORQ     Z5, Z2, Z2
+	MOVLQSX   8(R10), R12
+	ADDQ      BX, R12
+	MOVQ      R12, R13
+	ANDQ      $+63, R13
+	ANDQ      $-64, R12
+	KMOVQ     4096(R8)(R13*8), K1
+	SHLQ      $0x06, R13
+	VMOVDQU64 (R8)(R13*1), Z3
+	VMOVDQU64 (R12), Z4
+	VMOVDQU64 64(R12), Z5
+	VPBLENDMB Z5, Z4, K1, Z4
+	VPERMB    Z4, Z3, Z4
+	VPORQ     Z4, Z1, Z1
+	VMOVDQU64 128(R12), Z4
+	VPBLENDMB Z4, Z5, K1, Z5
+	VPERMB    Z5, Z3, Z5
+	VPORQ     Z5, Z2, Z2
+	MOVLQSX   12(R10), R12
+	ADDQ      BX, R12
+	MOVQ      R12, R13
+	ANDQ      $+63, R13
+	ANDQ      $-64, R12
+	KMOVQ     4096(R8)(R13*8), K1
+	SHLQ      $0x06, R13
+	VMOVDQU64 (R8)(R13*1), Z3
+	VMOVDQU64 (R12), Z4
+	VMOVDQU64 64(R12), Z5
+	VPBLENDMB Z5, Z4, K1, Z4
+	VPERMB    Z4, Z3, Z4
+	VPORQ     Z4, Z1, Z1
+	VMOVDQU64 128(R12), Z4
+	VPBLENDMB Z4, Z5, K1, Z5
+	VPERMB    Z5, Z3, Z5
+	VPORQ     Z5, Z2, Z2
+	MOVLQSX   16(R10), R12
+	ADDQ      BX, R12
+	MOVQ      R12, R13
+	ANDQ      $+63, R13
+	ANDQ      $-64, R12
+	KMOVQ     4096(R8)(R13*8), K1
+	SHLQ      $0x06, R13
+	VMOVDQU64 (R8)(R13*1), Z3
+	VMOVDQU64 (R12), Z4
+	VMOVDQU64 64(R12), Z5
+	VPBLENDMB Z5, Z4, K1, Z4
+	VPERMB    Z4, Z3, Z4
+	VPORQ     Z4, Z1, Z1
+	VMOVDQU64 128(R12), Z4
+	VPBLENDMB Z4, Z5, K1, Z5
+	VPERMB    Z5, Z3, Z5
+	VPORQ     Z5, Z2, Z2
+	MOVLQSX   20(R10), R12
+	ADDQ      BX, R12
+	MOVQ      R12, R13
+	ANDQ      $+63, R13
+	ANDQ      $-64, R12
+	KMOVQ     4096(R8)(R13*8), K1
+	SHLQ      $0x06, R13
+	VMOVDQU64 (R8)(R13*1), Z3
+	VMOVDQU64 (R12), Z4
+	VMOVDQU64 64(R12), Z5
+	VPBLENDMB Z5, Z4, K1, Z4
+	VPERMB    Z4, Z3, Z4
+	VPORQ     Z4, Z1, Z1
+	VMOVDQU64 128(R12), Z4
+	VPBLENDMB Z4, Z5, K1, Z5
+	VPERMB    Z5, Z3, Z5
+	VPORQ     Z5, Z2, Z2
+	MOVLQSX   24(R10), R12
+	ADDQ      BX, R12
+	MOVQ      R12, R13
+	ANDQ      $+63, R13
+	ANDQ      $-64, R12
+	KMOVQ     4096(R8)(R13*8), K1
+	SHLQ      $0x06, R13
+	VMOVDQU64 (R8)(R13*1), Z3
+	VMOVDQU64 (R12), Z4
+	VMOVDQU64 64(R12), Z5
+	VPBLENDMB Z5, Z4, K1, Z4
+	VPERMB    Z4, Z3, Z4
+	VPORQ     Z4, Z1, Z1
+	VMOVDQU64 128(R12), Z4
+	VPBLENDMB Z4, Z5, K1, Z5
+	VPERMB    Z5, Z3, Z5
+	VPORQ     Z5, Z2, Z2
+	MOVLQSX   28(R10), R12
+	ADDQ      BX, R12
+	MOVQ      R12, R13
+	ANDQ      $+63, R13
+	ANDQ      $-64, R12
+	KMOVQ     4096(R8)(R13*8), K1
+	SHLQ      $0x06, R13
+	VMOVDQU64 (R8)(R13*1), Z3
+	VMOVDQU64 (R12), Z4
+	VMOVDQU64 64(R12), Z5
+	VPBLENDMB Z5, Z4, K1, Z4
+	VPERMB    Z4, Z3, Z4
+	VPORQ     Z4, Z1, Z1
+	VMOVDQU64 128(R12), Z4
+	VPBLENDMB Z4, Z5, K1, Z5
+	VPERMB    Z5, Z3, Z5
+	VPORQ     Z5, Z2, Z2
+	ADDQ      $0x00000020, R10
+	JMP       test
 
 leftover:
 	VPXORQ    Z0, Z1, Z1
@@ -1235,12 +1352,12 @@ leftover:
 next:
 	ADDQ $0x00000080, CX
 	ADDQ $0x00000080, BX
-	INCQ R8
+	INCQ R9
 	DECQ DX
 	JNZ  group
 
 group_end:
-	MOVQ R8, ret+48(FP)
+	MOVQ R9, ret+48(FP)
 	VZEROUPPER
 	RET
 
@@ -1367,42 +1484,40 @@ TEXT ·gather64AVX512(SB), NOSPLIT, $0-40
 	MOVQ      flips+32(FP), SI
 	LEAQ      (DX)(BX*4), BX
 	VMOVDQU64 splat0f<>+0(SB), Z0
+	MOVQ      ·rotations+0(SB), DI
 
 group:
-	MOVLQSX   4(DX), R8
-	ADDQ      AX, R8
-	MOVLQSX   (DX), DI
-	MOVLQSX   8(DX), R9
-	SHLQ      $0x06, R9
-	ADDQ      SI, R9
-	MOVLQSX   12(DX), R10
-	ADDQ      CX, R10
-	VMOVDQU64 (R10), Z0
-	ADDQ      $0x00000010, DX
-	DECQ      DI
-	TESTQ     DI, DI
-	JZ        source_end
+	MOVLQSX 4(DX), R8
+	ADDQ    AX, R8
+	MOVLQSX (DX), DI
+	MOVLQSX 8(DX), R9
+	SHLQ    $0x06, R9
+	ADDQ    SI, R9
+	VPXORQ  Z1, Z1, Z1
+	ADDQ    $0x0000000c, DX
+	TESTQ   DI, DI
+	JZ      source_end
 
 source:
 	MOVLQSX (DX), R10
 	ADDQ    CX, R10
-	VPORQ   (R10), Z0, Z0
+	VPORQ   (R10), Z1, Z1
 	ADDQ    $0x00000004, DX
 	DECQ    DI
 	JNZ     source
 
 source_end:
-	VPBROADCASTQ   32(R9), Z1
-	VGF2P8AFFINEQB $0x00, Z1, Z0, Z0
-	VPORQ          (R8), Z0, Z0
-	VMOVDQU64      Z0, (R8)
+	VPBROADCASTQ   32(R9), Z0
+	VGF2P8AFFINEQB $0x00, Z0, Z1, Z1
+	VPORQ          (R8), Z1, Z1
+	VMOVDQU64      Z1, (R8)
 	CMPQ           DX, BX
 	JCS            group
 	VZEROUPPER
 	RET
 
 // func gather256AVX512(hit *byte, planes *byte, program *int32, words int, flips *byte)
-// Requires: AVX, AVX512F, GFNI
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, GFNI
 TEXT ·gather256AVX512(SB), NOSPLIT, $0-40
 	MOVQ      hit+0(FP), AX
 	MOVQ      planes+8(FP), CX
@@ -1411,57 +1526,71 @@ TEXT ·gather256AVX512(SB), NOSPLIT, $0-40
 	MOVQ      flips+32(FP), SI
 	LEAQ      (DX)(BX*4), BX
 	VMOVDQU64 splat0f<>+0(SB), Z0
+	MOVQ      ·rotations+0(SB), DI
 
 group:
-	MOVLQSX   4(DX), R8
-	ADDQ      AX, R8
-	MOVLQSX   (DX), DI
-	MOVLQSX   8(DX), R9
-	SHLQ      $0x06, R9
-	ADDQ      SI, R9
-	MOVLQSX   12(DX), R10
-	ADDQ      CX, R10
-	VMOVDQU64 (R10), Z0
-	VMOVDQU64 64(R10), Z1
-	VMOVDQU64 128(R10), Z2
-	VMOVDQU64 192(R10), Z3
-	ADDQ      $0x00000010, DX
-	DECQ      DI
-	TESTQ     DI, DI
-	JZ        source_end
+	MOVLQSX 4(DX), R9
+	ADDQ    AX, R9
+	MOVLQSX (DX), R8
+	MOVLQSX 8(DX), R10
+	SHLQ    $0x06, R10
+	ADDQ    SI, R10
+	VPXORQ  Z1, Z1, Z1
+	VPXORQ  Z2, Z2, Z2
+	VPXORQ  Z3, Z3, Z3
+	VPXORQ  Z4, Z4, Z4
+	ADDQ    $0x0000000c, DX
+	TESTQ   R8, R8
+	JZ      source_end
 
 source:
-	MOVLQSX (DX), R10
-	ADDQ    CX, R10
-	VPORQ   (R10), Z0, Z0
-	VPORQ   64(R10), Z1, Z1
-	VPORQ   128(R10), Z2, Z2
-	VPORQ   192(R10), Z3, Z3
-	ADDQ    $0x00000004, DX
-	DECQ    DI
-	JNZ     source
+	MOVLQSX   (DX), R11
+	ADDQ      CX, R11
+	VPORQ     (R11), Z1, Z1
+	MOVQ      R11, R12
+	ANDQ      $+63, R12
+	ANDQ      $-64, R11
+	KMOVQ     4096(DI)(R12*8), K1
+	SHLQ      $0x06, R12
+	VMOVDQU64 (DI)(R12*1), Z0
+	VMOVDQU64 64(R11), Z5
+	VMOVDQU64 128(R11), Z6
+	VPBLENDMB Z6, Z5, K1, Z5
+	VPERMB    Z5, Z0, Z5
+	VPORQ     Z5, Z2, Z2
+	VMOVDQU64 192(R11), Z5
+	VPBLENDMB Z5, Z6, K1, Z6
+	VPERMB    Z6, Z0, Z6
+	VPORQ     Z6, Z3, Z3
+	VMOVDQU64 256(R11), Z6
+	VPBLENDMB Z6, Z5, K1, Z5
+	VPERMB    Z5, Z0, Z5
+	VPORQ     Z5, Z4, Z4
+	ADDQ      $0x00000004, DX
+	DECQ      R8
+	JNZ       source
 
 source_end:
-	VPBROADCASTQ   32(R9), Z4
-	VGF2P8AFFINEQB $0x00, Z4, Z0, Z0
-	VPORQ          (R8), Z0, Z0
-	VMOVDQU64      Z0, (R8)
-	VGF2P8AFFINEQB $0x00, Z4, Z1, Z1
-	VPORQ          64(R8), Z1, Z1
-	VMOVDQU64      Z1, 64(R8)
-	VGF2P8AFFINEQB $0x00, Z4, Z2, Z2
-	VPORQ          128(R8), Z2, Z2
-	VMOVDQU64      Z2, 128(R8)
-	VGF2P8AFFINEQB $0x00, Z4, Z3, Z3
-	VPORQ          192(R8), Z3, Z3
-	VMOVDQU64      Z3, 192(R8)
+	VPBROADCASTQ   32(R10), Z0
+	VGF2P8AFFINEQB $0x00, Z0, Z1, Z1
+	VPORQ          (R9), Z1, Z1
+	VMOVDQU64      Z1, (R9)
+	VGF2P8AFFINEQB $0x00, Z0, Z2, Z2
+	VPORQ          64(R9), Z2, Z2
+	VMOVDQU64      Z2, 64(R9)
+	VGF2P8AFFINEQB $0x00, Z0, Z3, Z3
+	VPORQ          128(R9), Z3, Z3
+	VMOVDQU64      Z3, 128(R9)
+	VGF2P8AFFINEQB $0x00, Z0, Z4, Z4
+	VPORQ          192(R9), Z4, Z4
+	VMOVDQU64      Z4, 192(R9)
 	CMPQ           DX, BX
 	JCS            group
 	VZEROUPPER
 	RET
 
 // func gather1024AVX512(hit *byte, planes *byte, program *int32, words int, flips *byte)
-// Requires: AVX, AVX512F, GFNI
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, GFNI
 TEXT ·gather1024AVX512(SB), NOSPLIT, $0-40
 	MOVQ      hit+0(FP), AX
 	MOVQ      planes+8(FP), CX
@@ -1470,110 +1599,148 @@ TEXT ·gather1024AVX512(SB), NOSPLIT, $0-40
 	MOVQ      flips+32(FP), SI
 	LEAQ      (DX)(BX*4), BX
 	VMOVDQU64 splat0f<>+0(SB), Z0
+	MOVQ      ·rotations+0(SB), DI
 
 group:
-	MOVLQSX   4(DX), R8
-	ADDQ      AX, R8
-	MOVLQSX   (DX), DI
-	MOVLQSX   8(DX), R9
-	SHLQ      $0x06, R9
-	ADDQ      SI, R9
-	MOVLQSX   12(DX), R10
-	ADDQ      CX, R10
-	VMOVDQU64 (R10), Z0
-	VMOVDQU64 64(R10), Z1
-	VMOVDQU64 128(R10), Z2
-	VMOVDQU64 192(R10), Z3
-	VMOVDQU64 256(R10), Z4
-	VMOVDQU64 320(R10), Z5
-	VMOVDQU64 384(R10), Z6
-	VMOVDQU64 448(R10), Z7
-	VMOVDQU64 512(R10), Z8
-	VMOVDQU64 576(R10), Z9
-	VMOVDQU64 640(R10), Z10
-	VMOVDQU64 704(R10), Z11
-	VMOVDQU64 768(R10), Z12
-	VMOVDQU64 832(R10), Z13
-	VMOVDQU64 896(R10), Z14
-	VMOVDQU64 960(R10), Z15
-	ADDQ      $0x00000010, DX
-	DECQ      DI
-	TESTQ     DI, DI
-	JZ        source_end
+	MOVLQSX 4(DX), R9
+	ADDQ    AX, R9
+	MOVLQSX (DX), R8
+	MOVLQSX 8(DX), R10
+	SHLQ    $0x06, R10
+	ADDQ    SI, R10
+	VPXORQ  Z1, Z1, Z1
+	VPXORQ  Z2, Z2, Z2
+	VPXORQ  Z3, Z3, Z3
+	VPXORQ  Z4, Z4, Z4
+	VPXORQ  Z5, Z5, Z5
+	VPXORQ  Z6, Z6, Z6
+	VPXORQ  Z7, Z7, Z7
+	VPXORQ  Z8, Z8, Z8
+	VPXORQ  Z9, Z9, Z9
+	VPXORQ  Z10, Z10, Z10
+	VPXORQ  Z11, Z11, Z11
+	VPXORQ  Z12, Z12, Z12
+	VPXORQ  Z13, Z13, Z13
+	VPXORQ  Z14, Z14, Z14
+	VPXORQ  Z15, Z15, Z15
+	VPXORQ  Z16, Z16, Z16
+	ADDQ    $0x0000000c, DX
+	TESTQ   R8, R8
+	JZ      source_end
 
 source:
-	MOVLQSX (DX), R10
-	ADDQ    CX, R10
-	VPORQ   (R10), Z0, Z0
-	VPORQ   64(R10), Z1, Z1
-	VPORQ   128(R10), Z2, Z2
-	VPORQ   192(R10), Z3, Z3
-	VPORQ   256(R10), Z4, Z4
-	VPORQ   320(R10), Z5, Z5
-	VPORQ   384(R10), Z6, Z6
-	VPORQ   448(R10), Z7, Z7
-	VPORQ   512(R10), Z8, Z8
-	VPORQ   576(R10), Z9, Z9
-	VPORQ   640(R10), Z10, Z10
-	VPORQ   704(R10), Z11, Z11
-	VPORQ   768(R10), Z12, Z12
-	VPORQ   832(R10), Z13, Z13
-	VPORQ   896(R10), Z14, Z14
-	VPORQ   960(R10), Z15, Z15
-	ADDQ    $0x00000004, DX
-	DECQ    DI
-	JNZ     source
+	MOVLQSX   (DX), R11
+	ADDQ      CX, R11
+	VPORQ     (R11), Z1, Z1
+	VPORQ     64(R11), Z2, Z2
+	VPORQ     128(R11), Z3, Z3
+	VPORQ     192(R11), Z4, Z4
+	VPORQ     256(R11), Z5, Z5
+	MOVQ      R11, R12
+	ANDQ      $+63, R12
+	ANDQ      $-64, R11
+	KMOVQ     4096(DI)(R12*8), K1
+	SHLQ      $0x06, R12
+	VMOVDQU64 (DI)(R12*1), Z0
+	VMOVDQU64 320(R11), Z17
+	VMOVDQU64 384(R11), Z18
+	VPBLENDMB Z18, Z17, K1, Z17
+	VPERMB    Z17, Z0, Z17
+	VPORQ     Z17, Z6, Z6
+	VMOVDQU64 448(R11), Z17
+	VPBLENDMB Z17, Z18, K1, Z18
+	VPERMB    Z18, Z0, Z18
+	VPORQ     Z18, Z7, Z7
+	VMOVDQU64 512(R11), Z18
+	VPBLENDMB Z18, Z17, K1, Z17
+	VPERMB    Z17, Z0, Z17
+	VPORQ     Z17, Z8, Z8
+	VMOVDQU64 576(R11), Z17
+	VPBLENDMB Z17, Z18, K1, Z18
+	VPERMB    Z18, Z0, Z18
+	VPORQ     Z18, Z9, Z9
+	VMOVDQU64 640(R11), Z18
+	VPBLENDMB Z18, Z17, K1, Z17
+	VPERMB    Z17, Z0, Z17
+	VPORQ     Z17, Z10, Z10
+	VMOVDQU64 704(R11), Z17
+	VPBLENDMB Z17, Z18, K1, Z18
+	VPERMB    Z18, Z0, Z18
+	VPORQ     Z18, Z11, Z11
+	VMOVDQU64 768(R11), Z18
+	VPBLENDMB Z18, Z17, K1, Z17
+	VPERMB    Z17, Z0, Z17
+	VPORQ     Z17, Z12, Z12
+	VMOVDQU64 832(R11), Z17
+	VPBLENDMB Z17, Z18, K1, Z18
+	VPERMB    Z18, Z0, Z18
+	VPORQ     Z18, Z13, Z13
+	VMOVDQU64 896(R11), Z18
+	VPBLENDMB Z18, Z17, K1, Z17
+	VPERMB    Z17, Z0, Z17
+	VPORQ     Z17, Z14, Z14
+	VMOVDQU64 960(R11), Z17
+	VPBLENDMB Z17, Z18, K1, Z18
+	VPERMB    Z18, Z0, Z18
+	VPORQ     Z18, Z15, Z15
+	VMOVDQU64 1024(R11), Z18
+	VPBLENDMB Z18, Z17, K1, Z17
+	VPERMB    Z17, Z0, Z17
+	VPORQ     Z17, Z16, Z16
+	ADDQ      $0x00000004, DX
+	DECQ      R8
+	JNZ       source
 
 source_end:
-	VPBROADCASTQ   32(R9), Z16
-	VGF2P8AFFINEQB $0x00, Z16, Z0, Z0
-	VPORQ          (R8), Z0, Z0
-	VMOVDQU64      Z0, (R8)
-	VGF2P8AFFINEQB $0x00, Z16, Z1, Z1
-	VPORQ          64(R8), Z1, Z1
-	VMOVDQU64      Z1, 64(R8)
-	VGF2P8AFFINEQB $0x00, Z16, Z2, Z2
-	VPORQ          128(R8), Z2, Z2
-	VMOVDQU64      Z2, 128(R8)
-	VGF2P8AFFINEQB $0x00, Z16, Z3, Z3
-	VPORQ          192(R8), Z3, Z3
-	VMOVDQU64      Z3, 192(R8)
-	VGF2P8AFFINEQB $0x00, Z16, Z4, Z4
-	VPORQ          256(R8), Z4, Z4
-	VMOVDQU64      Z4, 256(R8)
-	VGF2P8AFFINEQB $0x00, Z16, Z5, Z5
-	VPORQ          320(R8), Z5, Z5
-	VMOVDQU64      Z5, 320(R8)
-	VGF2P8AFFINEQB $0x00, Z16, Z6, Z6
-	VPORQ          384(R8), Z6, Z6
-	VMOVDQU64      Z6, 384(R8)
-	VGF2P8AFFINEQB $0x00, Z16, Z7, Z7
-	VPORQ          448(R8), Z7, Z7
-	VMOVDQU64      Z7, 448(R8)
-	VGF2P8AFFINEQB $0x00, Z16, Z8, Z8
-	VPORQ          512(R8), Z8, Z8
-	VMOVDQU64      Z8, 512(R8)
-	VGF2P8AFFINEQB $0x00, Z16, Z9, Z9
-	VPORQ          576(R8), Z9, Z9
-	VMOVDQU64      Z9, 576(R8)
-	VGF2P8AFFINEQB $0x00, Z16, Z10, Z10
-	VPORQ          640(R8), Z10, Z10
-	VMOVDQU64      Z10, 640(R8)
-	VGF2P8AFFINEQB $0x00, Z16, Z11, Z11
-	VPORQ          704(R8), Z11, Z11
-	VMOVDQU64      Z11, 704(R8)
-	VGF2P8AFFINEQB $0x00, Z16, Z12, Z12
-	VPORQ          768(R8), Z12, Z12
-	VMOVDQU64      Z12, 768(R8)
-	VGF2P8AFFINEQB $0x00, Z16, Z13, Z13
-	VPORQ          832(R8), Z13, Z13
-	VMOVDQU64      Z13, 832(R8)
-	VGF2P8AFFINEQB $0x00, Z16, Z14, Z14
-	VPORQ          896(R8), Z14, Z14
-	VMOVDQU64      Z14, 896(R8)
-	VGF2P8AFFINEQB $0x00, Z16, Z15, Z15
-	VPORQ          960(R8), Z15, Z15
-	VMOVDQU64      Z15, 960(R8)
+	VPBROADCASTQ   32(R10), Z0
+	VGF2P8AFFINEQB $0x00, Z0, Z1, Z1
+	VPORQ          (R9), Z1, Z1
+	VMOVDQU64      Z1, (R9)
+	VGF2P8AFFINEQB $0x00, Z0, Z2, Z2
+	VPORQ          64(R9), Z2, Z2
+	VMOVDQU64      Z2, 64(R9)
+	VGF2P8AFFINEQB $0x00, Z0, Z3, Z3
+	VPORQ          128(R9), Z3, Z3
+	VMOVDQU64      Z3, 128(R9)
+	VGF2P8AFFINEQB $0x00, Z0, Z4, Z4
+	VPORQ          192(R9), Z4, Z4
+	VMOVDQU64      Z4, 192(R9)
+	VGF2P8AFFINEQB $0x00, Z0, Z5, Z5
+	VPORQ          256(R9), Z5, Z5
+	VMOVDQU64      Z5, 256(R9)
+	VGF2P8AFFINEQB $0x00, Z0, Z6, Z6
+	VPORQ          320(R9), Z6, Z6
+	VMOVDQU64      Z6, 320(R9)
+	VGF2P8AFFINEQB $0x00, Z0, Z7, Z7
+	VPORQ          384(R9), Z7, Z7
+	VMOVDQU64      Z7, 384(R9)
+	VGF2P8AFFINEQB $0x00, Z0, Z8, Z8
+	VPORQ          448(R9), Z8, Z8
+	VMOVDQU64      Z8, 448(R9)
+	VGF2P8AFFINEQB $0x00, Z0, Z9, Z9
+	VPORQ          512(R9), Z9, Z9
+	VMOVDQU64      Z9, 512(R9)
+	VGF2P8AFFINEQB $0x00, Z0, Z10, Z10
+	VPORQ          576(R9), Z10, Z10
+	VMOVDQU64      Z10, 576(R9)
+	VGF2P8AFFINEQB $0x00, Z0, Z11, Z11
+	VPORQ          640(R9), Z11, Z11
+	VMOVDQU64      Z11, 640(R9)
+	VGF2P8AFFINEQB $0x00, Z0, Z12, Z12
+	VPORQ          704(R9), Z12, Z12
+	VMOVDQU64      Z12, 704(R9)
+	VGF2P8AFFINEQB $0x00, Z0, Z13, Z13
+	VPORQ          768(R9), Z13, Z13
+	VMOVDQU64      Z13, 768(R9)
+	VGF2P8AFFINEQB $0x00, Z0, Z14, Z14
+	VPORQ          832(R9), Z14, Z14
+	VMOVDQU64      Z14, 832(R9)
+	VGF2P8AFFINEQB $0x00, Z0, Z15, Z15
+	VPORQ          896(R9), Z15, Z15
+	VMOVDQU64      Z15, 896(R9)
+	VGF2P8AFFINEQB $0x00, Z0, Z16, Z16
+	VPORQ          960(R9), Z16, Z16
+	VMOVDQU64      Z16, 960(R9)
 	CMPQ           DX, BX
 	JCS            group
 	VZEROUPPER
@@ -1710,41 +1877,61 @@ plane_end:
 	RET
 
 // func coverAVX512(hit *[256]byte, bits *byte, program *int32)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
 TEXT ·coverAVX512(SB), NOSPLIT, $0-24
 	MOVQ hit+0(FP), AX
 	MOVQ bits+8(FP), CX
 	MOVQ program+16(FP), DX
 	LEAQ 32(DX), BX
 	XORL SI, SI
+	MOVQ ·rotations+0(SB), DI
 
 shift:
-	MOVLQSX (DX)(SI*4), DI
-	TESTQ   DI, DI
+	MOVLQSX (DX)(SI*4), R8
+	TESTQ   R8, R8
 	JZ      next
 	VPXORQ  Z0, Z0, Z0
 	VPXORQ  Z1, Z1, Z1
 	VPXORQ  Z2, Z2, Z2
 	VPXORQ  Z3, Z3, Z3
-	TESTQ   DI, DI
+	TESTQ   R8, R8
 	JZ      source_end
 
 source:
-	MOVLQSX (BX), R8
-	ADDQ    CX, R8
-	VPORQ   (R8), Z0, Z0
-	VPORQ   64(R8), Z1, Z1
-	VPORQ   128(R8), Z2, Z2
-	VPORQ   192(R8), Z3, Z3
-	ADDQ    $0x00000004, BX
-	DECQ    DI
-	JNZ     source
+	MOVLQSX   (BX), R9
+	ADDQ      CX, R9
+	MOVQ      R9, R10
+	ANDQ      $+63, R10
+	ANDQ      $-64, R9
+	KMOVQ     4096(DI)(R10*8), K1
+	SHLQ      $0x06, R10
+	VMOVDQU64 (DI)(R10*1), Z4
+	VMOVDQU64 (R9), Z5
+	VMOVDQU64 64(R9), Z6
+	VPBLENDMB Z6, Z5, K1, Z5
+	VPERMB    Z5, Z4, Z5
+	VPORQ     Z5, Z0, Z0
+	VMOVDQU64 128(R9), Z5
+	VPBLENDMB Z5, Z6, K1, Z6
+	VPERMB    Z6, Z4, Z6
+	VPORQ     Z6, Z1, Z1
+	VMOVDQU64 192(R9), Z6
+	VPBLENDMB Z6, Z5, K1, Z5
+	VPERMB    Z5, Z4, Z5
+	VPORQ     Z5, Z2, Z2
+	VMOVDQU64 256(R9), Z5
+	VPBLENDMB Z5, Z6, K1, Z6
+	VPERMB    Z6, Z4, Z6
+	VPORQ     Z6, Z3, Z3
+	ADDQ      $0x00000004, BX
+	DECQ      R8
+	JNZ       source
 
 source_end:
-	MOVQ      $0x00000040, DI
-	SUBQ      SI, DI
+	MOVQ      $0x00000040, R8
+	SUBQ      SI, R8
 	VMOVQ     SI, X4
-	VMOVQ     DI, X5
+	VMOVQ     R8, X5
 	VALIGNQ   $0x01, Z0, Z1, Z6
 	VPSLLQ    X5, Z6, Z6
 	VPSRLQ    X4, Z0, Z0
@@ -1970,6 +2157,1062 @@ vector:
 	JNZ        vector
 
 vector_end:
+	VZEROUPPER
+	RET
+
+// func permute2AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+TEXT ·permute2AVX512(SB), NOSPLIT, $0-48
+	MOVQ         hit+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         classes+16(FP), DX
+	MOVQ         taps+24(FP), BX
+	MOVQ         pairs+32(FP), SI
+	MOVQ         base+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTB X0, Z0
+	VMOVDQU64    splat38<>+0(SB), Z1
+	VMOVDQU64    splat3f<>+0(SB), Z1
+	VMOVDQU64    plane0<>+0(SB), Z4
+	VMOVDQU64    plane1<>+0(SB), Z5
+	VPXORQ       Z2, Z2, Z2
+	VPXORQ       Z3, Z3, Z3
+	TESTQ        SI, SI
+	JZ           pair_end
+
+pair:
+	MOVLQSX      (BX), DI
+	VPBROADCASTD 4(BX), Z6
+	VPXORQ       (DX)(DI*1), Z6, Z6
+	VPSUBB       Z0, Z6, Z6
+	MOVLQSX      8(BX), DI
+	VPBROADCASTD 12(BX), Z7
+	VPXORQ       (DX)(DI*1), Z7, Z7
+	VPSUBB       Z0, Z7, Z7
+	VPMINUB      Z1, Z6, Z6
+	VPERMB       Z4, Z6, Z8
+	VPMINUB      Z1, Z7, Z7
+	VPERMB       Z4, Z7, Z9
+	VPTERNLOGQ   $0xfe, Z8, Z9, Z2
+	VPERMB       Z5, Z6, Z6
+	VPERMB       Z5, Z7, Z7
+	VPTERNLOGQ   $0xfe, Z6, Z7, Z3
+	ADDQ         $0x00000010, BX
+	DECQ         SI
+	JNZ          pair
+
+pair_end:
+	VPORQ     (AX), Z2, Z2
+	VMOVDQU64 Z2, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z3, Z3
+	VMOVDQU64 Z3, (AX)
+	ADDQ      CX, AX
+	VZEROUPPER
+	RET
+
+DATA splat38<>+0(SB)/8, $0x3838383838383838
+DATA splat38<>+8(SB)/8, $0x3838383838383838
+DATA splat38<>+16(SB)/8, $0x3838383838383838
+DATA splat38<>+24(SB)/8, $0x3838383838383838
+DATA splat38<>+32(SB)/8, $0x3838383838383838
+DATA splat38<>+40(SB)/8, $0x3838383838383838
+DATA splat38<>+48(SB)/8, $0x3838383838383838
+DATA splat38<>+56(SB)/8, $0x3838383838383838
+GLOBL splat38<>(SB), RODATA|NOPTR, $64
+
+DATA splat3f<>+0(SB)/8, $0x3f3f3f3f3f3f3f3f
+DATA splat3f<>+8(SB)/8, $0x3f3f3f3f3f3f3f3f
+DATA splat3f<>+16(SB)/8, $0x3f3f3f3f3f3f3f3f
+DATA splat3f<>+24(SB)/8, $0x3f3f3f3f3f3f3f3f
+DATA splat3f<>+32(SB)/8, $0x3f3f3f3f3f3f3f3f
+DATA splat3f<>+40(SB)/8, $0x3f3f3f3f3f3f3f3f
+DATA splat3f<>+48(SB)/8, $0x3f3f3f3f3f3f3f3f
+DATA splat3f<>+56(SB)/8, $0x3f3f3f3f3f3f3f3f
+GLOBL splat3f<>(SB), RODATA|NOPTR, $64
+
+// func permute3AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+TEXT ·permute3AVX512(SB), NOSPLIT, $0-48
+	MOVQ         hit+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         classes+16(FP), DX
+	MOVQ         taps+24(FP), BX
+	MOVQ         pairs+32(FP), SI
+	MOVQ         base+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTB X0, Z0
+	VMOVDQU64    splat38<>+0(SB), Z1
+	VMOVDQU64    splat3f<>+0(SB), Z1
+	VMOVDQU64    plane0<>+0(SB), Z5
+	VMOVDQU64    plane1<>+0(SB), Z6
+	VMOVDQU64    plane2<>+0(SB), Z7
+	VPXORQ       Z2, Z2, Z2
+	VPXORQ       Z3, Z3, Z3
+	VPXORQ       Z4, Z4, Z4
+	TESTQ        SI, SI
+	JZ           pair_end
+
+pair:
+	MOVLQSX      (BX), DI
+	VPBROADCASTD 4(BX), Z8
+	VPXORQ       (DX)(DI*1), Z8, Z8
+	VPSUBB       Z0, Z8, Z8
+	MOVLQSX      8(BX), DI
+	VPBROADCASTD 12(BX), Z9
+	VPXORQ       (DX)(DI*1), Z9, Z9
+	VPSUBB       Z0, Z9, Z9
+	VPMINUB      Z1, Z8, Z8
+	VPERMB       Z5, Z8, Z10
+	VPMINUB      Z1, Z9, Z9
+	VPERMB       Z5, Z9, Z11
+	VPTERNLOGQ   $0xfe, Z10, Z11, Z2
+	VPERMB       Z6, Z8, Z10
+	VPERMB       Z6, Z9, Z11
+	VPTERNLOGQ   $0xfe, Z10, Z11, Z3
+	VPERMB       Z7, Z8, Z8
+	VPERMB       Z7, Z9, Z9
+	VPTERNLOGQ   $0xfe, Z8, Z9, Z4
+	ADDQ         $0x00000010, BX
+	DECQ         SI
+	JNZ          pair
+
+pair_end:
+	VPORQ     (AX), Z2, Z2
+	VMOVDQU64 Z2, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z3, Z3
+	VMOVDQU64 Z3, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z4, Z4
+	VMOVDQU64 Z4, (AX)
+	ADDQ      CX, AX
+	VZEROUPPER
+	RET
+
+// func permute4AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+TEXT ·permute4AVX512(SB), NOSPLIT, $0-48
+	MOVQ         hit+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         classes+16(FP), DX
+	MOVQ         taps+24(FP), BX
+	MOVQ         pairs+32(FP), SI
+	MOVQ         base+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTB X0, Z0
+	VMOVDQU64    splat38<>+0(SB), Z1
+	VMOVDQU64    splat3f<>+0(SB), Z1
+	VMOVDQU64    plane0<>+0(SB), Z6
+	VMOVDQU64    plane1<>+0(SB), Z7
+	VMOVDQU64    plane2<>+0(SB), Z8
+	VMOVDQU64    plane3<>+0(SB), Z9
+	VPXORQ       Z2, Z2, Z2
+	VPXORQ       Z3, Z3, Z3
+	VPXORQ       Z4, Z4, Z4
+	VPXORQ       Z5, Z5, Z5
+	TESTQ        SI, SI
+	JZ           pair_end
+
+pair:
+	MOVLQSX      (BX), DI
+	VPBROADCASTD 4(BX), Z10
+	VPXORQ       (DX)(DI*1), Z10, Z10
+	VPSUBB       Z0, Z10, Z10
+	MOVLQSX      8(BX), DI
+	VPBROADCASTD 12(BX), Z11
+	VPXORQ       (DX)(DI*1), Z11, Z11
+	VPSUBB       Z0, Z11, Z11
+	VPMINUB      Z1, Z10, Z10
+	VPERMB       Z6, Z10, Z12
+	VPMINUB      Z1, Z11, Z11
+	VPERMB       Z6, Z11, Z13
+	VPTERNLOGQ   $0xfe, Z12, Z13, Z2
+	VPERMB       Z7, Z10, Z12
+	VPERMB       Z7, Z11, Z13
+	VPTERNLOGQ   $0xfe, Z12, Z13, Z3
+	VPERMB       Z8, Z10, Z12
+	VPERMB       Z8, Z11, Z13
+	VPTERNLOGQ   $0xfe, Z12, Z13, Z4
+	VPERMB       Z9, Z10, Z10
+	VPERMB       Z9, Z11, Z11
+	VPTERNLOGQ   $0xfe, Z10, Z11, Z5
+	ADDQ         $0x00000010, BX
+	DECQ         SI
+	JNZ          pair
+
+pair_end:
+	VPORQ     (AX), Z2, Z2
+	VMOVDQU64 Z2, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z3, Z3
+	VMOVDQU64 Z3, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z4, Z4
+	VMOVDQU64 Z4, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z5, Z5
+	VMOVDQU64 Z5, (AX)
+	ADDQ      CX, AX
+	VZEROUPPER
+	RET
+
+// func permute5AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+TEXT ·permute5AVX512(SB), NOSPLIT, $0-48
+	MOVQ         hit+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         classes+16(FP), DX
+	MOVQ         taps+24(FP), BX
+	MOVQ         pairs+32(FP), SI
+	MOVQ         base+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTB X0, Z0
+	VMOVDQU64    splat38<>+0(SB), Z1
+	VMOVDQU64    splat3f<>+0(SB), Z1
+	VMOVDQU64    plane0<>+0(SB), Z7
+	VMOVDQU64    plane1<>+0(SB), Z8
+	VMOVDQU64    plane2<>+0(SB), Z9
+	VMOVDQU64    plane3<>+0(SB), Z10
+	VMOVDQU64    plane4<>+0(SB), Z11
+	VPXORQ       Z2, Z2, Z2
+	VPXORQ       Z3, Z3, Z3
+	VPXORQ       Z4, Z4, Z4
+	VPXORQ       Z5, Z5, Z5
+	VPXORQ       Z6, Z6, Z6
+	TESTQ        SI, SI
+	JZ           pair_end
+
+pair:
+	MOVLQSX      (BX), DI
+	VPBROADCASTD 4(BX), Z12
+	VPXORQ       (DX)(DI*1), Z12, Z12
+	VPSUBB       Z0, Z12, Z12
+	MOVLQSX      8(BX), DI
+	VPBROADCASTD 12(BX), Z13
+	VPXORQ       (DX)(DI*1), Z13, Z13
+	VPSUBB       Z0, Z13, Z13
+	VPMINUB      Z1, Z12, Z12
+	VPERMB       Z7, Z12, Z14
+	VPMINUB      Z1, Z13, Z13
+	VPERMB       Z7, Z13, Z15
+	VPTERNLOGQ   $0xfe, Z14, Z15, Z2
+	VPERMB       Z8, Z12, Z14
+	VPERMB       Z8, Z13, Z15
+	VPTERNLOGQ   $0xfe, Z14, Z15, Z3
+	VPERMB       Z9, Z12, Z14
+	VPERMB       Z9, Z13, Z15
+	VPTERNLOGQ   $0xfe, Z14, Z15, Z4
+	VPERMB       Z10, Z12, Z14
+	VPERMB       Z10, Z13, Z15
+	VPTERNLOGQ   $0xfe, Z14, Z15, Z5
+	VPERMB       Z11, Z12, Z12
+	VPERMB       Z11, Z13, Z13
+	VPTERNLOGQ   $0xfe, Z12, Z13, Z6
+	ADDQ         $0x00000010, BX
+	DECQ         SI
+	JNZ          pair
+
+pair_end:
+	VPORQ     (AX), Z2, Z2
+	VMOVDQU64 Z2, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z3, Z3
+	VMOVDQU64 Z3, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z4, Z4
+	VMOVDQU64 Z4, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z5, Z5
+	VMOVDQU64 Z5, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z6, Z6
+	VMOVDQU64 Z6, (AX)
+	ADDQ      CX, AX
+	VZEROUPPER
+	RET
+
+DATA plane4<>+0(SB)/8, $0x0000000000000000
+DATA plane4<>+8(SB)/8, $0x0000000000000000
+DATA plane4<>+16(SB)/8, $0x0000000000000000
+DATA plane4<>+24(SB)/8, $0x0000000000000000
+DATA plane4<>+32(SB)/8, $0x8040201008040201
+DATA plane4<>+40(SB)/8, $0x0000000000000000
+DATA plane4<>+48(SB)/8, $0x0000000000000000
+DATA plane4<>+56(SB)/8, $0x0000000000000000
+GLOBL plane4<>(SB), RODATA|NOPTR, $64
+
+// func permute6AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+TEXT ·permute6AVX512(SB), NOSPLIT, $0-48
+	MOVQ         hit+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         classes+16(FP), DX
+	MOVQ         taps+24(FP), BX
+	MOVQ         pairs+32(FP), SI
+	MOVQ         base+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTB X0, Z0
+	VMOVDQU64    splat38<>+0(SB), Z1
+	VMOVDQU64    splat3f<>+0(SB), Z1
+	VMOVDQU64    plane0<>+0(SB), Z8
+	VMOVDQU64    plane1<>+0(SB), Z9
+	VMOVDQU64    plane2<>+0(SB), Z10
+	VMOVDQU64    plane3<>+0(SB), Z11
+	VMOVDQU64    plane4<>+0(SB), Z12
+	VMOVDQU64    plane5<>+0(SB), Z13
+	VPXORQ       Z2, Z2, Z2
+	VPXORQ       Z3, Z3, Z3
+	VPXORQ       Z4, Z4, Z4
+	VPXORQ       Z5, Z5, Z5
+	VPXORQ       Z6, Z6, Z6
+	VPXORQ       Z7, Z7, Z7
+	TESTQ        SI, SI
+	JZ           pair_end
+
+pair:
+	MOVLQSX      (BX), DI
+	VPBROADCASTD 4(BX), Z14
+	VPXORQ       (DX)(DI*1), Z14, Z14
+	VPSUBB       Z0, Z14, Z14
+	MOVLQSX      8(BX), DI
+	VPBROADCASTD 12(BX), Z15
+	VPXORQ       (DX)(DI*1), Z15, Z15
+	VPSUBB       Z0, Z15, Z15
+	VPMINUB      Z1, Z14, Z14
+	VPERMB       Z8, Z14, Z16
+	VPMINUB      Z1, Z15, Z15
+	VPERMB       Z8, Z15, Z17
+	VPTERNLOGQ   $0xfe, Z16, Z17, Z2
+	VPERMB       Z9, Z14, Z16
+	VPERMB       Z9, Z15, Z17
+	VPTERNLOGQ   $0xfe, Z16, Z17, Z3
+	VPERMB       Z10, Z14, Z16
+	VPERMB       Z10, Z15, Z17
+	VPTERNLOGQ   $0xfe, Z16, Z17, Z4
+	VPERMB       Z11, Z14, Z16
+	VPERMB       Z11, Z15, Z17
+	VPTERNLOGQ   $0xfe, Z16, Z17, Z5
+	VPERMB       Z12, Z14, Z16
+	VPERMB       Z12, Z15, Z17
+	VPTERNLOGQ   $0xfe, Z16, Z17, Z6
+	VPERMB       Z13, Z14, Z14
+	VPERMB       Z13, Z15, Z15
+	VPTERNLOGQ   $0xfe, Z14, Z15, Z7
+	ADDQ         $0x00000010, BX
+	DECQ         SI
+	JNZ          pair
+
+pair_end:
+	VPORQ     (AX), Z2, Z2
+	VMOVDQU64 Z2, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z3, Z3
+	VMOVDQU64 Z3, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z4, Z4
+	VMOVDQU64 Z4, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z5, Z5
+	VMOVDQU64 Z5, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z6, Z6
+	VMOVDQU64 Z6, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z7, Z7
+	VMOVDQU64 Z7, (AX)
+	ADDQ      CX, AX
+	VZEROUPPER
+	RET
+
+DATA plane5<>+0(SB)/8, $0x0000000000000000
+DATA plane5<>+8(SB)/8, $0x0000000000000000
+DATA plane5<>+16(SB)/8, $0x0000000000000000
+DATA plane5<>+24(SB)/8, $0x0000000000000000
+DATA plane5<>+32(SB)/8, $0x0000000000000000
+DATA plane5<>+40(SB)/8, $0x8040201008040201
+DATA plane5<>+48(SB)/8, $0x0000000000000000
+DATA plane5<>+56(SB)/8, $0x0000000000000000
+GLOBL plane5<>(SB), RODATA|NOPTR, $64
+
+// func permute7AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+TEXT ·permute7AVX512(SB), NOSPLIT, $0-48
+	MOVQ         hit+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         classes+16(FP), DX
+	MOVQ         taps+24(FP), BX
+	MOVQ         pairs+32(FP), SI
+	MOVQ         base+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTB X0, Z0
+	VMOVDQU64    splat38<>+0(SB), Z1
+	VMOVDQU64    splat3f<>+0(SB), Z1
+	VMOVDQU64    plane0<>+0(SB), Z9
+	VMOVDQU64    plane1<>+0(SB), Z10
+	VMOVDQU64    plane2<>+0(SB), Z11
+	VMOVDQU64    plane3<>+0(SB), Z12
+	VMOVDQU64    plane4<>+0(SB), Z13
+	VMOVDQU64    plane5<>+0(SB), Z14
+	VMOVDQU64    plane6<>+0(SB), Z15
+	VPXORQ       Z2, Z2, Z2
+	VPXORQ       Z3, Z3, Z3
+	VPXORQ       Z4, Z4, Z4
+	VPXORQ       Z5, Z5, Z5
+	VPXORQ       Z6, Z6, Z6
+	VPXORQ       Z7, Z7, Z7
+	VPXORQ       Z8, Z8, Z8
+	TESTQ        SI, SI
+	JZ           pair_end
+
+pair:
+	MOVLQSX      (BX), DI
+	VPBROADCASTD 4(BX), Z16
+	VPXORQ       (DX)(DI*1), Z16, Z16
+	VPSUBB       Z0, Z16, Z16
+	MOVLQSX      8(BX), DI
+	VPBROADCASTD 12(BX), Z17
+	VPXORQ       (DX)(DI*1), Z17, Z17
+	VPSUBB       Z0, Z17, Z17
+	VPMINUB      Z1, Z16, Z16
+	VPERMB       Z9, Z16, Z18
+	VPMINUB      Z1, Z17, Z17
+	VPERMB       Z9, Z17, Z19
+	VPTERNLOGQ   $0xfe, Z18, Z19, Z2
+	VPERMB       Z10, Z16, Z18
+	VPERMB       Z10, Z17, Z19
+	VPTERNLOGQ   $0xfe, Z18, Z19, Z3
+	VPERMB       Z11, Z16, Z18
+	VPERMB       Z11, Z17, Z19
+	VPTERNLOGQ   $0xfe, Z18, Z19, Z4
+	VPERMB       Z12, Z16, Z18
+	VPERMB       Z12, Z17, Z19
+	VPTERNLOGQ   $0xfe, Z18, Z19, Z5
+	VPERMB       Z13, Z16, Z18
+	VPERMB       Z13, Z17, Z19
+	VPTERNLOGQ   $0xfe, Z18, Z19, Z6
+	VPERMB       Z14, Z16, Z18
+	VPERMB       Z14, Z17, Z19
+	VPTERNLOGQ   $0xfe, Z18, Z19, Z7
+	VPERMB       Z15, Z16, Z16
+	VPERMB       Z15, Z17, Z17
+	VPTERNLOGQ   $0xfe, Z16, Z17, Z8
+	ADDQ         $0x00000010, BX
+	DECQ         SI
+	JNZ          pair
+
+pair_end:
+	VPORQ     (AX), Z2, Z2
+	VMOVDQU64 Z2, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z3, Z3
+	VMOVDQU64 Z3, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z4, Z4
+	VMOVDQU64 Z4, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z5, Z5
+	VMOVDQU64 Z5, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z6, Z6
+	VMOVDQU64 Z6, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z7, Z7
+	VMOVDQU64 Z7, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z8, Z8
+	VMOVDQU64 Z8, (AX)
+	ADDQ      CX, AX
+	VZEROUPPER
+	RET
+
+DATA plane6<>+0(SB)/8, $0x0000000000000000
+DATA plane6<>+8(SB)/8, $0x0000000000000000
+DATA plane6<>+16(SB)/8, $0x0000000000000000
+DATA plane6<>+24(SB)/8, $0x0000000000000000
+DATA plane6<>+32(SB)/8, $0x0000000000000000
+DATA plane6<>+40(SB)/8, $0x0000000000000000
+DATA plane6<>+48(SB)/8, $0x8040201008040201
+DATA plane6<>+56(SB)/8, $0x0000000000000000
+GLOBL plane6<>(SB), RODATA|NOPTR, $64
+
+// func permute8AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+TEXT ·permute8AVX512(SB), NOSPLIT, $0-48
+	MOVQ         hit+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         classes+16(FP), DX
+	MOVQ         taps+24(FP), BX
+	MOVQ         pairs+32(FP), SI
+	MOVQ         base+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTB X0, Z0
+	VMOVDQU64    splat38<>+0(SB), Z1
+	VMOVDQU64    splat3f<>+0(SB), Z2
+	VMOVDQU64    plane0<>+0(SB), Z3
+	VMOVDQU64    plane1<>+0(SB), Z4
+	VMOVDQU64    plane2<>+0(SB), Z5
+	VMOVDQU64    plane3<>+0(SB), Z6
+	VMOVDQU64    plane4<>+0(SB), Z7
+	VMOVDQU64    plane5<>+0(SB), Z8
+	VMOVDQU64    plane6<>+0(SB), Z9
+	VPXORQ       Z10, Z10, Z10
+	VPXORQ       Z11, Z11, Z11
+	VPXORQ       Z12, Z12, Z12
+	VPXORQ       Z13, Z13, Z13
+	VPXORQ       Z14, Z14, Z14
+	VPXORQ       Z15, Z15, Z15
+	VPXORQ       Z16, Z16, Z16
+	VPXORQ       Z17, Z17, Z17
+	TESTQ        SI, SI
+	JZ           pair_end
+
+pair:
+	MOVLQSX      (BX), DI
+	VPBROADCASTD 4(BX), Z18
+	VPXORQ       (DX)(DI*1), Z18, Z18
+	VPSUBB       Z0, Z18, Z18
+	MOVLQSX      8(BX), DI
+	VPBROADCASTD 12(BX), Z20
+	VPXORQ       (DX)(DI*1), Z20, Z20
+	VPSUBB       Z0, Z20, Z20
+	VPMINUB      Z2, Z18, Z19
+	VPERMB       Z3, Z19, Z22
+	VPMINUB      Z2, Z20, Z21
+	VPERMB       Z3, Z21, Z23
+	VPTERNLOGQ   $0xfe, Z22, Z23, Z10
+	VPERMB       Z4, Z19, Z22
+	VPERMB       Z4, Z21, Z23
+	VPTERNLOGQ   $0xfe, Z22, Z23, Z11
+	VPERMB       Z5, Z19, Z22
+	VPERMB       Z5, Z21, Z23
+	VPTERNLOGQ   $0xfe, Z22, Z23, Z12
+	VPERMB       Z6, Z19, Z22
+	VPERMB       Z6, Z21, Z23
+	VPTERNLOGQ   $0xfe, Z22, Z23, Z13
+	VPERMB       Z7, Z19, Z22
+	VPERMB       Z7, Z21, Z23
+	VPTERNLOGQ   $0xfe, Z22, Z23, Z14
+	VPERMB       Z8, Z19, Z22
+	VPERMB       Z8, Z21, Z23
+	VPTERNLOGQ   $0xfe, Z22, Z23, Z15
+	VPERMB       Z9, Z19, Z19
+	VPERMB       Z9, Z21, Z21
+	VPTERNLOGQ   $0xfe, Z19, Z21, Z16
+	VPSUBB       Z1, Z18, Z18
+	VPMINUB      Z2, Z18, Z19
+	VPERMB       Z3, Z19, Z18
+	VPSUBB       Z1, Z20, Z20
+	VPMINUB      Z2, Z20, Z21
+	VPERMB       Z3, Z21, Z19
+	VPTERNLOGQ   $0xfe, Z18, Z19, Z17
+	ADDQ         $0x00000010, BX
+	DECQ         SI
+	JNZ          pair
+
+pair_end:
+	VPORQ     (AX), Z10, Z10
+	VMOVDQU64 Z10, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z11, Z11
+	VMOVDQU64 Z11, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z12, Z12
+	VMOVDQU64 Z12, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z13, Z13
+	VMOVDQU64 Z13, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z14, Z14
+	VMOVDQU64 Z14, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z15, Z15
+	VMOVDQU64 Z15, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z16, Z16
+	VMOVDQU64 Z16, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z17, Z17
+	VMOVDQU64 Z17, (AX)
+	ADDQ      CX, AX
+	VZEROUPPER
+	RET
+
+// func permute9AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+TEXT ·permute9AVX512(SB), NOSPLIT, $0-48
+	MOVQ         hit+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         classes+16(FP), DX
+	MOVQ         taps+24(FP), BX
+	MOVQ         pairs+32(FP), SI
+	MOVQ         base+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTB X0, Z0
+	VMOVDQU64    splat38<>+0(SB), Z1
+	VMOVDQU64    splat3f<>+0(SB), Z2
+	VMOVDQU64    plane0<>+0(SB), Z3
+	VMOVDQU64    plane1<>+0(SB), Z4
+	VMOVDQU64    plane2<>+0(SB), Z5
+	VMOVDQU64    plane3<>+0(SB), Z6
+	VMOVDQU64    plane4<>+0(SB), Z7
+	VMOVDQU64    plane5<>+0(SB), Z8
+	VMOVDQU64    plane6<>+0(SB), Z9
+	VPXORQ       Z10, Z10, Z10
+	VPXORQ       Z11, Z11, Z11
+	VPXORQ       Z12, Z12, Z12
+	VPXORQ       Z13, Z13, Z13
+	VPXORQ       Z14, Z14, Z14
+	VPXORQ       Z15, Z15, Z15
+	VPXORQ       Z16, Z16, Z16
+	VPXORQ       Z17, Z17, Z17
+	VPXORQ       Z18, Z18, Z18
+	TESTQ        SI, SI
+	JZ           pair_end
+
+pair:
+	MOVLQSX      (BX), DI
+	VPBROADCASTD 4(BX), Z19
+	VPXORQ       (DX)(DI*1), Z19, Z19
+	VPSUBB       Z0, Z19, Z19
+	MOVLQSX      8(BX), DI
+	VPBROADCASTD 12(BX), Z21
+	VPXORQ       (DX)(DI*1), Z21, Z21
+	VPSUBB       Z0, Z21, Z21
+	VPMINUB      Z2, Z19, Z20
+	VPERMB       Z3, Z20, Z23
+	VPMINUB      Z2, Z21, Z22
+	VPERMB       Z3, Z22, Z24
+	VPTERNLOGQ   $0xfe, Z23, Z24, Z10
+	VPERMB       Z4, Z20, Z23
+	VPERMB       Z4, Z22, Z24
+	VPTERNLOGQ   $0xfe, Z23, Z24, Z11
+	VPERMB       Z5, Z20, Z23
+	VPERMB       Z5, Z22, Z24
+	VPTERNLOGQ   $0xfe, Z23, Z24, Z12
+	VPERMB       Z6, Z20, Z23
+	VPERMB       Z6, Z22, Z24
+	VPTERNLOGQ   $0xfe, Z23, Z24, Z13
+	VPERMB       Z7, Z20, Z23
+	VPERMB       Z7, Z22, Z24
+	VPTERNLOGQ   $0xfe, Z23, Z24, Z14
+	VPERMB       Z8, Z20, Z23
+	VPERMB       Z8, Z22, Z24
+	VPTERNLOGQ   $0xfe, Z23, Z24, Z15
+	VPERMB       Z9, Z20, Z20
+	VPERMB       Z9, Z22, Z22
+	VPTERNLOGQ   $0xfe, Z20, Z22, Z16
+	VPSUBB       Z1, Z19, Z19
+	VPMINUB      Z2, Z19, Z20
+	VPERMB       Z3, Z20, Z19
+	VPSUBB       Z1, Z21, Z21
+	VPMINUB      Z2, Z21, Z22
+	VPERMB       Z3, Z22, Z21
+	VPTERNLOGQ   $0xfe, Z19, Z21, Z17
+	VPERMB       Z4, Z20, Z19
+	VPERMB       Z4, Z22, Z20
+	VPTERNLOGQ   $0xfe, Z19, Z20, Z18
+	ADDQ         $0x00000010, BX
+	DECQ         SI
+	JNZ          pair
+
+pair_end:
+	VPORQ     (AX), Z10, Z10
+	VMOVDQU64 Z10, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z11, Z11
+	VMOVDQU64 Z11, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z12, Z12
+	VMOVDQU64 Z12, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z13, Z13
+	VMOVDQU64 Z13, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z14, Z14
+	VMOVDQU64 Z14, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z15, Z15
+	VMOVDQU64 Z15, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z16, Z16
+	VMOVDQU64 Z16, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z17, Z17
+	VMOVDQU64 Z17, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z18, Z18
+	VMOVDQU64 Z18, (AX)
+	ADDQ      CX, AX
+	VZEROUPPER
+	RET
+
+// func permute10AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+TEXT ·permute10AVX512(SB), NOSPLIT, $0-48
+	MOVQ         hit+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         classes+16(FP), DX
+	MOVQ         taps+24(FP), BX
+	MOVQ         pairs+32(FP), SI
+	MOVQ         base+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTB X0, Z0
+	VMOVDQU64    splat38<>+0(SB), Z1
+	VMOVDQU64    splat3f<>+0(SB), Z2
+	VMOVDQU64    plane0<>+0(SB), Z3
+	VMOVDQU64    plane1<>+0(SB), Z4
+	VMOVDQU64    plane2<>+0(SB), Z5
+	VMOVDQU64    plane3<>+0(SB), Z6
+	VMOVDQU64    plane4<>+0(SB), Z7
+	VMOVDQU64    plane5<>+0(SB), Z8
+	VMOVDQU64    plane6<>+0(SB), Z9
+	VPXORQ       Z10, Z10, Z10
+	VPXORQ       Z11, Z11, Z11
+	VPXORQ       Z12, Z12, Z12
+	VPXORQ       Z13, Z13, Z13
+	VPXORQ       Z14, Z14, Z14
+	VPXORQ       Z15, Z15, Z15
+	VPXORQ       Z16, Z16, Z16
+	VPXORQ       Z17, Z17, Z17
+	VPXORQ       Z18, Z18, Z18
+	VPXORQ       Z19, Z19, Z19
+	TESTQ        SI, SI
+	JZ           pair_end
+
+pair:
+	MOVLQSX      (BX), DI
+	VPBROADCASTD 4(BX), Z20
+	VPXORQ       (DX)(DI*1), Z20, Z20
+	VPSUBB       Z0, Z20, Z20
+	MOVLQSX      8(BX), DI
+	VPBROADCASTD 12(BX), Z22
+	VPXORQ       (DX)(DI*1), Z22, Z22
+	VPSUBB       Z0, Z22, Z22
+	VPMINUB      Z2, Z20, Z21
+	VPERMB       Z3, Z21, Z24
+	VPMINUB      Z2, Z22, Z23
+	VPERMB       Z3, Z23, Z25
+	VPTERNLOGQ   $0xfe, Z24, Z25, Z10
+	VPERMB       Z4, Z21, Z24
+	VPERMB       Z4, Z23, Z25
+	VPTERNLOGQ   $0xfe, Z24, Z25, Z11
+	VPERMB       Z5, Z21, Z24
+	VPERMB       Z5, Z23, Z25
+	VPTERNLOGQ   $0xfe, Z24, Z25, Z12
+	VPERMB       Z6, Z21, Z24
+	VPERMB       Z6, Z23, Z25
+	VPTERNLOGQ   $0xfe, Z24, Z25, Z13
+	VPERMB       Z7, Z21, Z24
+	VPERMB       Z7, Z23, Z25
+	VPTERNLOGQ   $0xfe, Z24, Z25, Z14
+	VPERMB       Z8, Z21, Z24
+	VPERMB       Z8, Z23, Z25
+	VPTERNLOGQ   $0xfe, Z24, Z25, Z15
+	VPERMB       Z9, Z21, Z21
+	VPERMB       Z9, Z23, Z23
+	VPTERNLOGQ   $0xfe, Z21, Z23, Z16
+	VPSUBB       Z1, Z20, Z20
+	VPMINUB      Z2, Z20, Z21
+	VPERMB       Z3, Z21, Z20
+	VPSUBB       Z1, Z22, Z22
+	VPMINUB      Z2, Z22, Z23
+	VPERMB       Z3, Z23, Z22
+	VPTERNLOGQ   $0xfe, Z20, Z22, Z17
+	VPERMB       Z4, Z21, Z20
+	VPERMB       Z4, Z23, Z22
+	VPTERNLOGQ   $0xfe, Z20, Z22, Z18
+	VPERMB       Z5, Z21, Z20
+	VPERMB       Z5, Z23, Z21
+	VPTERNLOGQ   $0xfe, Z20, Z21, Z19
+	ADDQ         $0x00000010, BX
+	DECQ         SI
+	JNZ          pair
+
+pair_end:
+	VPORQ     (AX), Z10, Z10
+	VMOVDQU64 Z10, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z11, Z11
+	VMOVDQU64 Z11, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z12, Z12
+	VMOVDQU64 Z12, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z13, Z13
+	VMOVDQU64 Z13, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z14, Z14
+	VMOVDQU64 Z14, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z15, Z15
+	VMOVDQU64 Z15, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z16, Z16
+	VMOVDQU64 Z16, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z17, Z17
+	VMOVDQU64 Z17, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z18, Z18
+	VMOVDQU64 Z18, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z19, Z19
+	VMOVDQU64 Z19, (AX)
+	ADDQ      CX, AX
+	VZEROUPPER
+	RET
+
+// func permute11AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+TEXT ·permute11AVX512(SB), NOSPLIT, $0-48
+	MOVQ         hit+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         classes+16(FP), DX
+	MOVQ         taps+24(FP), BX
+	MOVQ         pairs+32(FP), SI
+	MOVQ         base+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTB X0, Z0
+	VMOVDQU64    splat38<>+0(SB), Z1
+	VMOVDQU64    splat3f<>+0(SB), Z2
+	VMOVDQU64    plane0<>+0(SB), Z3
+	VMOVDQU64    plane1<>+0(SB), Z4
+	VMOVDQU64    plane2<>+0(SB), Z5
+	VMOVDQU64    plane3<>+0(SB), Z6
+	VMOVDQU64    plane4<>+0(SB), Z7
+	VMOVDQU64    plane5<>+0(SB), Z8
+	VMOVDQU64    plane6<>+0(SB), Z9
+	VPXORQ       Z10, Z10, Z10
+	VPXORQ       Z11, Z11, Z11
+	VPXORQ       Z12, Z12, Z12
+	VPXORQ       Z13, Z13, Z13
+	VPXORQ       Z14, Z14, Z14
+	VPXORQ       Z15, Z15, Z15
+	VPXORQ       Z16, Z16, Z16
+	VPXORQ       Z17, Z17, Z17
+	VPXORQ       Z18, Z18, Z18
+	VPXORQ       Z19, Z19, Z19
+	VPXORQ       Z20, Z20, Z20
+	TESTQ        SI, SI
+	JZ           pair_end
+
+pair:
+	MOVLQSX      (BX), DI
+	VPBROADCASTD 4(BX), Z21
+	VPXORQ       (DX)(DI*1), Z21, Z21
+	VPSUBB       Z0, Z21, Z21
+	MOVLQSX      8(BX), DI
+	VPBROADCASTD 12(BX), Z23
+	VPXORQ       (DX)(DI*1), Z23, Z23
+	VPSUBB       Z0, Z23, Z23
+	VPMINUB      Z2, Z21, Z22
+	VPERMB       Z3, Z22, Z25
+	VPMINUB      Z2, Z23, Z24
+	VPERMB       Z3, Z24, Z26
+	VPTERNLOGQ   $0xfe, Z25, Z26, Z10
+	VPERMB       Z4, Z22, Z25
+	VPERMB       Z4, Z24, Z26
+	VPTERNLOGQ   $0xfe, Z25, Z26, Z11
+	VPERMB       Z5, Z22, Z25
+	VPERMB       Z5, Z24, Z26
+	VPTERNLOGQ   $0xfe, Z25, Z26, Z12
+	VPERMB       Z6, Z22, Z25
+	VPERMB       Z6, Z24, Z26
+	VPTERNLOGQ   $0xfe, Z25, Z26, Z13
+	VPERMB       Z7, Z22, Z25
+	VPERMB       Z7, Z24, Z26
+	VPTERNLOGQ   $0xfe, Z25, Z26, Z14
+	VPERMB       Z8, Z22, Z25
+	VPERMB       Z8, Z24, Z26
+	VPTERNLOGQ   $0xfe, Z25, Z26, Z15
+	VPERMB       Z9, Z22, Z22
+	VPERMB       Z9, Z24, Z24
+	VPTERNLOGQ   $0xfe, Z22, Z24, Z16
+	VPSUBB       Z1, Z21, Z21
+	VPMINUB      Z2, Z21, Z22
+	VPERMB       Z3, Z22, Z21
+	VPSUBB       Z1, Z23, Z23
+	VPMINUB      Z2, Z23, Z24
+	VPERMB       Z3, Z24, Z23
+	VPTERNLOGQ   $0xfe, Z21, Z23, Z17
+	VPERMB       Z4, Z22, Z21
+	VPERMB       Z4, Z24, Z23
+	VPTERNLOGQ   $0xfe, Z21, Z23, Z18
+	VPERMB       Z5, Z22, Z21
+	VPERMB       Z5, Z24, Z23
+	VPTERNLOGQ   $0xfe, Z21, Z23, Z19
+	VPERMB       Z6, Z22, Z21
+	VPERMB       Z6, Z24, Z22
+	VPTERNLOGQ   $0xfe, Z21, Z22, Z20
+	ADDQ         $0x00000010, BX
+	DECQ         SI
+	JNZ          pair
+
+pair_end:
+	VPORQ     (AX), Z10, Z10
+	VMOVDQU64 Z10, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z11, Z11
+	VMOVDQU64 Z11, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z12, Z12
+	VMOVDQU64 Z12, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z13, Z13
+	VMOVDQU64 Z13, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z14, Z14
+	VMOVDQU64 Z14, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z15, Z15
+	VMOVDQU64 Z15, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z16, Z16
+	VMOVDQU64 Z16, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z17, Z17
+	VMOVDQU64 Z17, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z18, Z18
+	VMOVDQU64 Z18, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z19, Z19
+	VMOVDQU64 Z19, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z20, Z20
+	VMOVDQU64 Z20, (AX)
+	ADDQ      CX, AX
+	VZEROUPPER
+	RET
+
+// func permute12AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+TEXT ·permute12AVX512(SB), NOSPLIT, $0-48
+	MOVQ         hit+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         classes+16(FP), DX
+	MOVQ         taps+24(FP), BX
+	MOVQ         pairs+32(FP), SI
+	MOVQ         base+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTB X0, Z0
+	VMOVDQU64    splat38<>+0(SB), Z1
+	VMOVDQU64    splat3f<>+0(SB), Z2
+	VMOVDQU64    plane0<>+0(SB), Z3
+	VMOVDQU64    plane1<>+0(SB), Z4
+	VMOVDQU64    plane2<>+0(SB), Z5
+	VMOVDQU64    plane3<>+0(SB), Z6
+	VMOVDQU64    plane4<>+0(SB), Z7
+	VMOVDQU64    plane5<>+0(SB), Z8
+	VMOVDQU64    plane6<>+0(SB), Z9
+	VPXORQ       Z10, Z10, Z10
+	VPXORQ       Z11, Z11, Z11
+	VPXORQ       Z12, Z12, Z12
+	VPXORQ       Z13, Z13, Z13
+	VPXORQ       Z14, Z14, Z14
+	VPXORQ       Z15, Z15, Z15
+	VPXORQ       Z16, Z16, Z16
+	VPXORQ       Z17, Z17, Z17
+	VPXORQ       Z18, Z18, Z18
+	VPXORQ       Z19, Z19, Z19
+	VPXORQ       Z20, Z20, Z20
+	VPXORQ       Z21, Z21, Z21
+	TESTQ        SI, SI
+	JZ           pair_end
+
+pair:
+	MOVLQSX      (BX), DI
+	VPBROADCASTD 4(BX), Z22
+	VPXORQ       (DX)(DI*1), Z22, Z22
+	VPSUBB       Z0, Z22, Z22
+	MOVLQSX      8(BX), DI
+	VPBROADCASTD 12(BX), Z24
+	VPXORQ       (DX)(DI*1), Z24, Z24
+	VPSUBB       Z0, Z24, Z24
+	VPMINUB      Z2, Z22, Z23
+	VPERMB       Z3, Z23, Z26
+	VPMINUB      Z2, Z24, Z25
+	VPERMB       Z3, Z25, Z27
+	VPTERNLOGQ   $0xfe, Z26, Z27, Z10
+	VPERMB       Z4, Z23, Z26
+	VPERMB       Z4, Z25, Z27
+	VPTERNLOGQ   $0xfe, Z26, Z27, Z11
+	VPERMB       Z5, Z23, Z26
+	VPERMB       Z5, Z25, Z27
+	VPTERNLOGQ   $0xfe, Z26, Z27, Z12
+	VPERMB       Z6, Z23, Z26
+	VPERMB       Z6, Z25, Z27
+	VPTERNLOGQ   $0xfe, Z26, Z27, Z13
+	VPERMB       Z7, Z23, Z26
+	VPERMB       Z7, Z25, Z27
+	VPTERNLOGQ   $0xfe, Z26, Z27, Z14
+	VPERMB       Z8, Z23, Z26
+	VPERMB       Z8, Z25, Z27
+	VPTERNLOGQ   $0xfe, Z26, Z27, Z15
+	VPERMB       Z9, Z23, Z23
+	VPERMB       Z9, Z25, Z25
+	VPTERNLOGQ   $0xfe, Z23, Z25, Z16
+	VPSUBB       Z1, Z22, Z22
+	VPMINUB      Z2, Z22, Z23
+	VPERMB       Z3, Z23, Z22
+	VPSUBB       Z1, Z24, Z24
+	VPMINUB      Z2, Z24, Z25
+	VPERMB       Z3, Z25, Z24
+	VPTERNLOGQ   $0xfe, Z22, Z24, Z17
+	VPERMB       Z4, Z23, Z22
+	VPERMB       Z4, Z25, Z24
+	VPTERNLOGQ   $0xfe, Z22, Z24, Z18
+	VPERMB       Z5, Z23, Z22
+	VPERMB       Z5, Z25, Z24
+	VPTERNLOGQ   $0xfe, Z22, Z24, Z19
+	VPERMB       Z6, Z23, Z22
+	VPERMB       Z6, Z25, Z24
+	VPTERNLOGQ   $0xfe, Z22, Z24, Z20
+	VPERMB       Z7, Z23, Z22
+	VPERMB       Z7, Z25, Z23
+	VPTERNLOGQ   $0xfe, Z22, Z23, Z21
+	ADDQ         $0x00000010, BX
+	DECQ         SI
+	JNZ          pair
+
+pair_end:
+	VPORQ     (AX), Z10, Z10
+	VMOVDQU64 Z10, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z11, Z11
+	VMOVDQU64 Z11, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z12, Z12
+	VMOVDQU64 Z12, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z13, Z13
+	VMOVDQU64 Z13, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z14, Z14
+	VMOVDQU64 Z14, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z15, Z15
+	VMOVDQU64 Z15, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z16, Z16
+	VMOVDQU64 Z16, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z17, Z17
+	VMOVDQU64 Z17, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z18, Z18
+	VMOVDQU64 Z18, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z19, Z19
+	VMOVDQU64 Z19, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z20, Z20
+	VMOVDQU64 Z20, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z21, Z21
+	VMOVDQU64 Z21, (AX)
+	ADDQ      CX, AX
 	VZEROUPPER
 	RET
 

@@ -61,3 +61,22 @@ func (avx512) Cover(hit *Covered, sets []byte, at int, sources Sources) {
 func (avx512) Probe(candidates *Candidates, values []uint16, at int, taps []Tap) {
 	probeAVX512(candidates, &values[at], raw(taps), len(taps))
 }
+
+// permutes holds a kernel for each number of planes whose sums fit the registers.
+var permutes = [...]func(hit *byte, stride int, classes, taps *byte, pairs int, base uint64){
+	2: permute2AVX512, permute3AVX512, permute4AVX512, permute5AVX512, permute6AVX512, permute7AVX512,
+	permute8AVX512, permute9AVX512, permute10AVX512, permute11AVX512, permute12AVX512,
+}
+
+func (avx512) Permute(hit []byte, stride, planes int, classes []byte, at int, taps []Tap) {
+	for first := 0; first < planes; {
+		count := planes - first
+		if count >= len(permutes) {
+			count = min(len(permutes)-1, count-2)
+		}
+		permutes[count](&hit[first*stride], stride, &classes[at], raw(taps), len(taps)/2, uint64(8*first))
+		first += count
+	}
+}
+
+func (avx512) PrefersPermute() bool { return true }

@@ -7,6 +7,11 @@ type planeKernels interface {
 	// Gather runs a program over `width` heaps: 64, 256 or 1024. A program is a non-empty list of
 	// groups, as AppendGroup writes them.
 	Gather(hit, planes []byte, at int, program []int32, width int)
+	// Permute ORs into hit what the taps make of the class bytes of 64 heaps, and so needs no planes
+	// to read. There are at least two planes and an even number of taps.
+	Permute(hit []byte, stride, planes int, classes []byte, at int, taps []Tap)
+	// PrefersPermute reports whether Permute is faster than Gather.
+	PrefersPermute() bool
 	// Mex writes the least class that each of 64 heaps lacks in hit, or None, and returns the
 	// lanes with None.
 	Mex(classes, hit []byte, stride, planes int) uint64
@@ -57,6 +62,18 @@ func (portable) Gather(hit, planes []byte, at int, program []int32, width int) {
 		}
 	}
 }
+
+func (portable) Permute(hit []byte, stride, planes int, classes []byte, at int, taps []Tap) {
+	for _, t := range taps {
+		for i, source := range classes[at+int(t.Offset):][:Lanes] {
+			if class := int(source ^ uint8(t.Xor)); class < 8*planes {
+				hit[class/8*stride+i] |= 1 << (class % 8)
+			}
+		}
+	}
+}
+
+func (portable) PrefersPermute() bool { return false }
 
 func (portable) Mex(classes, hit []byte, stride, planes int) (full uint64) {
 	for i := range Lanes {

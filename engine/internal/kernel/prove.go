@@ -50,8 +50,20 @@ func zeroBytes(w uint64) uint64 {
 
 func (portable) Scan(low, high []uint16, target uint16) int {
 	high = high[:len(low)]
-	for i, v := range low {
-		if v^high[len(high)-1-i] == target {
+	i := 0
+	// Four splits a word: reverse the high values, and look for a zero among the differences.
+	const everyValue = 0x0001000100010001
+	for wanted := uint64(target) * everyValue; i+4 <= len(low); i += 4 {
+		l, h := (*[4]uint16)(low[i:i+4]), (*[4]uint16)(high[len(low)-4-i:len(low)-i])
+		up := uint64(l[0]) | uint64(l[1])<<16 | uint64(l[2])<<32 | uint64(l[3])<<48
+		down := bits.RotateLeft64(uint64(h[0])|uint64(h[1])<<16|uint64(h[2])<<32|uint64(h[3])<<48, 32)
+		x := up ^ wanted ^ (down&0x0000ffff0000ffff<<16 | down>>16&0x0000ffff0000ffff)
+		if (x-everyValue)&^x&(0x8000*everyValue) != 0 {
+			break
+		}
+	}
+	for ; i < len(low); i++ {
+		if low[i]^high[len(high)-1-i] == target {
 			return i
 		}
 	}

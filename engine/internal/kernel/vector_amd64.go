@@ -47,17 +47,37 @@ var flips = func() (flips [8]flip) {
 	return flips
 }()
 
+// rotation undoes the rounding of an address down to its cache line, by the bytes rounded off.
+type rotation struct {
+	order    [64][64]byte
+	fromNext [64]uint64
+}
+
+// rotations is read by the assembly. An allocation of this size starts on a cache line.
+var rotations = func() *rotation {
+	r := new(rotation)
+	for by := range r.order {
+		for i := range r.order[by] {
+			r.order[by][i] = byte(by+i) % 64
+		}
+		r.fromNext[by] = 1<<by - 1
+	}
+	return r
+}()
+
 // scanTurns is the longest call of a scan kernel. Assembly is never preempted, so calls stay short.
 const scanTurns = 1 << 14
 
 // scanWith lets a kernel skip whole turns with no hit, and finds the place with the portable twin.
 func scanWith(scan func(low, high *uint16, turns int, target uint64) int, low, high []uint16, target uint16) int {
 	done := 0
-	for turns := len(low) / Lanes; turns > 0; turns -= scanTurns {
-		clean := scan(&low[done], &high[len(low)-1-done], min(turns, scanTurns), uint64(target))
-		if done += Lanes * clean; clean < min(turns, scanTurns) {
+	for turns := 1; turns > 0 && len(low) >= Lanes; turns = min((len(low)-done)/Lanes, scanTurns) {
+		clean := scan(&low[done], &high[len(low)-1-done], turns, uint64(target))
+		if done += Lanes * clean; clean < turns {
 			break
 		}
+		// Stepping back to a cache line tries a few splits twice, and speeds the rest.
+		done -= int(uintptr(unsafe.Pointer(&low[done-1]))+2) % 64 / 2
 	}
 	if i := (portable{}).Scan(low[done:], high, target); i >= 0 {
 		return done + i

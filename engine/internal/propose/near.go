@@ -28,13 +28,6 @@ func newPattern(size int) pattern { return pattern{make([]byte, size), bytes.Rep
 func (p pattern) set(i, class int) { p.classes[i], p.gaps[i] = byte(class), 0 }
 
 func newNearTaps(live *space.Space, reach int) nearTaps {
-	paired := func(taps []space.Tap) []kernel.Tap {
-		out := classTaps(taps)
-		if len(out)%2 == 1 {
-			out = append(out, out[0])
-		}
-		return out
-	}
 	n := nearTaps{inner: paired(live.Lags(0, kernel.Lanes)), outer: paired(live.Lags(kernel.Lanes, reach))}
 	layer, previous := 0, 0
 	for _, t := range live.Lags(0, reach) {
@@ -85,20 +78,19 @@ func (p *planes) settle(n uint64, at int, hit []byte) int {
 	}
 	for doubted != 0 {
 		lane := bits.TrailingZeros64(doubted)
-		if class := p.redo(at, lane, hit); class != kernel.None {
-			classes[lane] = class
-			for _, f := range p.near.forward {
-				doubted |= k.Match(f.classes[kernel.Lanes-lane:][:kernel.Lanes], f.gaps[kernel.Lanes-lane:], classes, class)
-			}
-		} else {
+		class := p.redo(at, lane, hit)
+		if class == 8*p.count {
 			writeBelow(lane)
-			class := p.plainMex(n + uint64(lane))
-			if class >= p.Ceiling {
+			if class = p.plainMex(n + uint64(lane)); class >= p.Ceiling {
 				return lane
 			}
-			classes[lane], values[lane] = kernel.None, p.Value(class, n+uint64(lane))
+			values[lane] = p.Value(class, n+uint64(lane))
 			written++
 			doubted |= p.outliers.scatter(p, n+uint64(lane), class)
+		}
+		classes[lane] = byte(min(class, kernel.None))
+		for _, f := range p.near.forward {
+			doubted |= k.Match(f.classes[kernel.Lanes-lane:][:kernel.Lanes], f.gaps[kernel.Lanes-lane:], classes, classes[lane])
 		}
 		doubted &= ^uint64(1) << lane
 	}
@@ -113,8 +105,9 @@ func (p *planes) settle(n uint64, at int, hit []byte) int {
 // strike notes that a heap has an option of this class.
 func strike(hit []byte, heap, class int) { hit[class>>3*hitStride+heap] |= 1 << (class & 7) }
 
-// redo returns the least class of one lane that is neither hit nor given by a near tap, or None.
-func (p *planes) redo(at, lane int, hit []byte) byte {
+// redo returns the least class of one lane that is neither hit nor given by a near tap,
+// or the first class beyond the planes.
+func (p *planes) redo(at, lane int, hit []byte) int {
 	for plane := range p.count {
 	candidates:
 		for free := ^hit[plane*hitStride+lane]; free != 0; free &= free - 1 {
@@ -124,8 +117,8 @@ func (p *planes) redo(at, lane int, hit []byte) byte {
 					continue candidates
 				}
 			}
-			return class
+			return int(class)
 		}
 	}
-	return kernel.None
+	return 8 * p.count
 }

@@ -44,7 +44,7 @@ type Proposer interface {
 	// Propose finishes the next block, and returns its end or the first heap whose class is too large.
 	Propose(b Block) uint64
 	// Finish makes sure that proposed heaps have their values on the tape. It returns their class bytes
-	// and the limit of the classes in those: a heap with a larger class has a byte with the top bit set.
+	// and the limit of the classes in those: a heap with a larger class has a byte no less than the limit.
 	// It may return nil. It runs side by side with anything.
 	Finish(from, to uint64) (classes []byte, limit int)
 }
@@ -137,4 +137,13 @@ func asParts(taps []space.Tap) []space.Rare {
 		parts[i] = space.Rare{Heap: uint64(t.Lag), Value: t.Value}
 	}
 	return parts
+}
+
+// paired repeats a tap if their number is odd.
+func paired(taps []space.Tap) []kernel.Tap {
+	out := classTaps(taps)
+	if len(out)%2 == 1 {
+		out = append(out, out[0])
+	}
+	return out
 }

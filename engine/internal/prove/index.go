@@ -12,6 +12,7 @@ package prove
 
 import (
 	"encoding/binary"
+	"sync/atomic"
 
 	"nimseq/engine/game"
 	"nimseq/engine/internal/kernel"
@@ -48,6 +49,8 @@ type Index struct {
 	splits []game.Move
 	// lags[c] lists, in bytes, the lags of the common small parts of class c.
 	lags [][]int32
+	// stale[c] is a heap from which on row c is clear without being cleared.
+	stale []atomic.Uint64
 }
 
 // Counts holds the number of even and of odd heaps in each class.
@@ -58,6 +61,10 @@ func (x *Index) Start(s Setting) {
 	x.Setting, x.splits, x.lags = s, s.Rule.Splits(), make([][]int32, 2*s.Ceiling)
 	x.sets.Reshape(s.shape())
 	x.sets.Load(s.Tape, s.Mask, s.From, 0, x.sets.SetBit)
+	x.stale = make([]atomic.Uint64, s.Ceiling)
+	for class := range x.stale {
+		x.soil(class, s.From)
+	}
 	// A part below half of every heap to come leaves another that is larger, so the split is legal.
 	deepest := min(uint64(s.Depth), s.From/2-1, uint64(len(s.Tape.Prefix))-1)
 	for _, m := range x.splits {
@@ -68,6 +75,9 @@ func (x *Index) Start(s Setting) {
 		}
 	}
 }
+
+// soil notes bits in a row up to heap n. Calls race, but the heaps in hand lie within a lap.
+func (x *Index) soil(class int, n uint64) { x.stale[class].Store(n + 2*x.sets.Lap() + tape.Edge) }
 
 // Add takes in the proposed heaps from..to-1, and counts them. It uses their class bytes, if there
 // are any, for the classes below limit. Calls for different heaps may run side by side.
@@ -95,10 +105,14 @@ func (x *Index) Add(from, to uint64, classes []byte, limit int) Counts {
 		outliers -= counts[class][0] + counts[class][1]
 	}
 	for class := limit; class < x.Ceiling; class++ {
-		clear(x.sets.Row(class, from, to))
+		if from < x.stale[class].Load() {
+			clear(x.sets.Row(class, from, to))
+		}
 	}
 	for i := 0; outliers > 0; i += 8 {
-		if binary.LittleEndian.Uint64(classes[i:])&0x8080808080808080 == 0 {
+		// Eight bytes at once: the sum carries into the top bit of each that reaches the limit.
+		const each = 0x0101010101010101
+		if w := binary.LittleEndian.Uint64(classes[i:]); (w&(0x7f*each)+uint64(max(0x80-limit, 0))*each|w)&(0x80*each) == 0 {
 			continue
 		}
 		for j := i; j < i+8; j++ {
@@ -109,6 +123,13 @@ func (x *Index) Add(from, to uint64, classes []byte, limit int) Counts {
 			}
 		}
 	}
-	x.sets.Mirror(from, to)
+	for class, count := range counts {
+		if count != [2]uint64{} && class >= limit {
+			x.soil(class, to)
+		}
+		if class < limit || from < x.stale[class].Load() {
+			x.sets.MirrorRow(class, from, to)
+		}
+	}
 	return counts
 }

@@ -3,6 +3,7 @@ package solver
 import (
 	"context"
 	"math/bits"
+	"slices"
 
 	"nimseq/engine/internal/tape"
 )
@@ -92,6 +93,10 @@ func (s *Solver) provide(ctx context.Context, end uint64) error {
 		wanted = max(s.opt.Window, least)
 	}
 
+	if uint64(len(s.tape.Prefix)) == n && n < s.prefixLimit() {
+		// Growing once for each doubling keeps copies out of the deliveries.
+		s.tape.Prefix = slices.Grow(s.tape.Prefix, int(min(end, s.prefixLimit())-n))
+	}
 	s.tape.Oldest = s.tape.Start(n)
 	if wanted+s.ahead() > s.tape.Size() {
 		s.resize(wanted, s.tape.Oldest, func(from uint64, dst []uint16) { s.Held(from, dst) })

@@ -62,14 +62,27 @@ func (r *Ring) Row(row int, from, to uint64) []byte {
 }
 
 // Mirror must follow a write to the heaps from..to-1.
-func (r *Ring) Mirror(from, to uint64) { r.mirror(r.At(from), r.At(from)+int((to-from)>>r.shift)) }
-
-func (r *Ring) mirror(from, to int) {
-	from = max(from, r.size)
-	for row := 0; from < to && row < len(r.Bytes); row += r.Stride {
-		copy(r.Bytes[row+from-r.size:], r.Bytes[row+from:row+to])
+func (r *Ring) Mirror(from, to uint64) {
+	for row := range r.rows {
+		r.MirrorRow(row, from, to)
 	}
 }
+
+// MirrorRow is Mirror for one row.
+func (r *Ring) MirrorRow(row int, from, to uint64) {
+	at := r.At(from)
+	r.mirror(row, at, at+int((to-from)>>r.shift))
+}
+
+func (r *Ring) mirror(row, from, to int) {
+	if from = max(from, r.size); from < to {
+		bytes := r.Bytes[row*r.Stride:]
+		copy(bytes[from-r.size:], bytes[from:to])
+	}
+}
+
+// Lap is the number of heaps after which the ring's places are used again.
+func (r *Ring) Lap() uint64 { return uint64(r.size) << r.shift }
 
 // Load sets the ring's history before heap n to `blank`, then calls put for each common heap in it
 // that the window holds. Place i is a byte's offset in a row, or a bit's.
@@ -87,7 +100,9 @@ func (r *Ring) Load(t *Tape, mask space.Mask, n uint64, blank byte, put func(i, 
 			put(end<<r.shift-int(n-m), mask.Class(v))
 		}
 	}
-	r.mirror(end-r.reach, end)
+	for row := range r.rows {
+		r.mirror(row, end-r.reach, end)
+	}
 }
 
 // SetBit marks place i in one row of a ring of bits.

@@ -30,6 +30,9 @@ func main() {
 		s.farSets()
 	}
 	expand()
+	for planes := 2; planes <= 12; planes++ {
+		permute(planes)
+	}
 	for _, taps := range []int{3, 6} {
 		step(taps)
 	}

@@ -13,7 +13,7 @@ func (s isa) gather(width int) {
 	p := s.function(fmt.Sprintf("gather%d", width), "hit *byte, planes *byte, program *int32, words int, flips *byte", "")
 	hit, planes, program, end, flips := p[0], p[1], p[2], p[3], p[4]
 	LEAQ(indexed(program, end, 4, 0), end)
-	nibble := s.load(splat(15))
+	nibble, rotations := s.load(splat(15)), s.rotations()
 
 	Label("group")
 	sources, target, flip := GP64(), relative(hit, at(program, 4)), GP64()
@@ -21,18 +21,10 @@ func (s isa) gather(width int) {
 	MOVLQSX(at(program, 8), flip)
 	SHLQ(U8(6), flip)
 	ADDQ(flips, flip)
-	first := relative(planes, at(program, 12))
-	sum := make([]reg.VecVirtual, width/s.bytes)
-	for i := range sum {
-		sum[i] = s.load(at(first, i*s.bytes))
-	}
-	advance(program, 16)
-	DECQ(sources)
+	sum := s.zeros(width / s.bytes)
+	advance(program, 12)
 	repeat("source", sources, func() {
-		source := relative(planes, at(program, 0))
-		for i, v := range sum {
-			s.or(at(source, i*s.bytes), v, v)
-		}
+		s.orFrom(relative(planes, at(program, 0)), rotations, sum, len(sum)*tune("DG")/16)
 		advance(program, 4)
 	})
 	low, high := s.vector(), s.vector()
@@ -198,4 +190,61 @@ func (s isa) publish() {
 		ADDQ(stride, planes)
 	})
 	finish()
+}
+
+// bankPlanes is the number of planes that one 6-bit index can fill, with its last entry kept for "none".
+const bankPlanes = 7
+
+// permute makes the one-hot bytes of 64 heaps from their classes in registers, two taps a turn.
+func permute(planes int) {
+	s := avx512
+	p := s.function(fmt.Sprint("permute", planes), "hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64", "")
+	hit, stride, classes, taps, pairs := p[0], p[1], p[2], p[3], p[4]
+	base, bank, none := s.broadcast(VPBROADCASTB, p[5]), s.load(splat(8*bankPlanes)), s.load(splat(63))
+	var tables []reg.VecVirtual
+	for plane := range min(planes, bankPlanes) {
+		tables = append(tables, s.load(planeOf(plane)))
+	}
+	sum := s.zeros(planes)
+	repeat("pair", pairs, func() {
+		var options, index [2]reg.VecVirtual
+		for t := range options {
+			offset := GP64()
+			options[t], index[t] = ZMM(), ZMM()
+			MOVLQSX(at(taps, 8*t), offset)
+			VPBROADCASTD(at(taps, 8*t+4), options[t])
+			VPXORQ(indexed(classes, offset, 1, 0), options[t], options[t])
+			VPSUBB(base, options[t], options[t])
+		}
+		for plane, v := range sum {
+			bits := [2]reg.VecVirtual{ZMM(), ZMM()}
+			for t := range options {
+				if plane == bankPlanes {
+					VPSUBB(bank, options[t], options[t])
+				}
+				if plane%bankPlanes == 0 {
+					VPMINUB(none, options[t], index[t])
+				}
+				VPERMB(tables[plane%bankPlanes], index[t], bits[t])
+			}
+			VPTERNLOGQ(or3, bits[0], bits[1], v)
+		}
+		advance(taps, 16)
+	})
+	for _, v := range sum {
+		VPORQ(at(hit, 0), v, v)
+		s.move(v, at(hit, 0))
+		ADDQ(stride, hit)
+	}
+	finish()
+}
+
+// planeOf is the byte permutation from a class below 64 to its one-hot byte in a plane.
+func planeOf(plane int) Mem {
+	return constant(fmt.Sprint("plane", plane), func(i int) int {
+		if i>>3 == plane {
+			return 1 << (i & 7)
+		}
+		return 0
+	})
 }

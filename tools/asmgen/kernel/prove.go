@@ -11,41 +11,42 @@ func (s isa) scan() {
 	p := s.function("scan", "low *uint16, high *uint16, turns int, target uint64", "int")
 	low, high, turns := p[0], p[1], p[2]
 	target := s.broadcast(VPBROADCASTW, p[3])
-	var reverse reg.VecVirtual
+	SUBQ(U8(62), high)
+	var reverse, upper reg.VecVirtual
+	var fromNext reg.OpmaskVirtual
 	if s.wide() {
-		reverse = s.load(constant("reverseWords", func(i int) int { return (31 - i/2) * (1 - i%2) }))
+		// One permutation both rotates and reverses.
+		reverse, fromNext = lines(high, s.rotations())
+		order := s.load(constant("reverseWords", func(i int) int { return 62 - i&62 + i&1 }))
+		VPERMB(reverse, order, reverse)
+		upper = s.load(at(high, 64))
 	} else {
 		reverse = s.load(constant("reverseLane", func(i int) int { return 14 - i&14 + i&1 }))
 	}
 	done := zero()
 	repeat("turn", turns, func() {
-		var least reg.VecVirtual
-		hits := GP64()
-		var masks []reg.OpmaskVirtual
-		for i := range 128 / s.bytes {
-			x := s.vector()
-			if s.wide() {
-				VPERMW(at(high, 2-64*(i+1)), reverse, x)
-				VPTERNLOGQ(xor3, at(low, 64*i), target, x)
-				masks = append(masks, K())
-				VPTESTNMW(x, x, masks[i])
-				continue
-			}
-			VPERMQ(U8(0x4e), at(high, 2-32*(i+1)), x)
-			VPSHUFB(reverse, x, x)
-			VPXOR(at(low, 32*i), x, x)
-			VPCMPEQW(target, x, x)
-			if i == 0 {
-				least = x
-			} else {
-				VPOR(x, least, least)
-			}
-		}
 		if s.wide() {
+			masks := []reg.OpmaskVirtual{K(), K()}
+			for i, k := range masks {
+				line, x := s.load(at(high, -64*i)), ZMM()
+				VPBLENDMB(upper, line, fromNext, x)
+				VMOVDQA64(line, upper)
+				VPERMB(x, reverse, x)
+				VPTERNLOGQ(xor3, at(low, 64*i), target, x)
+				VPTESTNMW(x, x, k)
+			}
 			KORTESTD(masks[0], masks[1])
 		} else {
-			VPMOVMSKB(least, hits.As32())
-			TESTL(hits.As32(), hits.As32())
+			equal := s.zeros(1)[0]
+			for i := range 4 {
+				x := YMM()
+				VPERMQ(U8(0x4e), at(high, 32-32*i), x)
+				VPSHUFB(reverse, x, x)
+				VPXOR(at(low, 32*i), x, x)
+				VPCMPEQW(target, x, x)
+				VPOR(x, equal, equal)
+			}
+			VPTEST(equal, equal)
 		}
 		JNZ(LabelRef("turn_end"))
 		advance(low, 128)
@@ -59,7 +60,7 @@ func (s isa) scan() {
 func (s isa) witness() {
 	p := s.function("witness", "left *[128]byte, open *byte, groups int, bits *byte, list *int32, turns int", "int")
 	left, open, groups, bits, list, turns := p[0], p[1], p[2], p[3], p[4], p[5]
-	ones := s.load(splat(0xff))
+	ones, rotations := s.load(splat(0xff)), s.rotations()
 	done := zero()
 	repeat("group", groups, func() {
 		settled := make([]reg.VecVirtual, 128/s.bytes)
@@ -85,10 +86,7 @@ func (s isa) witness() {
 		DECQ(rest)
 		JS(LabelRef("leftover"))
 		for e := range 8 {
-			source := relative(bits, at(entry, 4*e))
-			for i, v := range settled {
-				s.or(at(source, i*s.bytes), v, v)
-			}
+			s.orFrom(relative(bits, at(entry, 4*e)), rotations, settled, 2*tune("DW"))
 		}
 		advance(entry, 32)
 		JMP(LabelRef("test"))

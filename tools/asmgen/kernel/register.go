@@ -152,12 +152,7 @@ func (s isa) farSets() {
 	var bias, sixteen reg.VecVirtual
 	if s.wide() {
 		for plane := range tables {
-			tables[plane] = s.load(constant(fmt.Sprint("plane", plane), func(i int) int {
-				if i>>3 == plane {
-					return 1 << (i & 7)
-				}
-				return 0
-			}))
+			tables[plane] = s.load(planeOf(plane))
 		}
 	} else {
 		tables[0], tables[1] = s.load(oneHot(0)), s.load(oneHot(8))

@@ -14,7 +14,7 @@ func (s isa) cover() {
 	hit, bits, counts := p[0], p[1], p[2]
 	entry := GP64()
 	LEAQ(at(counts, 32), entry)
-	shift := zero()
+	shift, rotations := zero(), s.rotations()
 
 	Label("shift")
 	sources := GP64()
@@ -23,10 +23,7 @@ func (s isa) cover() {
 	JZ(LabelRef("next"))
 	sum := s.zeros(256 / s.bytes)
 	repeat("source", sources, func() {
-		source := relative(bits, at(entry, 0))
-		for i, v := range sum {
-			s.or(at(source, i*s.bytes), v, v)
-		}
+		s.orFrom(relative(bits, at(entry, 0)), rotations, sum, 0)
 		advance(entry, 4)
 	})
 	right, left, rest := XMM(), XMM(), GP64()
