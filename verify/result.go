@@ -34,9 +34,13 @@ func (r Range) within(other Range) Range {
 
 // Fault is a file that is damaged or says something false.
 type Fault struct {
-	checkpoint.Damage
-	// Next is what to do about it.
-	Next string `json:"next"`
+	// File is a path within the run directory, with forward slashes, or that of a certificate file.
+	File string `json:"file"`
+	// Range is the heaps concerned, unless it is empty.
+	Range
+	// Problem reads on from the file's name, and Next is what to do about it.
+	Problem string `json:"problem"`
+	Next    string `json:"next"`
 }
 
 // Coverage says which heaps were computed again and agreed with the run.

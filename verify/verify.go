@@ -176,7 +176,7 @@ func (a *audit) advanced(heaps int) {
 func (a *audit) fault(file string, heaps Range, problem, next string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	f := Fault{Damage: checkpoint.Damage{File: file, From: heaps.From, To: heaps.To, Problem: problem}, Next: next}
+	f := Fault{File: file, Range: heaps, Problem: problem, Next: next}
 	if !slices.Contains(a.result.Faults, f) {
 		a.result.Faults = append(a.result.Faults, f)
 	}

@@ -107,12 +107,12 @@ func TestEveryHarmToEveryFileIsNamed(t *testing.T) {
 				if data := harm(own, foreign); data != nil {
 					noError(t, os.WriteFile(path, data, 0o600))
 				}
-				r, err := Run(t.Context(), dir, Options{Plain: true})
-				if err != nil {
+				switch r, err := Run(t.Context(), dir, Options{Plain: true}); {
+				case err != nil:
 					t.Errorf("%s %s: %v", name, how, err)
-				} else if !slices.ContainsFunc(r.Faults, func(f Fault) bool { return f.File == name }) {
+				case !slices.ContainsFunc(r.Faults, func(f Fault) bool { return f.File == name }):
 					t.Errorf("%s %s: faults %+v", name, how, r.Faults)
-				} else if r.Period != nil && r.Period.Complete || r.Bound != nil && r.Bound.Complete {
+				case r.Period != nil && r.Period.Complete || r.Bound != nil && r.Bound.Complete:
 					t.Errorf("%s %s: called complete", name, how)
 				}
 				noError(t, os.WriteFile(path, []byte(own), 0o600))

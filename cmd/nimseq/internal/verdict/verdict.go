@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"nimseq/checkpoint"
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/verify"
 )
@@ -42,10 +43,8 @@ func Estimate(heaps uint64, seconds float64) string {
 	return ""
 }
 
-type page struct{ strings.Builder }
-
 // list writes a heading with its items, if there are any.
-func (p *page) list(heading string, items []string) {
+func list(p *strings.Builder, heading string, items []string) {
 	if len(items) > 0 {
 		fmt.Fprintf(p, "\n%s:\n  - %s\n", heading, strings.Join(items, "\n  - "))
 	}
@@ -53,7 +52,7 @@ func (p *page) list(heading string, items []string) {
 
 // WriteText writes the verdict for a reader.
 func (v Verdict) WriteText(w io.Writer) error {
-	var p page
+	var p strings.Builder
 	var checked, unchecked []string
 	isRun := v.Segments > 0
 	switch {
@@ -72,19 +71,20 @@ func (v Verdict) WriteText(w io.Writer) error {
 		yes, no := v.ofPeriod(isRun)
 		checked, unchecked = append(checked, yes...), append(unchecked, no...)
 	}
-	p.list("Checked", checked)
-	p.list("Not checked", unchecked)
+	list(&p, "Checked", checked)
+	list(&p, "Not checked", unchecked)
 	if v.Receipts != nil {
-		p.list("All receipts together", v.ofReceipts())
+		list(&p, "All receipts together", v.ofReceipts())
 	}
 	var faults []string
 	for _, f := range v.Faults {
 		if f.File != v.Path {
 			f.File = filepath.Join(v.Path, filepath.FromSlash(f.File))
 		}
-		faults = append(faults, fmt.Sprintf("%v\n    Next: %s.", &f.Damage, f.Next))
+		damage := &checkpoint.Damage{File: f.File, From: f.From, To: f.To, Problem: f.Problem}
+		faults = append(faults, fmt.Sprintf("%v\n    Next: %s.", damage, f.Next))
 	}
-	p.list("Faults", faults)
+	list(&p, "Faults", faults)
 	fmt.Fprintf(&p, "\n%s\n", v.conclusion(isRun))
 	_, err := io.WriteString(w, p.String())
 	return err
