@@ -27,7 +27,7 @@ func TestScripts(t *testing.T) {
 			},
 			"refused": func(ts *testscript.TestScript, _ bool, args []string) {
 				wantStatus(ts, exitUsage, args[1:])
-				stderr := ts.ReadFile("stderr")
+				stderr := progressLine.ReplaceAllString(ts.ReadFile("stderr"), "")
 				if ts.ReadFile("stdout") != "" || strings.Count(stderr, "\n") != 1 || !regexp.MustCompile(args[0]).MatchString(stderr) {
 					ts.Fatalf("want no output, and one line of error that matches %#q", args[0])
 				}
@@ -35,6 +35,9 @@ func TestScripts(t *testing.T) {
 		},
 	})
 }
+
+// progressLine matches what a command logs if the machine is slow.
+var progressLine = regexp.MustCompile(`(?m)^\d{4}-\d\d-\d\d .*\n`)
 
 func wantStatus(ts *testscript.TestScript, want int, command []string) {
 	got, err := 0, ts.Exec(command[0], command[1:]...)

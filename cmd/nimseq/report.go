@@ -110,25 +110,35 @@ func runDir(arg string) (string, error) {
 }
 
 // readStrips fetches the values that the page shows.
-func readStrips(c *cli.Context, snap *checkpoint.Snapshot, r *report.Report) (err error) {
-	read := func(heaps report.Range) (page.Stretch, error) {
-		s := page.Stretch{From: heaps.From}
+func readStrips(c *cli.Context, snap *checkpoint.Snapshot, r *report.Report) error {
+	slow := time.AfterFunc(3*time.Second, func() { say(c.App.ErrWriter, "fetching the values that the page shows; dropped ones are computed again") })
+	defer slow.Stop()
+	add := func(s *page.Stretch, values []uint16) {
+		for _, v := range values {
+			s.Values = append(s.Values, uint32(v))
+		}
+	}
+	read := func(s *page.Stretch, heaps report.Range) error {
+		s.From = heaps.From
 		warn := func(d *checkpoint.Damage) { say(c.App.ErrWriter, d.Error()+"; computing its values again") }
-		err := engine.Values(c.Context, snap, heaps.From, heaps.To, engine.Tuning{}, warn, func(_ uint64, values []uint16) error {
-			for _, v := range values {
-				s.Values = append(s.Values, uint32(v))
-			}
+		return engine.Values(c.Context, snap, heaps.From, heaps.To, engine.Tuning{}, warn, func(_ uint64, values []uint16) error {
+			add(s, values)
 			return nil
 		})
-		return s, err
 	}
-	if r.Opening, err = read(report.Range{To: min(r.Heaps, report.OpeningShown)}); err != nil {
+	if err := read(&r.Opening, report.Range{To: min(r.Heaps, report.OpeningShown)}); err != nil {
 		return err
 	}
-	slow := time.AfterFunc(2*time.Second, func() { say(c.App.ErrWriter, "computing again some dropped values that the page shows") })
-	defer slow.Stop()
-	r.Later, err = read(r.LaterRange())
-	return err
+	later := r.LaterRange()
+	// The newest values lie in the save's window, which spares a replay from the last restart point.
+	if length := later.To - later.From; later.To == snap.Heaps {
+		if st, err := snap.State(snap.Heaps); err == nil && uint64(len(st.Window)) >= length {
+			r.Later.From = later.From
+			add(&r.Later, st.Window[uint64(len(st.Window))-length:])
+			return nil
+		}
+	}
+	return read(&r.Later, later)
 }
 
 // printReport gives the result of run or period as --html and --json ask.

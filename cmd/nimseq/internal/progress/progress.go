@@ -45,6 +45,7 @@ type sample struct {
 type Display struct {
 	out           io.Writer
 	bar           *pb.ProgressBar // nil unless out is a terminal
+	fd            int
 	stop, stopped chan struct{}
 
 	mu      sync.Mutex
@@ -60,6 +61,7 @@ func Start(out io.Writer, job Job) *Display {
 	d := &Display{out: out, job: job, began: time.Now(), stop: make(chan struct{}), stopped: make(chan struct{})}
 	if f, ok := out.(*os.File); ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" {
 		// pb only draws. Its own rate would credit resumed work to this stretch.
+		d.fd = int(f.Fd())
 		d.bar = pb.New(1000).SetWriter(out).Set(pb.Static, true).Set(pb.Terminal, true)
 		d.bar.SetTemplateString(`{{string . "percent"}}{{bar . "[" "=" ">" " " "]"}} {{string . "text"}}`)
 	}
@@ -140,13 +142,19 @@ func (d *Display) print(text string) { _, _ = io.WriteString(d.out, text) }
 
 func (d *Display) erase() {
 	if d.drawn {
-		d.print("\r" + strings.Repeat(" ", d.columns()) + "\r")
+		d.print("\r" + strings.Repeat(" ", d.columns()+len("^C")) + "\r")
 		d.drawn = false
 	}
 }
 
 // columns leaves room for the terminal to echo ^C, which would otherwise wrap and strand the bar.
-func (d *Display) columns() int { return max(d.bar.Width()-3, 1) }
+func (d *Display) columns() int {
+	width, _, err := term.GetSize(d.fd)
+	if err != nil || width == 0 {
+		width = 80
+	}
+	return max(width-1-len("^C"), 1)
+}
 
 func (d *Display) log(now time.Time) {
 	if len(d.samples) == 0 {
@@ -176,7 +184,7 @@ func (d *Display) draw(now time.Time) {
 	}
 	line := percent + text
 	if bounded && columns-len(line) >= barWidth {
-		line = d.bar.SetCurrent(int64(1000*share)).Set("percent", percent).Set("text", text+" ").String()
+		line = d.bar.SetWidth(columns).SetCurrent(int64(1000*share)).Set("percent", percent).Set("text", text).String()
 	}
 	d.print(fmt.Sprintf("\r%-*.*s", columns, columns, line))
 	d.drawn = true

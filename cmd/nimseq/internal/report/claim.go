@@ -45,7 +45,7 @@ func (c *Claim) WriteText(w io.Writer) error {
 	for _, t := range c.totals() {
 		f.add("Digests", "%s  %s", t.Digest, "below heap "+quantity.Power(t.Heaps))
 	}
-	return f.write(w, "Claim for "+c.Title()+", under normal play\n"+c.verdict())
+	return f.write(w, "Claim for "+c.Title()+", under normal play", c.verdict())
 }
 
 // share rounds down, so that 100% means all.

@@ -13,13 +13,16 @@ import (
 
 // WriteText writes the report for a terminal.
 func (r *Report) WriteText(w io.Writer) error {
-	return r.facts().write(w, r.Title()+"\n"+r.verdict())
+	return r.facts().write(w, r.Title(), r.verdict())
 }
 
-func (f facts) write(w io.Writer, heading string) error {
+func (f facts) write(w io.Writer, title, verdict string) error {
 	const indent, width = 16, 80
 	var text strings.Builder
-	text.WriteString(heading + "\n\n")
+	if len(verdict) > width {
+		verdict = strings.Replace(verdict, ": every", ":\nevery", 1)
+	}
+	text.WriteString(title + "\n" + verdict + "\n\n")
 	for _, fact := range f {
 		label := fact.Label
 		for paragraph := range strings.Lines(fact.Text) {
