@@ -198,3 +198,16 @@ func TestBundleFitsItsLimit(t *testing.T) {
 		t.Errorf("the bundle went on to a wrong digest, or had damage: %v", r.Mended)
 	}
 }
+
+func TestGlanceFindsMissingAndShortFiles(t *testing.T) {
+	r := newStore(t, 0)
+	r.grow(140_000)
+	snap := r.mustHold(r.dir)
+	missing, short := snap.Values[1], snap.Points[0]
+	r.must(r.fsys.Remove(missing.Name))
+	r.must(writeFile(r.fsys, short.Name, []byte("short")))
+	found, err := snap.Glance(t.Context())
+	if r.must(err); len(found) != 2 || *found[0] != *missing.damage(errMissing) || *found[1] != *short.damage(errLength) {
+		t.Errorf("found %v", found)
+	}
+}
