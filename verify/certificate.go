@@ -173,7 +173,7 @@ func (a *audit) readMethod(needs ...Range) Method {
 			}
 		}
 	}
-	if seconds > briefSeconds {
+	if seconds > briefSeconds/10 {
 		return Engine
 	}
 	return a.method()
