@@ -8,9 +8,6 @@ package kernel
 func scanAVX2(low *uint16, high *uint16, turns int, target uint64) int
 
 //go:noescape
-func witnessAVX2(left *[128]byte, open *byte, groups int, bits *byte, list *int32, turns int) int
-
-//go:noescape
 func spreadAVX2(bits *byte, stride int, classes *byte, words int, first uint64)
 
 //go:noescape
@@ -38,9 +35,6 @@ func matchAVX2(a *byte, gaps *byte, b *byte, words int, class uint64) uint64
 func publishAVX2(planes *byte, stride int, count int, classes *byte)
 
 //go:noescape
-func coverAVX2(hit *[256]byte, bits *byte, program *int32)
-
-//go:noescape
 func probeAVX2(candidates *[6][32]uint16, values *uint16, taps *byte, count int)
 
 //go:noescape
@@ -48,9 +42,6 @@ func farSetsAVX2(sets *[64]uint32, classes *byte, taps *byte, count int)
 
 //go:noescape
 func scanAVX512(low *uint16, high *uint16, turns int, target uint64) int
-
-//go:noescape
-func witnessAVX512(left *[128]byte, open *byte, groups int, bits *byte, list *int32, turns int) int
 
 //go:noescape
 func spreadAVX512(bits *byte, stride int, classes *byte, words int, first uint64)
@@ -83,9 +74,6 @@ func matchAVX512(a *byte, gaps *byte, b *byte, words int, class uint64) uint64
 func publishAVX512(planes *byte, stride int, count int, classes *byte)
 
 //go:noescape
-func coverAVX512(hit *[256]byte, bits *byte, program *int32)
-
-//go:noescape
 func probeAVX512(candidates *[6][32]uint16, values *uint16, taps *byte, count int)
 
 //go:noescape
@@ -93,6 +81,12 @@ func farSetsAVX512(sets *[64]uint32, classes *byte, taps *byte, count int)
 
 //go:noescape
 func expandAVX2(values *uint16, classes *byte, vectors int, tables *[4][16]byte)
+
+//go:noescape
+func witnessAVX2(left *[128]byte, open *byte, groups int, bits *byte, list *int32, turns int) int
+
+//go:noescape
+func coverAVX2(hit *[256]byte, bits *byte, program *int32)
 
 //go:noescape
 func permute2AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)

@@ -64,120 +64,6 @@ DATA reverseLane<>+48(SB)/8, $0x09080b0a0d0c0f0e
 DATA reverseLane<>+56(SB)/8, $0x0100030205040706
 GLOBL reverseLane<>(SB), RODATA|NOPTR, $64
 
-// func witnessAVX2(left *[128]byte, open *byte, groups int, bits *byte, list *int32, turns int) int
-// Requires: AVX, AVX2
-TEXT ·witnessAVX2(SB), NOSPLIT, $0-56
-	MOVQ    left+0(FP), AX
-	MOVQ    open+8(FP), CX
-	MOVQ    groups+16(FP), DX
-	MOVQ    bits+24(FP), BX
-	MOVQ    list+32(FP), SI
-	MOVQ    turns+40(FP), DI
-	VMOVDQU splatff<>+0(SB), Y0
-	XORL    R8, R8
-	TESTQ   DX, DX
-	JZ      group_end
-
-group:
-	VPXOR (CX), Y0, Y1
-	VPXOR 32(CX), Y0, Y2
-	VPXOR 64(CX), Y0, Y3
-	VPXOR 96(CX), Y0, Y4
-	MOVQ  SI, R9
-	MOVQ  DI, R10
-
-test:
-	VPAND   Y1, Y2, Y5
-	VPAND   Y3, Y5, Y5
-	VPAND   Y4, Y5, Y5
-	VPTEST  Y0, Y5
-	JCS     next
-	DECQ    R10
-	JS      leftover
-	MOVLQSX (R9), R11
-	ADDQ    BX, R11
-	VPOR    (R11), Y1, Y1
-	VPOR    32(R11), Y2, Y2
-	VPOR    64(R11), Y3, Y3
-	VPOR    96(R11), Y4, Y4
-	MOVLQSX 4(R9), R11
-	ADDQ    BX, R11
-	VPOR    (R11), Y1, Y1
-	VPOR    32(R11), Y2, Y2
-	VPOR    64(R11), Y3, Y3
-	VPOR    96(R11), Y4, Y4
-	MOVLQSX 8(R9), R11
-	ADDQ    BX, R11
-	VPOR    (R11), Y1, Y1
-	VPOR    32(R11), Y2, Y2
-	VPOR    64(R11), Y3, Y3
-	VPOR    96(R11), Y4, Y4
-	MOVLQSX 12(R9), R11
-	ADDQ    BX, R11
-	VPOR    (R11), Y1, Y1
-	VPOR    32(R11), Y2, Y2
-	VPOR    64(R11), Y3, Y3
-	VPOR    96(R11), Y4, Y4
-	MOVLQSX 16(R9), R11
-	ADDQ    BX, R11
-	VPOR    (R11), Y1, Y1
-	VPOR    32(R11), Y2, Y2
-	VPOR    64(R11), Y3, Y3
-	VPOR    96(R11), Y4, Y4
-	MOVLQSX 20(R9), R11
-	ADDQ    BX, R11
-	VPOR    (R11), Y1, Y1
-	VPOR    32(R11), Y2, Y2
-	VPOR    64(R11), Y3, Y3
-	VPOR    96(R11), Y4, Y4
-	MOVLQSX 24(R9), R11
-	ADDQ    BX, R11
-	VPOR    (R11), Y1, Y1
-	VPOR    32(R11), Y2, Y2
-	VPOR    64(R11), Y3, Y3
-	VPOR    96(R11), Y4, Y4
-	MOVLQSX 28(R9), R11
-	ADDQ    BX, R11
-	VPOR    (R11), Y1, Y1
-	VPOR    32(R11), Y2, Y2
-	VPOR    64(R11), Y3, Y3
-	VPOR    96(R11), Y4, Y4
-	ADDQ    $0x00000020, R9
-	JMP     test
-
-leftover:
-	VPXOR   Y0, Y1, Y1
-	VMOVDQU Y1, (AX)
-	VPXOR   Y0, Y2, Y2
-	VMOVDQU Y2, 32(AX)
-	VPXOR   Y0, Y3, Y3
-	VMOVDQU Y3, 64(AX)
-	VPXOR   Y0, Y4, Y4
-	VMOVDQU Y4, 96(AX)
-	JMP     group_end
-
-next:
-	ADDQ $0x00000080, CX
-	ADDQ $0x00000080, BX
-	INCQ R8
-	DECQ DX
-	JNZ  group
-
-group_end:
-	MOVQ R8, ret+48(FP)
-	VZEROUPPER
-	RET
-
-DATA splatff<>+0(SB)/8, $0xffffffffffffffff
-DATA splatff<>+8(SB)/8, $0xffffffffffffffff
-DATA splatff<>+16(SB)/8, $0xffffffffffffffff
-DATA splatff<>+24(SB)/8, $0xffffffffffffffff
-DATA splatff<>+32(SB)/8, $0xffffffffffffffff
-DATA splatff<>+40(SB)/8, $0xffffffffffffffff
-DATA splatff<>+48(SB)/8, $0xffffffffffffffff
-DATA splatff<>+56(SB)/8, $0xffffffffffffffff
-GLOBL splatff<>(SB), RODATA|NOPTR, $64
-
 // func spreadAVX2(bits *byte, stride int, classes *byte, words int, first uint64)
 // Requires: AVX, AVX2
 TEXT ·spreadAVX2(SB), NOSPLIT, $0-40
@@ -621,6 +507,16 @@ DATA splat08<>+48(SB)/8, $0x0808080808080808
 DATA splat08<>+56(SB)/8, $0x0808080808080808
 GLOBL splat08<>(SB), RODATA|NOPTR, $64
 
+DATA splatff<>+0(SB)/8, $0xffffffffffffffff
+DATA splatff<>+8(SB)/8, $0xffffffffffffffff
+DATA splatff<>+16(SB)/8, $0xffffffffffffffff
+DATA splatff<>+24(SB)/8, $0xffffffffffffffff
+DATA splatff<>+32(SB)/8, $0xffffffffffffffff
+DATA splatff<>+40(SB)/8, $0xffffffffffffffff
+DATA splatff<>+48(SB)/8, $0xffffffffffffffff
+DATA splatff<>+56(SB)/8, $0xffffffffffffffff
+GLOBL splatff<>(SB), RODATA|NOPTR, $64
+
 // func clashAVX2(classes *byte, taps *byte, pairs int) uint64
 // Requires: AVX, AVX2
 TEXT ·clashAVX2(SB), NOSPLIT, $0-32
@@ -764,114 +660,6 @@ DATA splat78<>+40(SB)/8, $0x7878787878787878
 DATA splat78<>+48(SB)/8, $0x7878787878787878
 DATA splat78<>+56(SB)/8, $0x7878787878787878
 GLOBL splat78<>(SB), RODATA|NOPTR, $64
-
-// func coverAVX2(hit *[256]byte, bits *byte, program *int32)
-// Requires: AVX, AVX2
-TEXT ·coverAVX2(SB), NOSPLIT, $0-24
-	MOVQ hit+0(FP), AX
-	MOVQ bits+8(FP), CX
-	MOVQ program+16(FP), DX
-	LEAQ 32(DX), BX
-	XORL SI, SI
-
-shift:
-	MOVLQSX (DX)(SI*4), DI
-	TESTQ   DI, DI
-	JZ      next
-	VPXOR   Y0, Y0, Y0
-	VPXOR   Y1, Y1, Y1
-	VPXOR   Y2, Y2, Y2
-	VPXOR   Y3, Y3, Y3
-	VPXOR   Y4, Y4, Y4
-	VPXOR   Y5, Y5, Y5
-	VPXOR   Y6, Y6, Y6
-	VPXOR   Y7, Y7, Y7
-	TESTQ   DI, DI
-	JZ      source_end
-
-source:
-	MOVLQSX (BX), R8
-	ADDQ    CX, R8
-	VPOR    (R8), Y0, Y0
-	VPOR    32(R8), Y1, Y1
-	VPOR    64(R8), Y2, Y2
-	VPOR    96(R8), Y3, Y3
-	VPOR    128(R8), Y4, Y4
-	VPOR    160(R8), Y5, Y5
-	VPOR    192(R8), Y6, Y6
-	VPOR    224(R8), Y7, Y7
-	ADDQ    $0x00000004, BX
-	DECQ    DI
-	JNZ     source
-
-source_end:
-	MOVQ       $0x00000040, DI
-	SUBQ       SI, DI
-	VMOVQ      SI, X8
-	VMOVQ      DI, X9
-	VPERM2I128 $0x21, Y1, Y0, Y10
-	VPALIGNR   $0x08, Y0, Y10, Y10
-	VPSLLQ     X9, Y10, Y10
-	VPSRLQ     X8, Y0, Y0
-	VPOR       Y10, Y0, Y0
-	VPOR       (AX), Y0, Y0
-	VMOVDQU    Y0, (AX)
-	VPERM2I128 $0x21, Y2, Y1, Y0
-	VPALIGNR   $0x08, Y1, Y0, Y0
-	VPSLLQ     X9, Y0, Y0
-	VPSRLQ     X8, Y1, Y1
-	VPOR       Y0, Y1, Y1
-	VPOR       32(AX), Y1, Y1
-	VMOVDQU    Y1, 32(AX)
-	VPERM2I128 $0x21, Y3, Y2, Y0
-	VPALIGNR   $0x08, Y2, Y0, Y0
-	VPSLLQ     X9, Y0, Y0
-	VPSRLQ     X8, Y2, Y2
-	VPOR       Y0, Y2, Y2
-	VPOR       64(AX), Y2, Y2
-	VMOVDQU    Y2, 64(AX)
-	VPERM2I128 $0x21, Y4, Y3, Y0
-	VPALIGNR   $0x08, Y3, Y0, Y0
-	VPSLLQ     X9, Y0, Y0
-	VPSRLQ     X8, Y3, Y3
-	VPOR       Y0, Y3, Y3
-	VPOR       96(AX), Y3, Y3
-	VMOVDQU    Y3, 96(AX)
-	VPERM2I128 $0x21, Y5, Y4, Y0
-	VPALIGNR   $0x08, Y4, Y0, Y0
-	VPSLLQ     X9, Y0, Y0
-	VPSRLQ     X8, Y4, Y4
-	VPOR       Y0, Y4, Y4
-	VPOR       128(AX), Y4, Y4
-	VMOVDQU    Y4, 128(AX)
-	VPERM2I128 $0x21, Y6, Y5, Y0
-	VPALIGNR   $0x08, Y5, Y0, Y0
-	VPSLLQ     X9, Y0, Y0
-	VPSRLQ     X8, Y5, Y5
-	VPOR       Y0, Y5, Y5
-	VPOR       160(AX), Y5, Y5
-	VMOVDQU    Y5, 160(AX)
-	VPERM2I128 $0x21, Y7, Y6, Y0
-	VPALIGNR   $0x08, Y6, Y0, Y0
-	VPSLLQ     X9, Y0, Y0
-	VPSRLQ     X8, Y6, Y6
-	VPOR       Y0, Y6, Y6
-	VPOR       192(AX), Y6, Y6
-	VMOVDQU    Y6, 192(AX)
-	VPERM2I128 $0x21, Y7, Y7, Y0
-	VPALIGNR   $0x08, Y7, Y0, Y0
-	VPSLLQ     X9, Y0, Y0
-	VPSRLQ     X8, Y7, Y7
-	VPOR       Y0, Y7, Y7
-	VPOR       224(AX), Y7, Y7
-	VMOVDQU    Y7, 224(AX)
-
-next:
-	INCQ SI
-	CMPQ SI, $0x08
-	JNE  shift
-	VZEROUPPER
-	RET
 
 // func probeAVX2(candidates *[6][32]uint16, values *uint16, taps *byte, count int)
 // Requires: AVX, AVX2
@@ -1175,192 +963,6 @@ DATA reverseWords<>+48(SB)/8, $0x09080b0a0d0c0f0e
 DATA reverseWords<>+56(SB)/8, $0x0100030205040706
 GLOBL reverseWords<>(SB), RODATA|NOPTR, $64
 
-// func witnessAVX512(left *[128]byte, open *byte, groups int, bits *byte, list *int32, turns int) int
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
-TEXT ·witnessAVX512(SB), NOSPLIT, $0-56
-	MOVQ      left+0(FP), AX
-	MOVQ      open+8(FP), CX
-	MOVQ      groups+16(FP), DX
-	MOVQ      bits+24(FP), BX
-	MOVQ      list+32(FP), SI
-	MOVQ      turns+40(FP), DI
-	VMOVDQU64 splatff<>+0(SB), Z0
-	MOVQ      ·rotations+0(SB), R8
-	XORL      R9, R9
-	TESTQ     DX, DX
-	JZ        group_end
-
-group:
-	VPXORQ (CX), Z0, Z1
-	VPXORQ 64(CX), Z0, Z2
-	MOVQ   SI, R10
-	MOVQ   DI, R11
-
-test:
-	VPANDQ    Z1, Z2, Z3
-	VPCMPD    $0x04, Z0, Z3, K1
-	KORTESTW  K1, K1
-	JZ        next
-	DECQ      R11
-	JS        leftover
-	MOVLQSX   (R10), R12
-	ADDQ      BX, R12
-	MOVQ      R12, R13
-	ANDQ      $+63, R13
-	ANDQ      $-64, R12
-	KMOVQ     4096(R8)(R13*8), K1
-	SHLQ      $0x06, R13
-	VMOVDQU64 (R8)(R13*1), Z3
-	VMOVDQU64 (R12), Z4
-	VMOVDQU64 64(R12), Z5
-	VPBLENDMB Z5, Z4, K1, Z4
-	VPERMB    Z4, Z3, Z4
-	VPORQ     Z4, Z1, Z1
-	VMOVDQU64 128(R12), Z4
-	VPBLENDMB Z4, Z5, K1, Z5
-	VPERMB    Z5, Z3, Z5
-	VPORQ     Z5, Z2, Z2
-	MOVLQSX   4(R10), R12
-	ADDQ      BX, R12
-	MOVQ      R12, R13
-	ANDQ      $+63, R13
-	ANDQ      $-64, R12
-	KMOVQ     4096(R8)(R13*8), K1
-	SHLQ      $0x06, R13
-	VMOVDQU64 (R8)(R13*1), Z3
-	VMOVDQU64 (R12), Z4
-	VMOVDQU64 64(R12), Z5
-	VPBLENDMB Z5, Z4, K1, Z4
-	VPERMB    Z4, Z3, Z4
-	VPORQ     Z4, Z1, Z1
-	VMOVDQU64 128(R12), Z4
-	VPBLENDMB Z4, Z5, K1, Z5
-	VPERMB    Z5, Z3, Z5
-	VPORQ     Z5, Z2, Z2
-	MOVLQSX   8(R10), R12
-	ADDQ      BX, R12
-	MOVQ      R12, R13
-	ANDQ      $+63, R13
-	ANDQ      $-64, R12
-	KMOVQ     4096(R8)(R13*8), K1
-	SHLQ      $0x06, R13
-	VMOVDQU64 (R8)(R13*1), Z3
-	VMOVDQU64 (R12), Z4
-	VMOVDQU64 64(R12), Z5
-	VPBLENDMB Z5, Z4, K1, Z4
-	VPERMB    Z4, Z3, Z4
-	VPORQ     Z4, Z1, Z1
-	VMOVDQU64 128(R12), Z4
-	VPBLENDMB Z4, Z5, K1, Z5
-	VPERMB    Z5, Z3, Z5
-	VPORQ     Z5, Z2, Z2
-	MOVLQSX   12(R10), R12
-	ADDQ      BX, R12
-	MOVQ      R12, R13
-	ANDQ      $+63, R13
-	ANDQ      $-64, R12
-	KMOVQ     4096(R8)(R13*8), K1
-	SHLQ      $0x06, R13
-	VMOVDQU64 (R8)(R13*1), Z3
-	VMOVDQU64 (R12), Z4
-	VMOVDQU64 64(R12), Z5
-	VPBLENDMB Z5, Z4, K1, Z4
-	VPERMB    Z4, Z3, Z4
-	VPORQ     Z4, Z1, Z1
-	VMOVDQU64 128(R12), Z4
-	VPBLENDMB Z4, Z5, K1, Z5
-	VPERMB    Z5, Z3, Z5
-	VPORQ     Z5, Z2, Z2
-	MOVLQSX   16(R10), R12
-	ADDQ      BX, R12
-	MOVQ      R12, R13
-	ANDQ      $+63, R13
-	ANDQ      $-64, R12
-	KMOVQ     4096(R8)(R13*8), K1
-	SHLQ      $0x06, R13
-	VMOVDQU64 (R8)(R13*1), Z3
-	VMOVDQU64 (R12), Z4
-	VMOVDQU64 64(R12), Z5
-	VPBLENDMB Z5, Z4, K1, Z4
-	VPERMB    Z4, Z3, Z4
-	VPORQ     Z4, Z1, Z1
-	VMOVDQU64 128(R12), Z4
-	VPBLENDMB Z4, Z5, K1, Z5
-	VPERMB    Z5, Z3, Z5
-	VPORQ     Z5, Z2, Z2
-	MOVLQSX   20(R10), R12
-	ADDQ      BX, R12
-	MOVQ      R12, R13
-	ANDQ      $+63, R13
-	ANDQ      $-64, R12
-	KMOVQ     4096(R8)(R13*8), K1
-	SHLQ      $0x06, R13
-	VMOVDQU64 (R8)(R13*1), Z3
-	VMOVDQU64 (R12), Z4
-	VMOVDQU64 64(R12), Z5
-	VPBLENDMB Z5, Z4, K1, Z4
-	VPERMB    Z4, Z3, Z4
-	VPORQ     Z4, Z1, Z1
-	VMOVDQU64 128(R12), Z4
-	VPBLENDMB Z4, Z5, K1, Z5
-	VPERMB    Z5, Z3, Z5
-	VPORQ     Z5, Z2, Z2
-	MOVLQSX   24(R10), R12
-	ADDQ      BX, R12
-	MOVQ      R12, R13
-	ANDQ      $+63, R13
-	ANDQ      $-64, R12
-	KMOVQ     4096(R8)(R13*8), K1
-	SHLQ      $0x06, R13
-	VMOVDQU64 (R8)(R13*1), Z3
-	VMOVDQU64 (R12), Z4
-	VMOVDQU64 64(R12), Z5
-	VPBLENDMB Z5, Z4, K1, Z4
-	VPERMB    Z4, Z3, Z4
-	VPORQ     Z4, Z1, Z1
-	VMOVDQU64 128(R12), Z4
-	VPBLENDMB Z4, Z5, K1, Z5
-	VPERMB    Z5, Z3, Z5
-	VPORQ     Z5, Z2, Z2
-	MOVLQSX   28(R10), R12
-	ADDQ      BX, R12
-	MOVQ      R12, R13
-	ANDQ      $+63, R13
-	ANDQ      $-64, R12
-	KMOVQ     4096(R8)(R13*8), K1
-	SHLQ      $0x06, R13
-	VMOVDQU64 (R8)(R13*1), Z3
-	VMOVDQU64 (R12), Z4
-	VMOVDQU64 64(R12), Z5
-	VPBLENDMB Z5, Z4, K1, Z4
-	VPERMB    Z4, Z3, Z4
-	VPORQ     Z4, Z1, Z1
-	VMOVDQU64 128(R12), Z4
-	VPBLENDMB Z4, Z5, K1, Z5
-	VPERMB    Z5, Z3, Z5
-	VPORQ     Z5, Z2, Z2
-	ADDQ      $0x00000020, R10
-	JMP       test
-
-leftover:
-	VPXORQ    Z0, Z1, Z1
-	VMOVDQU64 Z1, (AX)
-	VPXORQ    Z0, Z2, Z2
-	VMOVDQU64 Z2, 64(AX)
-	JMP       group_end
-
-next:
-	ADDQ $0x00000080, CX
-	ADDQ $0x00000080, BX
-	INCQ R9
-	DECQ DX
-	JNZ  group
-
-group_end:
-	MOVQ R9, ret+48(FP)
-	VZEROUPPER
-	RET
-
 // func spreadAVX512(bits *byte, stride int, classes *byte, words int, first uint64)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·spreadAVX512(SB), NOSPLIT, $0-40
@@ -1517,7 +1119,7 @@ source_end:
 	RET
 
 // func gather256AVX512(hit *byte, planes *byte, program *int32, words int, flips *byte)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, GFNI
+// Requires: AVX, AVX512F, GFNI
 TEXT ·gather256AVX512(SB), NOSPLIT, $0-40
 	MOVQ      hit+0(FP), AX
 	MOVQ      planes+8(FP), CX
@@ -1529,61 +1131,45 @@ TEXT ·gather256AVX512(SB), NOSPLIT, $0-40
 	MOVQ      ·rotations+0(SB), DI
 
 group:
-	MOVLQSX 4(DX), R9
-	ADDQ    AX, R9
-	MOVLQSX (DX), R8
-	MOVLQSX 8(DX), R10
-	SHLQ    $0x06, R10
-	ADDQ    SI, R10
+	MOVLQSX 4(DX), R8
+	ADDQ    AX, R8
+	MOVLQSX (DX), DI
+	MOVLQSX 8(DX), R9
+	SHLQ    $0x06, R9
+	ADDQ    SI, R9
 	VPXORQ  Z1, Z1, Z1
 	VPXORQ  Z2, Z2, Z2
 	VPXORQ  Z3, Z3, Z3
 	VPXORQ  Z4, Z4, Z4
 	ADDQ    $0x0000000c, DX
-	TESTQ   R8, R8
+	TESTQ   DI, DI
 	JZ      source_end
 
 source:
-	MOVLQSX   (DX), R11
-	ADDQ      CX, R11
-	VPORQ     (R11), Z1, Z1
-	MOVQ      R11, R12
-	ANDQ      $+63, R12
-	ANDQ      $-64, R11
-	KMOVQ     4096(DI)(R12*8), K1
-	SHLQ      $0x06, R12
-	VMOVDQU64 (DI)(R12*1), Z0
-	VMOVDQU64 64(R11), Z5
-	VMOVDQU64 128(R11), Z6
-	VPBLENDMB Z6, Z5, K1, Z5
-	VPERMB    Z5, Z0, Z5
-	VPORQ     Z5, Z2, Z2
-	VMOVDQU64 192(R11), Z5
-	VPBLENDMB Z5, Z6, K1, Z6
-	VPERMB    Z6, Z0, Z6
-	VPORQ     Z6, Z3, Z3
-	VMOVDQU64 256(R11), Z6
-	VPBLENDMB Z6, Z5, K1, Z5
-	VPERMB    Z5, Z0, Z5
-	VPORQ     Z5, Z4, Z4
-	ADDQ      $0x00000004, DX
-	DECQ      R8
-	JNZ       source
+	MOVLQSX (DX), R10
+	ADDQ    CX, R10
+	VPORQ   (R10), Z1, Z1
+	VPORQ   64(R10), Z2, Z2
+	VPORQ   128(R10), Z3, Z3
+	VPORQ   192(R10), Z4, Z4
+	ADDQ    $0x00000004, DX
+	DECQ    DI
+	JNZ     source
 
 source_end:
-	VPBROADCASTQ   32(R10), Z0
+	VPBROADCASTQ   32(R9), Z0
 	VGF2P8AFFINEQB $0x00, Z0, Z1, Z1
-	VPORQ          (R9), Z1, Z1
-	VMOVDQU64      Z1, (R9)
+	VPORQ          (R8), Z1, Z1
+	VMOVDQU64      Z1, (R8)
 	VGF2P8AFFINEQB $0x00, Z0, Z2, Z2
-	VPORQ          64(R9), Z2, Z2
-	VMOVDQU64      Z2, 64(R9)
+	VPORQ          64(R8), Z2, Z2
+	VMOVDQU64      Z2, 64(R8)
 	VGF2P8AFFINEQB $0x00, Z0, Z3, Z3
-	VPORQ          128(R9), Z3, Z3
-	VMOVDQU64      Z3, 128(R9)
+	VPORQ          128(R8), Z3, Z3
+	VMOVDQU64      Z3, 128(R8)
 	VGF2P8AFFINEQB $0x00, Z0, Z4, Z4
-	VPORQ          192(R9), Z4, Z4
-	VMOVDQU64      Z4, 192(R9)
+	VPORQ          192(R8), Z4, Z4
+	VMOVDQU64      Z4, 192(R8)
 	CMPQ           DX, BX
 	JCS            group
 	VZEROUPPER
@@ -1876,94 +1462,6 @@ plane_end:
 	VZEROUPPER
 	RET
 
-// func coverAVX512(hit *[256]byte, bits *byte, program *int32)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
-TEXT ·coverAVX512(SB), NOSPLIT, $0-24
-	MOVQ hit+0(FP), AX
-	MOVQ bits+8(FP), CX
-	MOVQ program+16(FP), DX
-	LEAQ 32(DX), BX
-	XORL SI, SI
-	MOVQ ·rotations+0(SB), DI
-
-shift:
-	MOVLQSX (DX)(SI*4), R8
-	TESTQ   R8, R8
-	JZ      next
-	VPXORQ  Z0, Z0, Z0
-	VPXORQ  Z1, Z1, Z1
-	VPXORQ  Z2, Z2, Z2
-	VPXORQ  Z3, Z3, Z3
-	TESTQ   R8, R8
-	JZ      source_end
-
-source:
-	MOVLQSX   (BX), R9
-	ADDQ      CX, R9
-	MOVQ      R9, R10
-	ANDQ      $+63, R10
-	ANDQ      $-64, R9
-	KMOVQ     4096(DI)(R10*8), K1
-	SHLQ      $0x06, R10
-	VMOVDQU64 (DI)(R10*1), Z4
-	VMOVDQU64 (R9), Z5
-	VMOVDQU64 64(R9), Z6
-	VPBLENDMB Z6, Z5, K1, Z5
-	VPERMB    Z5, Z4, Z5
-	VPORQ     Z5, Z0, Z0
-	VMOVDQU64 128(R9), Z5
-	VPBLENDMB Z5, Z6, K1, Z6
-	VPERMB    Z6, Z4, Z6
-	VPORQ     Z6, Z1, Z1
-	VMOVDQU64 192(R9), Z6
-	VPBLENDMB Z6, Z5, K1, Z5
-	VPERMB    Z5, Z4, Z5
-	VPORQ     Z5, Z2, Z2
-	VMOVDQU64 256(R9), Z5
-	VPBLENDMB Z5, Z6, K1, Z6
-	VPERMB    Z6, Z4, Z6
-	VPORQ     Z6, Z3, Z3
-	ADDQ      $0x00000004, BX
-	DECQ      R8
-	JNZ       source
-
-source_end:
-	MOVQ      $0x00000040, R8
-	SUBQ      SI, R8
-	VMOVQ     SI, X4
-	VMOVQ     R8, X5
-	VALIGNQ   $0x01, Z0, Z1, Z6
-	VPSLLQ    X5, Z6, Z6
-	VPSRLQ    X4, Z0, Z0
-	VPORQ     Z6, Z0, Z0
-	VPORQ     (AX), Z0, Z0
-	VMOVDQU64 Z0, (AX)
-	VALIGNQ   $0x01, Z1, Z2, Z6
-	VPSLLQ    X5, Z6, Z6
-	VPSRLQ    X4, Z1, Z1
-	VPORQ     Z6, Z1, Z1
-	VPORQ     64(AX), Z1, Z1
-	VMOVDQU64 Z1, 64(AX)
-	VALIGNQ   $0x01, Z2, Z3, Z6
-	VPSLLQ    X5, Z6, Z6
-	VPSRLQ    X4, Z2, Z2
-	VPORQ     Z6, Z2, Z2
-	VPORQ     128(AX), Z2, Z2
-	VMOVDQU64 Z2, 128(AX)
-	VALIGNQ   $0x01, Z3, Z3, Z6
-	VPSLLQ    X5, Z6, Z6
-	VPSRLQ    X4, Z3, Z3
-	VPORQ     Z6, Z3, Z3
-	VPORQ     192(AX), Z3, Z3
-	VMOVDQU64 Z3, 192(AX)
-
-next:
-	INCQ SI
-	CMPQ SI, $0x08
-	JNE  shift
-	VZEROUPPER
-	RET
-
 // func probeAVX512(candidates *[6][32]uint16, values *uint16, taps *byte, count int)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·probeAVX512(SB), NOSPLIT, $0-32
@@ -2129,7 +1627,7 @@ TEXT ·expandAVX2(SB), NOSPLIT, $0-32
 	MOVQ           tables+24(FP), BX
 	VBROADCASTI128 (BX), Y0
 	VBROADCASTI128 16(BX), Y1
-	VBROADCASTI128 32(BX), Y2
+	VPBROADCASTQ   32(BX), Y2
 	VBROADCASTI128 48(BX), Y3
 	VMOVDQU        splat0f<>+0(SB), Y4
 	TESTQ          DX, DX
@@ -2157,6 +1655,218 @@ vector:
 	JNZ        vector
 
 vector_end:
+	VZEROUPPER
+	RET
+
+// func witnessAVX2(left *[128]byte, open *byte, groups int, bits *byte, list *int32, turns int) int
+// Requires: AVX, AVX2
+TEXT ·witnessAVX2(SB), NOSPLIT, $0-56
+	MOVQ    left+0(FP), AX
+	MOVQ    open+8(FP), CX
+	MOVQ    groups+16(FP), DX
+	MOVQ    bits+24(FP), BX
+	MOVQ    list+32(FP), SI
+	MOVQ    turns+40(FP), DI
+	VMOVDQU splatff<>+0(SB), Y0
+	XORL    R8, R8
+	TESTQ   DX, DX
+	JZ      group_end
+
+group:
+	VPXOR (CX), Y0, Y1
+	VPXOR 32(CX), Y0, Y2
+	VPXOR 64(CX), Y0, Y3
+	VPXOR 96(CX), Y0, Y4
+	MOVQ  SI, R9
+	MOVQ  DI, R10
+
+test:
+	VPAND   Y1, Y2, Y5
+	VPAND   Y3, Y5, Y5
+	VPAND   Y4, Y5, Y5
+	VPTEST  Y0, Y5
+	JCS     next
+	DECQ    R10
+	JS      leftover
+	MOVLQSX (R9), R11
+	ADDQ    BX, R11
+	VPOR    (R11), Y1, Y1
+	VPOR    32(R11), Y2, Y2
+	VPOR    64(R11), Y3, Y3
+	VPOR    96(R11), Y4, Y4
+	MOVLQSX 4(R9), R11
+	ADDQ    BX, R11
+	VPOR    (R11), Y1, Y1
+	VPOR    32(R11), Y2, Y2
+	VPOR    64(R11), Y3, Y3
+	VPOR    96(R11), Y4, Y4
+	MOVLQSX 8(R9), R11
+	ADDQ    BX, R11
+	VPOR    (R11), Y1, Y1
+	VPOR    32(R11), Y2, Y2
+	VPOR    64(R11), Y3, Y3
+	VPOR    96(R11), Y4, Y4
+	MOVLQSX 12(R9), R11
+	ADDQ    BX, R11
+	VPOR    (R11), Y1, Y1
+	VPOR    32(R11), Y2, Y2
+	VPOR    64(R11), Y3, Y3
+	VPOR    96(R11), Y4, Y4
+	MOVLQSX 16(R9), R11
+	ADDQ    BX, R11
+	VPOR    (R11), Y1, Y1
+	VPOR    32(R11), Y2, Y2
+	VPOR    64(R11), Y3, Y3
+	VPOR    96(R11), Y4, Y4
+	MOVLQSX 20(R9), R11
+	ADDQ    BX, R11
+	VPOR    (R11), Y1, Y1
+	VPOR    32(R11), Y2, Y2
+	VPOR    64(R11), Y3, Y3
+	VPOR    96(R11), Y4, Y4
+	MOVLQSX 24(R9), R11
+	ADDQ    BX, R11
+	VPOR    (R11), Y1, Y1
+	VPOR    32(R11), Y2, Y2
+	VPOR    64(R11), Y3, Y3
+	VPOR    96(R11), Y4, Y4
+	MOVLQSX 28(R9), R11
+	ADDQ    BX, R11
+	VPOR    (R11), Y1, Y1
+	VPOR    32(R11), Y2, Y2
+	VPOR    64(R11), Y3, Y3
+	VPOR    96(R11), Y4, Y4
+	ADDQ    $0x00000020, R9
+	JMP     test
+
+leftover:
+	VPXOR   Y0, Y1, Y1
+	VMOVDQU Y1, (AX)
+	VPXOR   Y0, Y2, Y2
+	VMOVDQU Y2, 32(AX)
+	VPXOR   Y0, Y3, Y3
+	VMOVDQU Y3, 64(AX)
+	VPXOR   Y0, Y4, Y4
+	VMOVDQU Y4, 96(AX)
+	JMP     group_end
+
+next:
+	ADDQ $0x00000080, CX
+	ADDQ $0x00000080, BX
+	INCQ R8
+	DECQ DX
+	JNZ  group
+
+group_end:
+	MOVQ R8, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func coverAVX2(hit *[256]byte, bits *byte, program *int32)
+// Requires: AVX, AVX2
+TEXT ·coverAVX2(SB), NOSPLIT, $0-24
+	MOVQ hit+0(FP), AX
+	MOVQ bits+8(FP), CX
+	MOVQ program+16(FP), DX
+	LEAQ 32(DX), BX
+	XORL SI, SI
+
+shift:
+	MOVLQSX (DX)(SI*4), DI
+	TESTQ   DI, DI
+	JZ      next
+	VPXOR   Y0, Y0, Y0
+	VPXOR   Y1, Y1, Y1
+	VPXOR   Y2, Y2, Y2
+	VPXOR   Y3, Y3, Y3
+	VPXOR   Y4, Y4, Y4
+	VPXOR   Y5, Y5, Y5
+	VPXOR   Y6, Y6, Y6
+	VPXOR   Y7, Y7, Y7
+	TESTQ   DI, DI
+	JZ      source_end
+
+source:
+	MOVLQSX (BX), R8
+	ADDQ    CX, R8
+	VPOR    (R8), Y0, Y0
+	VPOR    32(R8), Y1, Y1
+	VPOR    64(R8), Y2, Y2
+	VPOR    96(R8), Y3, Y3
+	VPOR    128(R8), Y4, Y4
+	VPOR    160(R8), Y5, Y5
+	VPOR    192(R8), Y6, Y6
+	VPOR    224(R8), Y7, Y7
+	ADDQ    $0x00000004, BX
+	DECQ    DI
+	JNZ     source
+
+source_end:
+	MOVQ       $0x00000040, DI
+	SUBQ       SI, DI
+	VMOVQ      SI, X8
+	VMOVQ      DI, X9
+	VPERM2I128 $0x21, Y1, Y0, Y10
+	VPALIGNR   $0x08, Y0, Y10, Y10
+	VPSLLQ     X9, Y10, Y10
+	VPSRLQ     X8, Y0, Y0
+	VPOR       Y10, Y0, Y0
+	VPOR       (AX), Y0, Y0
+	VMOVDQU    Y0, (AX)
+	VPERM2I128 $0x21, Y2, Y1, Y0
+	VPALIGNR   $0x08, Y1, Y0, Y0
+	VPSLLQ     X9, Y0, Y0
+	VPSRLQ     X8, Y1, Y1
+	VPOR       Y0, Y1, Y1
+	VPOR       32(AX), Y1, Y1
+	VMOVDQU    Y1, 32(AX)
+	VPERM2I128 $0x21, Y3, Y2, Y0
+	VPALIGNR   $0x08, Y2, Y0, Y0
+	VPSLLQ     X9, Y0, Y0
+	VPSRLQ     X8, Y2, Y2
+	VPOR       Y0, Y2, Y2
+	VPOR       64(AX), Y2, Y2
+	VMOVDQU    Y2, 64(AX)
+	VPERM2I128 $0x21, Y4, Y3, Y0
+	VPALIGNR   $0x08, Y3, Y0, Y0
+	VPSLLQ     X9, Y0, Y0
+	VPSRLQ     X8, Y3, Y3
+	VPOR       Y0, Y3, Y3
+	VPOR       96(AX), Y3, Y3
+	VMOVDQU    Y3, 96(AX)
+	VPERM2I128 $0x21, Y5, Y4, Y0
+	VPALIGNR   $0x08, Y4, Y0, Y0
+	VPSLLQ     X9, Y0, Y0
+	VPSRLQ     X8, Y4, Y4
+	VPOR       Y0, Y4, Y4
+	VPOR       128(AX), Y4, Y4
+	VMOVDQU    Y4, 128(AX)
+	VPERM2I128 $0x21, Y6, Y5, Y0
+	VPALIGNR   $0x08, Y5, Y0, Y0
+	VPSLLQ     X9, Y0, Y0
+	VPSRLQ     X8, Y5, Y5
+	VPOR       Y0, Y5, Y5
+	VPOR       160(AX), Y5, Y5
+	VMOVDQU    Y5, 160(AX)
+	VPERM2I128 $0x21, Y7, Y6, Y0
+	VPALIGNR   $0x08, Y6, Y0, Y0
+	VPSLLQ     X9, Y0, Y0
+	VPSRLQ     X8, Y6, Y6
+	VPOR       Y0, Y6, Y6
+	VPOR       192(AX), Y6, Y6
+	VMOVDQU    Y6, 192(AX)
+	VPERM2I128 $0x21, Y7, Y7, Y0
+	VPALIGNR   $0x08, Y7, Y0, Y0
+	VPSLLQ     X9, Y0, Y0
+	VPSRLQ     X8, Y7, Y7
+	VPOR       Y0, Y7, Y7
+	VPOR       224(AX), Y7, Y7
+	VMOVDQU    Y7, 224(AX)
+
+next:
+	INCQ SI
+	CMPQ SI, $0x08
+	JNE  shift
 	VZEROUPPER
 	RET
 

@@ -11,10 +11,6 @@ func (avx512) Scan(low, high []uint16, target uint16) int {
 	return scanWith(scanAVX512, low, high, target)
 }
 
-func (avx512) Witness(left *[GroupBytes]byte, open, sets []byte, at int, list []int32) int {
-	return GroupBytes * witnessAVX512(left, first(open), len(open)/GroupBytes, &sets[at], first(list), len(list)/ListStep)
-}
-
 func (avx512) Spread(sets []byte, stride int, classes []byte, from uint8) {
 	spreadAVX512(&sets[0], stride, first(classes), len(classes)/Lanes, uint64(from))
 }
@@ -52,10 +48,6 @@ func (avx512) Match(pattern, gaps, classes []byte, class uint8) uint64 {
 
 func (avx512) Publish(planes []byte, stride, count int, classes []byte) {
 	publishAVX512(&planes[0], stride, count, &classes[0])
-}
-
-func (avx512) Cover(hit *Covered, sets []byte, at int, sources Sources) {
-	coverAVX512(hit, &sets[at], &sources[0])
 }
 
 func (avx512) Probe(candidates *Candidates, values []uint16, at int, taps []Tap) {

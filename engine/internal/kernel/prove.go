@@ -15,7 +15,7 @@ const (
 )
 
 // Expansion maps class c at heap i of an array to the value whose low byte is
-// [0][c%16] ^ [1][c/16] ^ [2][i%16], and whose high byte is [3][c/16].
+// [0][c%16] ^ [1][c/16] ^ [2][i%8], and whose high byte is [3][c/16].
 type Expansion [4][16]byte
 
 type proverKernels interface {
@@ -117,6 +117,6 @@ func (portable) Widen(open, base, above, equal []byte, pattern uint64) {
 
 func (portable) Expand(values []uint16, classes []byte, e *Expansion) {
 	for i, c := range classes {
-		values[i] = uint16(e[0][c&15]^e[1][c>>4]^e[2][i&15]) | uint16(e[3][c>>4])<<8
+		values[i] = uint16(e[0][c&15]^e[1][c>>4]^e[2][i&7]) | uint16(e[3][c>>4])<<8
 	}
 }

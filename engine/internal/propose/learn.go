@@ -6,12 +6,13 @@ import (
 
 	"nimseq/engine/internal/kernel"
 	"nimseq/engine/internal/space"
+	"nimseq/engine/internal/tape"
 )
 
 const (
-	// sieveReach bounds the lags in the filter.
-	sieveReach = 1 << 18
-	sieveTiles = 8
+	// sieveReach bounds the lags in the filter, in blocks.
+	sieveReach = 132
+	sieveTiles = 16
 )
 
 // learner grows the sieve's lists from the filter's own misses. A tap that would have caught a miss
@@ -19,30 +20,31 @@ const (
 // that way approaches a greedy cover, with no training pass.
 type learner struct {
 	// lists[tile][class] holds the taps of one range of lags that the filter tries for a class.
-	lists   *[sieveTiles][]kernel.Sources
-	byClass [][]space.Tap
+	lists *[sieveTiles][]kernel.Sources
 	// missed[class] lists heaps of the last block that had the class through a tap not listed.
 	missed [][]uint64
+	// misses counts them all, and taught says that they were few enough for comparing to pay.
+	misses int
+	taught bool
 }
 
 func (p *sieve) startLearning(w *Workspace) {
-	p.lists, p.missed, p.byClass = &w.sieves, make([][]uint64, p.Ceiling), make([][]space.Tap, 2*p.Ceiling)
+	p.lists, p.missed = &w.sieves, make([][]uint64, p.Ceiling)
 	for tile := range p.lists {
 		// Lists hold offsets into the ring, whose stride is the same for every ceiling.
 		p.lists[tile] = append(p.lists[tile], make([]kernel.Sources, max(0, p.Ceiling-len(p.lists[tile])))...)
-	}
-	for _, t := range p.Lags(p.block, sieveReach) {
-		p.byClass[t.Class] = append(p.byClass[t.Class], t)
 	}
 }
 
 // noteMisses records the classes below heap n's own that the filter let through.
 func (p *sieve) noteMisses(n uint64, h *sieved, own int) {
-	const most = 128
+	most := p.block/Tune("tol", 256) + Tune("lessons", 48)
 	for w, hit := range h.hit.Words()[:own/64+1] {
 		for late := hit &^ h.filtered[w]; late != 0; late &= late - 1 {
-			if class := 64*w + bits.TrailingZeros64(late); class < own && len(p.missed[class]) < most {
-				p.missed[class] = append(p.missed[class], n)
+			if class := 64*w + bits.TrailingZeros64(late); class < own {
+				if p.misses++; len(p.missed[class]) < most {
+					p.missed[class] = append(p.missed[class], n)
+				}
 			}
 		}
 	}
@@ -67,22 +69,32 @@ func (p *sieve) learn(class int) {
 	p.missed[class] = p.missed[class][:0]
 }
 
-// bestTap returns, of the taps that give heap n this class, one whose source class is most frequent.
-func (p *sieve) bestTap(n uint64, class int) (space.Tap, bool) {
-	v, values, wrap := p.Value(class, n), p.Tape.Flat(), p.Tape.Size()-1
-	for _, source := range p.Frequent {
-		for _, t := range p.byClass[source^class] {
-			if values[(n-uint64(t.Lag))&wrap]^t.Value == v {
-				return t, true
+// bestTap returns, of the first few taps that give heap n this class, the one whose source class is
+// most frequent.
+func (p *sieve) bestTap(n uint64, class int) (best space.Tap, ok bool) {
+	v, share := p.Value(class, n), -1.0
+	from, to := uint64(p.block), min(p.LastRare, uint64(p.reach)-p.Rule.Reach())
+	for range Tune("best", 4) {
+		part, outcome := p.Tape.Search(p.Kernels, p.splits, n, n, from, to, v)
+		if outcome != tape.Found {
+			break
+		}
+		value := p.Tape.Prefix[part]
+		for _, m := range p.splits {
+			lag, source := part+m.Removed, p.Class(value^v)
+			if !p.Common(value, part) && p.Tape.At(n-lag)^value == v && source < len(p.Share) && p.Share[source] > share {
+				best, share = space.Tap{Lag: int(lag), Value: value, Class: p.Class(value)}, p.Share[source]
 			}
 		}
+		// A tap far beyond the first found is not worth the search.
+		from, to = part+1, min(to, part*uint64(Tune("far", 4)))
 	}
-	return space.Tap{}, false
+	return best, share >= 0
 }
 
 // tileOf sorts lags into ranges that widen as rare heaps thin out.
 func tileOf(lag int) int {
-	bounds := [sieveTiles - 1]int{10 << 10, 20 << 10, 32 << 10, 46 << 10, 64 << 10, 96 << 10, 144 << 10}
-	tile, _ := slices.BinarySearch(bounds[:], lag)
+	bounds := [sieveTiles - 1]int{5, 8, 12, 16, 20, 24, 29, 34, 40, 47, 55, 66, 80, 100, 140}
+	tile, _ := slices.BinarySearch(bounds[:], lag>>10)
 	return tile
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
+	"nimseq/engine/game"
 	"nimseq/engine/internal/kernel"
 	"nimseq/engine/internal/space"
 	"nimseq/engine/internal/tape"
@@ -20,12 +21,13 @@ import (
 type sieve struct {
 	Setting
 	learner
-	block   int
-	sets    *tape.Ring
-	far     []space.Rare
-	probes  []kernel.Tap // the far taps, placed for the block in hand
-	covered []kernel.Covered
-	heaps   []sieved
+	splits       []game.Move
+	block, reach int
+	sets         *tape.Ring
+	far          []space.Rare
+	probes       []kernel.Tap // the far taps, placed for the block in hand
+	covered      []kernel.Covered
+	heaps        []sieved
 }
 
 // sieved is what is known of one heap's options through far taps.
@@ -38,10 +40,11 @@ type sieved struct {
 }
 
 func planSieve(s Setting) Plan {
-	shape := tape.Shape{Rows: s.Ceiling, Bits: true, Reach: sieveReach, Ahead: kernel.CoverHeaps}
+	block := s.blockSize(kernel.CoverHeaps)
+	shape := tape.Shape{Rows: s.Ceiling, Bits: true, Reach: sieveReach * block, Ahead: kernel.CoverHeaps}
 	lists := uint64(s.Ceiling) * uint64(len(s.Taps))
 	return Plan{Memory: shape.Memory() + lists, Start: func(w *Workspace) Proposer {
-		p := &sieve{Setting: s, block: s.blockSize(kernel.CoverHeaps), sets: &w.rows}
+		p := &sieve{Setting: s, splits: s.Rule.Splits(), block: block, reach: shape.Reach, sets: &w.rows}
 		p.sets.Reshape(shape)
 		p.sets.Load(s.Tape, s.Mask, s.From, 0, p.sets.SetBit)
 		p.far = asParts(s.Space.From(p.block))
@@ -125,12 +128,11 @@ func (p *sieve) free(h *sieved, from int) int {
 
 // compare goes on until each of 32 heaps has a class that no far tap gives.
 func (p *sieve) compare(b Block, first int) {
-	// A pass over the taps for all lanes costs as much as marking this many lanes one by one.
-	passInLanes := Tune("pass", 4)
-	const mostPasses = 4
 	heaps := p.heaps[first:][:kernel.ProbeLanes]
 	open := uint32(1<<kernel.ProbeLanes - 1)
-	for pass := 0; pass < mostPasses && bits.OnesCount32(open) >= passInLanes; pass++ {
+	// A pass for all lanes costs about as much as marking one, and the longer a lane has stayed open,
+	// the less likely the next pass is to close it.
+	for pass := 0; bits.OnesCount32(open)*p.Kernels.ScanWidth() > Tune("pass", 12)*(pass+1) && p.taught; pass++ {
 		var candidates kernel.Candidates
 		var classes [kernel.ProbeRounds][kernel.ProbeLanes]int
 		for lane := range heaps {
@@ -150,9 +152,6 @@ func (p *sieve) compare(b Block, first int) {
 					heaps[lane].hit.Set(uint(class))
 				}
 			}
-		}
-		if bits.OnesCount32(open) > kernel.ProbeLanes-passInLanes {
-			break // the filter has yet to learn
 		}
 	}
 	for ; open != 0; open &= open - 1 {
@@ -175,14 +174,14 @@ func (p *sieve) markAll(b Block, i int) {
 
 func (p *sieve) Propose(b Block) uint64 {
 	// Parts up to the last rare heap are always in memory.
-	splits, near := p.Rule.Splits(), min(uint64(p.block), p.LastRare)
+	near := min(uint64(p.block), p.LastRare)
 	for n := b.From; n < b.To; n++ {
 		h := &p.heaps[n-b.From]
 		class := p.free(h, 0)
 		for ; class < p.Ceiling; class = p.free(h, class+1) {
 			// Any move to a common value goes through a tap, so searching the small parts tries the near ones.
 			v := p.Value(class, n)
-			if _, outcome := p.Tape.Search(p.Kernels, splits, n, n, 1, near, v); outcome == tape.Found || p.Tape.Unsplit(p.Rule, n, v) {
+			if _, outcome := p.Tape.Search(p.Kernels, p.splits, n, n, 1, near, v); outcome == tape.Found || p.Tape.Unsplit(p.Rule, n, v) {
 				continue
 			}
 			if class >= h.tried {
@@ -198,6 +197,17 @@ func (p *sieve) Propose(b Block) uint64 {
 		p.Tape.Set(n, p.Value(class, n))
 		p.noteMisses(n, h, class)
 	}
+	p.taught = p.misses < 64*int(b.To-b.From)
+	if Tune("dbg", 0) == 1 && b.Index%16 == 0 {
+		t := 0
+		for _, l := range p.lists {
+			for _, c := range l {
+				t += len(c)
+			}
+		}
+		println("sieve", b.From, t, p.misses*10/int(b.To-b.From))
+	}
+	p.misses = 0
 	p.sets.Spread(p.Tape, p.Mask, b.From, b.To)
 	return b.To
 }

@@ -47,8 +47,11 @@ type Index struct {
 	Setting
 	sets   tape.Ring
 	splits []game.Move
-	// lags[c] lists, in bytes, the lags of the common small parts of class c.
+	// lags[c] lists the lags of the common small parts of class c.
 	lags [][]int32
+	// lessons outlive a Start, unless their offsets lose their meaning; that makes a new edition.
+	lessons []*lessons
+	edition int
 	// stale[c] is a heap from which on row c is clear without being cleared.
 	stale []atomic.Uint64
 }
@@ -58,6 +61,13 @@ type Counts [][2]uint64
 
 // Start loads the heaps before s.From.
 func (x *Index) Start(s Setting) {
+	if s.Depth != x.Depth || s.Ahead != x.Ahead {
+		x.lessons = nil
+		x.edition++
+	}
+	for len(x.lessons) < s.Ceiling {
+		x.lessons = append(x.lessons, new(lessons))
+	}
 	x.Setting, x.splits, x.lags = s, s.Rule.Splits(), make([][]int32, 2*s.Ceiling)
 	x.sets.Reshape(s.shape())
 	x.sets.Load(s.Tape, s.Mask, s.From, 0, x.sets.SetBit)
@@ -66,11 +76,12 @@ func (x *Index) Start(s Setting) {
 		x.soil(class, s.From)
 	}
 	// A part below half of every heap to come leaves another that is larger, so the split is legal.
-	deepest := min(uint64(s.Depth), s.From/2-1, uint64(len(s.Tape.Prefix))-1)
+	deepest := min(uint64(s.Depth), s.From/2-1, uint64(len(s.Tape.Prefix))-1, s.From-s.Tape.Start(s.From))
 	for _, m := range x.splits {
 		for lag := tape.RoundUp(m.Removed+1, 8); lag <= deepest; lag += 8 {
 			if v := s.Tape.Prefix[lag-m.Removed]; s.Common(v, lag-m.Removed) {
-				x.lags[s.Class(v)] = append(x.lags[s.Class(v)], int32(lag/8))
+				lags := &x.lags[s.Class(v)]
+				*lags = append(*lags, int32(lag))
 			}
 		}
 	}

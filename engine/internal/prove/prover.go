@@ -11,38 +11,21 @@ import (
 // Prover is one thread's lists and scratch. The zero Prover is ready, and one may serve any number
 // of Starts of an Index while the mask stays the same.
 type Prover struct {
-	// Depth is at least the smaller part of every witness used.
+	// Depth is at least the smaller part of every witness that this prover found or listed.
 	Depth uint64
 
 	lists []list
-	// The lists hold offsets for an index with this stride and depth.
-	stride, reach int
-	open, above   [tape.Edge / 8]byte
-	left          [kernel.GroupBytes]byte
-}
-
-// list holds the offsets of the bitsets to try for one target, the last repeated to fill a step.
-type list struct {
-	entries []int32
-	learned int
-	// credit is what scans have cost, less what learning has, in about cycles. It keeps the
-	// prover from hunting for entries that are not there.
-	credit int
-}
-
-func (l *list) add(entry int32) {
-	l.entries = l.entries[:l.learned]
-	l.learned++
-	for len(l.entries) < tape.RoundUp(l.learned, kernel.ListStep) {
-		l.entries = append(l.entries, entry)
-	}
+	// edition is that of the lessons from which the lists were copied.
+	edition     int
+	open, above [tape.Edge / 8]byte
+	left        [kernel.GroupBytes]byte
 }
 
 // Prove settles the heaps from..to-1, once they and all before them are in the index. It returns `to`,
 // or the first heap that has a rare value below its candidate with no witness in memory.
 func (p *Prover) Prove(x *Index, from, to uint64, counts Counts) uint64 {
-	if p.stride != x.sets.Stride || p.reach != x.Depth {
-		p.lists, p.stride, p.reach = nil, x.sets.Stride, x.Depth
+	if p.edition != x.edition {
+		p.lists, p.edition = nil, x.edition
 	}
 	p.lists = append(p.lists, make([]list, max(0, x.Ceiling-len(p.lists)))...)
 	size := int(to-from) / 8
@@ -92,6 +75,7 @@ func (p *Prover) settle(x *Index, target int, from, doubt uint64, open []byte) u
 	l, at := &p.lists[target], x.sets.At(from)
 	open = open[:tape.RoundUp(int(doubt-from+7)/8, kernel.GroupBytes)]
 	for group := 0; group < len(open); group += kernel.GroupBytes {
+		l.catchUp(x.lessons[target])
 		group += x.Kernels.Witness(&p.left, open[group:], x.sets.Bytes, at+group, l.entries)
 		if group < len(open) {
 			if n, ok := p.leftovers(x, target, from+8*uint64(group), at+group); !ok {
@@ -112,7 +96,7 @@ func (p *Prover) leftovers(x *Index, target int, first uint64, at int) (uint64, 
 	}
 	l := &p.lists[target]
 	// The longer the list, the less one more entry catches, and the more leftovers it takes to pay for one.
-	lessons := count - l.learned/Tune("entries", 128)
+	lessons := count - l.known/entriesPerLeftover
 	for w := range left {
 		for ; left[w] != 0; left[w] &= left[w] - 1 {
 			lane := 64*w + bits.TrailingZeros64(left[w])
@@ -122,11 +106,11 @@ func (p *Prover) leftovers(x *Index, target int, first uint64, at int) (uint64, 
 				continue
 			}
 			if lessons > 0 && l.credit >= 0 {
-				class, lag, tries := x.bestPart(target, at+lane/8, lane%8)
+				class, lag, tries := x.bestPart(target, n)
 				if l.credit -= tries; lag > 0 {
-					entry := class*x.sets.Stride - lag
-					l.add(int32(entry))
-					p.Depth = max(p.Depth, 8*uint64(lag))
+					entry := class*x.sets.Stride - lag/8
+					x.lessons[target].add(int32(entry))
+					p.Depth = max(p.Depth, uint64(lag))
 					lessons -= x.strike(left[w:], at+8*w+entry, left[w]&-left[w])
 					continue
 				}
@@ -136,23 +120,21 @@ func (p *Prover) leftovers(x *Index, target int, first uint64, at int) (uint64, 
 				return n, false
 			}
 			p.Depth = max(p.Depth, part)
-			l.credit += 200 + int(part)/x.Kernels.ScanWidth()
+			l.credit += credit + int(part)/x.Kernels.ScanWidth()/2
 		}
 	}
 	return 0, true
 }
 
-// bestPart looks for a witness for one heap whose larger part has as frequent a class as may be.
-// It returns that class and the lag in bytes, which is 0 if there is none.
-func (x *Index) bestPart(target, at, bit int) (class, lag, tries int) {
+// bestPart looks for a witness for heap n whose larger part has as frequent a class as may be.
+// It returns that class and the lag, which is 0 if there is none.
+func (x *Index) bestPart(target int, n uint64) (class, lag, tries int) {
 	for _, class := range x.Frequent[:min(len(x.Frequent), Tune("partners", 256))] {
-		row, lane := x.sets.Bytes[class*x.sets.Stride:], byte(1)<<bit
-		for i, lag := range x.lags[class^target] {
-			if row[at-int(lag)]&lane != 0 {
-				return class, int(lag), tries + i
-			}
+		lags := x.lags[class^target]
+		if i := x.Tape.Find(n, lags, x.Value(class, n)); i >= 0 {
+			return class, int(lags[i]), tries + i
 		}
-		tries += len(x.lags[class^target])
+		tries += len(lags) + 8
 	}
 	return 0, 0, tries
 }
@@ -170,3 +152,5 @@ func (x *Index) strike(left []uint64, offset int, spared uint64) (struck int) {
 	left[0] |= spared
 	return struck
 }
+
+var entriesPerLeftover, credit = Tune("entries", 128), Tune("credit", 100)

@@ -238,6 +238,9 @@ func (f *flow) prove(c *chunk) task {
 func (f *flow) deliver(c *chunk) task {
 	c.busy = true
 	to := min(c.to, f.end, f.doubt)
+	if propose.Tune("dbg", 0) == 1 && to != c.to {
+		println("doubt", to)
+	}
 	return func(*prove.Prover) func() {
 		var counts [2][]uint64
 		if to == c.to {

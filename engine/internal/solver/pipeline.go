@@ -37,10 +37,9 @@ func (s *Solver) settled(end uint64) bool {
 		return true
 	}
 	// A start and a rollback cost about as much as this many heaps on the exact path.
-	const restart = 4096
+	restart := uint64(4096 + len(rare))
 	const recent = 4
-	return s.sparse() && n >= 4*restart && end-n >= restart/4 &&
-		(len(rare) < recent || n-rare[len(rare)-recent].Heap >= recent*restart)
+	return s.sparse() && n >= 4*restart && end-n >= 1024 && (len(rare) < recent || n-rare[len(rare)-recent].Heap >= recent*restart)
 }
 
 // pipeline delivers heaps up to end, or up to the first one in doubt.

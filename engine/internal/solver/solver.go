@@ -36,8 +36,9 @@ type Solver struct {
 	// exactUntil keeps the pipeline off the heaps below it.
 	exactUntil uint64
 
-	marks []byte
-	fast  *fastPath
+	marks   []byte
+	abreast []abreastMarks
+	fast    *fastPath
 }
 
 // fastPath is what the pipeline keeps between its starts, while the mask stays the same.

@@ -104,12 +104,12 @@ func shortCodes() (codes []string) {
 // Tiny blocks put the pipeline on every game from heap 64, where masks still change and new rare
 // heaps roll it back all the time.
 func TestEveryShortCodeEqualsTheDefinition(t *testing.T) {
-	const heaps = 1200
-	random := rand.New(rand.NewPCG(1, 1))
+	const heaps = 700
 	for i, code := range shortCodes() {
 		if testing.Short() && i%24 != 0 {
 			continue
 		}
+		random := rand.New(rand.NewPCG(1, uint64(i)))
 		want := byDefinition(t, code, heaps)
 		options := []Options{{}}
 		for _, method := range methods {

@@ -46,3 +46,19 @@ func mark8(marks *Marks, a, b, c, d, e, f, g, h uint16) {
 	marks[a], marks[b], marks[c], marks[d] = Given, Given, Given, Given
 	marks[e], marks[f], marks[g], marks[h] = Given, Given, Given, Given
 }
+
+// Abreast is the number of heaps that MarkAbreast takes.
+const Abreast = 8
+
+// MarkAbreast is Mark for rest and the seven after it, whose partners lie side by side.
+// The window must be mirrored.
+func (t *Tape) MarkAbreast(marks *[space.MaxValue + 1][Abreast]byte, rest uint64, parts []space.Rare) {
+	window, wrap := unsafe.Pointer(&t.window[0]), t.mask
+	_ = marks[0]
+	for _, p := range parts {
+		w, v := (*[Abreast]uint16)(unsafe.Add(window, 2*((rest-p.Heap)&wrap))), p.Value
+		a, b, c, d, e, f, g, h := w[0]^v, w[1]^v, w[2]^v, w[3]^v, w[4]^v, w[5]^v, w[6]^v, w[7]^v
+		marks[a][0], marks[b][1], marks[c][2], marks[d][3] = Given, Given, Given, Given
+		marks[e][4], marks[f][5], marks[g][6], marks[h][7] = Given, Given, Given, Given
+	}
+}

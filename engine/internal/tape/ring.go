@@ -87,9 +87,10 @@ func (r *Ring) Lap() uint64 { return uint64(r.size) << r.shift }
 // Load sets the ring's history before heap n to `blank`, then calls put for each common heap in it
 // that the window holds. Place i is a byte's offset in a row, or a bit's.
 func (r *Ring) Load(t *Tape, mask space.Mask, n uint64, blank byte, put func(i, class int)) {
-	end := r.At(n)
+	// No lag reaches before heap 0.
+	end, reach := r.At(n), int(min(uint64(r.reach), n>>r.shift))
 	for row := range r.rows {
-		history := r.Bytes[row*r.Stride:][end-r.reach : end]
+		history := r.Bytes[row*r.Stride:][end-reach : end]
 		clear(history)
 		for i := 0; blank != 0 && i < len(history); i++ {
 			history[i] = blank
@@ -101,7 +102,7 @@ func (r *Ring) Load(t *Tape, mask space.Mask, n uint64, blank byte, put func(i, 
 		}
 	}
 	for row := range r.rows {
-		r.mirror(row, end-r.reach, end)
+		r.mirror(row, end-reach, end)
 	}
 }
 

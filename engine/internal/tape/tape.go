@@ -138,3 +138,14 @@ func (t *Tape) Unsplit(rule game.Octal, n uint64, target uint16) bool {
 	}
 	return target == 0 && rule.TakesWhole(n)
 }
+
+// Find returns the first i with G(n - lags[i]) == v, or -1.
+func (t *Tape) Find(n uint64, lags []int32, v uint16) int {
+	window, wrap := t.window, t.mask
+	for i, lag := range lags {
+		if window[(n-uint64(lag))&wrap] == v {
+			return i
+		}
+	}
+	return -1
+}

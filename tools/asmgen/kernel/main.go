@@ -12,7 +12,6 @@ func main() {
 	ConstraintExpr("amd64,!purego")
 	for _, s := range []isa{avx2, avx512} {
 		s.scan()
-		s.witness()
 		s.spread()
 		s.count()
 		s.widen()
@@ -25,11 +24,13 @@ func main() {
 		s.clash()
 		s.match()
 		s.publish()
-		s.cover()
 		s.probe()
 		s.farSets()
 	}
+	// These gain nothing from width: expand is bound by its stores, the others by loads that straddle lines.
 	expand()
+	witness()
+	cover()
 	for planes := 2; planes <= 12; planes++ {
 		permute(planes)
 	}

@@ -24,7 +24,7 @@ func (s isa) gather(width int) {
 	sum := s.zeros(width / s.bytes)
 	advance(program, 12)
 	repeat("source", sources, func() {
-		s.orFrom(relative(planes, at(program, 0)), rotations, sum, len(sum)*tune("DG")/16)
+		s.orRotated(relative(planes, at(program, 0)), rotations, sum)
 		advance(program, 4)
 	})
 	low, high := s.vector(), s.vector()

@@ -57,10 +57,11 @@ func (s isa) scan() {
 }
 
 // witness keeps a group's settled heaps in registers and looks for open ones after every eight entries.
-func (s isa) witness() {
+func witness() {
+	s := avx2
 	p := s.function("witness", "left *[128]byte, open *byte, groups int, bits *byte, list *int32, turns int", "int")
 	left, open, groups, bits, list, turns := p[0], p[1], p[2], p[3], p[4], p[5]
-	ones, rotations := s.load(splat(0xff)), s.rotations()
+	ones := s.load(splat(0xff))
 	done := zero()
 	repeat("group", groups, func() {
 		settled := make([]reg.VecVirtual, 128/s.bytes)
@@ -72,21 +73,14 @@ func (s isa) witness() {
 		Label("test")
 		all := s.vector()
 		s.and(settled[0], settled[1], all)
-		if s.wide() {
-			k := K()
-			VPCMPD(U8(4), ones, all, k)
-			KORTESTW(k, k)
-			JZ(LabelRef("next"))
-		} else {
-			s.and(settled[2], all, all)
-			s.and(settled[3], all, all)
-			VPTEST(ones, all)
-			JCS(LabelRef("next"))
-		}
+		s.and(settled[2], all, all)
+		s.and(settled[3], all, all)
+		VPTEST(ones, all)
+		JCS(LabelRef("next"))
 		DECQ(rest)
 		JS(LabelRef("leftover"))
 		for e := range 8 {
-			s.orFrom(relative(bits, at(entry, 4*e)), rotations, settled, 2*tune("DW"))
+			s.orFrom(relative(bits, at(entry, 4*e)), settled)
 		}
 		advance(entry, 32)
 		JMP(LabelRef("test"))
@@ -193,7 +187,6 @@ func (s isa) widen() {
 	finish()
 }
 
-// expand is bound by its stores, so one width serves.
 func expand() {
 	s := avx2
 	p := s.function("expand", "values *uint16, classes *byte, vectors int, tables *[4][16]byte", "")
@@ -201,7 +194,11 @@ func expand() {
 	var tables [4]reg.VecVirtual
 	for i := range tables {
 		tables[i] = YMM()
-		VBROADCASTI128(at(p[3], 16*i), tables[i])
+		if i == 2 {
+			VPBROADCASTQ(at(p[3], 16*i), tables[i])
+		} else {
+			VBROADCASTI128(at(p[3], 16*i), tables[i])
+		}
 	}
 	nibble := s.load(splat(15))
 	repeat("vector", vectors, func() {

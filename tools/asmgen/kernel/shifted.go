@@ -1,17 +1,14 @@
 package main
 
 import (
-	"os"
-	"strconv"
-
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
 // A 64-byte load that straddles two cache lines takes two to three times as long as one that does not.
-// So the AVX-512 kernels read whole lines, blend each with the next, and rotate the blend into place.
-// The rotations are a table in engine/internal/kernel: 64 index vectors, then 64 blend masks.
+// So the AVX-512 kernels for long stretches read whole lines, blend each with the next, and rotate the blend into place.
+// The rotations are a table in engine/internal/kernel: 64 byte orders, then 64 blend masks.
 const blendMasks = 64 * 64
 
 // rotations loads the table's address, where there is use for it.
@@ -34,15 +31,21 @@ func lines(address, rotations reg.GPVirtual) (reg.VecVirtual, reg.OpmaskVirtual)
 	return rotation, fromNext
 }
 
-// orFrom ORs the bytes at any address into sum, and spoils the address. It reads the first `direct`
-// vectors as they lie, which keeps the load ports busy while the others are rotated.
-func (s isa) orFrom(source, rotations reg.GPVirtual, sum []reg.VecVirtual, direct int) {
-	if !s.wide() || len(sum) == 1 {
-		direct = len(sum)
-	}
-	for i, v := range sum[:direct] {
+// orFrom ORs the bytes at any address into sum.
+func (s isa) orFrom(source reg.GPVirtual, sum []reg.VecVirtual) {
+	for i, v := range sum {
 		s.or(at(source, i*s.bytes), v, v)
 	}
+}
+
+// orRotated is orFrom for many vectors, and spoils the address. It reads a third of them as they lie,
+// which keeps the load ports busy while the others are rotated.
+func (s isa) orRotated(source, rotations reg.GPVirtual, sum []reg.VecVirtual) {
+	direct := len(sum) / 3
+	if !s.wide() || len(sum) < 8 {
+		direct = len(sum)
+	}
+	s.orFrom(source, sum[:direct])
 	if direct == len(sum) {
 		return
 	}
@@ -56,5 +59,3 @@ func (s isa) orFrom(source, rotations reg.GPVirtual, sum []reg.VecVirtual, direc
 		line = next
 	}
 }
-
-func tune(name string) int { n, _ := strconv.Atoi(os.Getenv(name)); return n }

@@ -9,12 +9,13 @@ import (
 )
 
 // cover ORs the sources that share a bit shift, and shifts their sum once.
-func (s isa) cover() {
+func cover() {
+	s := avx2
 	p := s.function("cover", "hit *[256]byte, bits *byte, program *int32", "")
 	hit, bits, counts := p[0], p[1], p[2]
 	entry := GP64()
 	LEAQ(at(counts, 32), entry)
-	shift, rotations := zero(), s.rotations()
+	shift := zero()
 
 	Label("shift")
 	sources := GP64()
@@ -23,7 +24,7 @@ func (s isa) cover() {
 	JZ(LabelRef("next"))
 	sum := s.zeros(256 / s.bytes)
 	repeat("source", sources, func() {
-		s.orFrom(relative(bits, at(entry, 0)), rotations, sum, 0)
+		s.orFrom(relative(bits, at(entry, 0)), sum)
 		advance(entry, 4)
 	})
 	right, left, rest := XMM(), XMM(), GP64()
@@ -34,12 +35,8 @@ func (s isa) cover() {
 	for i, v := range sum {
 		// The last word takes its top bits from anywhere: no caller reads it.
 		following, carry := sum[min(i+1, len(sum)-1)], s.vector()
-		if s.wide() {
-			VALIGNQ(U8(1), v, following, carry)
-		} else {
-			VPERM2I128(U8(0x21), following, v, carry)
-			VPALIGNR(U8(8), v, carry, carry)
-		}
+		VPERM2I128(U8(0x21), following, v, carry)
+		VPALIGNR(U8(8), v, carry, carry)
 		VPSLLQ(left, carry, carry)
 		VPSRLQ(right, v, v)
 		s.or(carry, v, v)

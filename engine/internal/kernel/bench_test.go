@@ -1,0 +1,160 @@
+package kernel
+
+import (
+	"math/rand/v2"
+	"testing"
+)
+
+// each times a kernel in every set. The rate is the bytes that it reads, from the first-level cache.
+func each(b *testing.B, bytes int, prepare func(k Set, d dice) func()) {
+	b.Helper()
+	for _, k := range Available() {
+		b.Run(k.Name(), func(b *testing.B) {
+			run := prepare(k, dice{rand.New(rand.NewPCG(1, 0))})
+			b.SetBytes(int64(bytes))
+			for b.Loop() {
+				run()
+			}
+		})
+	}
+}
+
+const benchReach = 16 << 10
+
+// BenchmarkLoads is the yardstick: the lightest kernel, with every load on a cache line.
+func BenchmarkLoads(b *testing.B) {
+	each(b, 256*Lanes*16, func(k Set, d dice) func() {
+		taps := make([]Tap, 256*16)
+		for i := range taps {
+			taps[i] = ClassTap(Lanes*(i%256), 0)
+		}
+		classes := d.bits(benchReach+Slack, 2)
+		return func() { k.Clash(classes, benchReach, taps) }
+	})
+}
+
+func BenchmarkScan(b *testing.B) {
+	each(b, 4*4096, func(k Set, d dice) func() {
+		values := below[uint16](d, 2*4096+3, 256)
+		return func() { k.Scan(values[:4096], values[4099:], 256) }
+	})
+}
+
+func BenchmarkWitness(b *testing.B) {
+	each(b, 256*GroupBytes, func(k Set, d dice) func() {
+		open, sets, list := d.bits(GroupBytes, 1), make([]byte, benchReach+Slack), make([]int32, 256)
+		for i := range list {
+			list[i] = int32(-d.IntN(benchReach))
+		}
+		var left [GroupBytes]byte
+		return func() { k.Witness(&left, open, sets, benchReach, list) }
+	})
+}
+
+func BenchmarkSpread(b *testing.B) {
+	each(b, benchReach, func(k Set, d dice) func() {
+		sets, classes := make([]byte, benchReach), below[byte](d, benchReach, 16)
+		return func() { k.Spread(sets, benchReach/8+64, classes, 0) }
+	})
+}
+
+func BenchmarkCount(b *testing.B) {
+	each(b, 8192, func(k Set, d dice) func() {
+		set := d.bits(8192, 2)
+		return func() { k.Count(set) }
+	})
+}
+
+func BenchmarkWiden(b *testing.B) {
+	each(b, 3*8192, func(k Set, d dice) func() {
+		open, above, equal := d.bits(8192, 2), d.bits(8192, 2), d.bits(8192, 2)
+		return func() { k.Widen(open, open, above, equal, 1) }
+	})
+}
+
+func BenchmarkExpand(b *testing.B) {
+	each(b, 8192, func(k Set, d dice) func() {
+		values, classes, e := make([]uint16, 8192), below[byte](d, 8192, 16), new(Expansion)
+		return func() { k.Expand(values, classes, e) }
+	})
+}
+
+func BenchmarkGather(b *testing.B) {
+	const groups = 64
+	program := dice{rand.New(rand.NewPCG(1, 0))}.program(groups, 1088, benchReach)
+	each(b, 1024*(len(program)-3*groups), func(k Set, d dice) func() {
+		hit, planes := make([]byte, 4*1088), d.bits(benchReach+Slack+64, 80)
+		return func() { k.Gather(hit, planes, benchReach, program, 1024) }
+	})
+}
+
+// BenchmarkPermute counts the ten planes that Gather would have read.
+func BenchmarkPermute(b *testing.B) {
+	each(b, 512*10*Lanes, func(k Set, d dice) func() {
+		hit, classes, taps := make([]byte, 10*Lanes), below[byte](d, benchReach+Slack, 80), d.taps(512, 1, benchReach, 64)
+		return func() { k.Permute(hit, Lanes, 10, classes, benchReach, taps) }
+	})
+}
+
+func BenchmarkMex(b *testing.B) {
+	each(b, 10*Lanes, func(k Set, d dice) func() {
+		hit, classes := d.bits(10*Lanes, 1), make([]byte, Lanes)
+		return func() { k.Mex(classes, hit, Lanes, 10) }
+	})
+}
+
+func BenchmarkClash(b *testing.B) {
+	each(b, 256*Lanes, func(k Set, d dice) func() {
+		classes, taps := below[byte](d, 1024+Slack, 80), d.taps(256, 1, 1024, 64)
+		return func() { k.Clash(classes, 1024, taps) }
+	})
+}
+
+func BenchmarkMatch(b *testing.B) {
+	each(b, 3*1024, func(k Set, d dice) func() {
+		pattern, gaps, classes := below[byte](d, 1024, 64), below[byte](d, 1024, 2), below[byte](d, 2048, 64)
+		return func() { k.Match(pattern, gaps, classes[7:], 9) }
+	})
+}
+
+func BenchmarkPublish(b *testing.B) {
+	each(b, Lanes, func(k Set, d dice) func() {
+		planes, classes := make([]byte, 10*Lanes), below[byte](d, Lanes, 80)
+		return func() { k.Publish(planes, Lanes, 10, classes) }
+	})
+}
+
+func BenchmarkCover(b *testing.B) {
+	each(b, 320*coverBytes, func(k Set, d dice) func() {
+		var sources Sources
+		for range 320 {
+			sources = sources.Add(-d.IntN(8 * benchReach))
+		}
+		hit, sets := new(Covered), d.bits(benchReach+Slack, 100)
+		return func() { k.Cover(hit, sets, benchReach, sources) }
+	})
+}
+
+func BenchmarkProbe(b *testing.B) {
+	each(b, 2048*2*ProbeLanes, func(k Set, d dice) func() {
+		values, taps := below[uint16](d, benchReach/2+Slack, 1024), make([]Tap, 2048)
+		for i := range taps {
+			taps[i] = ValueTap(4*i+d.IntN(4), uint16(d.IntN(1024)))
+		}
+		candidates := new(Candidates)
+		return func() { k.Probe(candidates, values, 0, taps) }
+	})
+}
+
+// The registers' rates count a byte for each heap.
+func BenchmarkRegister16(b *testing.B) { benchRegister(b, 16, 6, 4, 11) }
+func BenchmarkRegister32(b *testing.B) { benchRegister(b, 32, 2, 10, 20) }
+
+func benchRegister(b *testing.B, classes, leastLag, near, far int) {
+	b.Helper()
+	each(b, benchReach, func(k Set, d dice) func() {
+		taps := append(d.taps(near-2, leastLag, 17, classes), ClassTap(leastLag, 0), ClassTap(29, 1))
+		r, bytes := k.Register(append(taps, d.taps(far, Lanes, 1024, classes)...), classes), below[byte](d, 1024+benchReach+Slack, classes)
+		return func() { r.Run(bytes, 1024, benchReach) }
+	})
+}
