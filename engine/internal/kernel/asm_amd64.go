@@ -41,6 +41,12 @@ func probeAVX2(candidates *[6][32]uint16, values *uint16, taps *byte, count int)
 func farSetsAVX2(sets *[64]uint32, classes *byte, taps *byte, count int)
 
 //go:noescape
+func step3AVX2(classes *byte, heaps int, plan *byte, mid *byte, far *byte) int
+
+//go:noescape
+func step6AVX2(classes *byte, heaps int, plan *byte, mid *byte, far *byte) int
+
+//go:noescape
 func scanAVX512(low *uint16, high *uint16, turns int, target uint64) int
 
 //go:noescape
@@ -78,6 +84,12 @@ func probeAVX512(candidates *[6][32]uint16, values *uint16, taps *byte, count in
 
 //go:noescape
 func farSetsAVX512(sets *[64]uint32, classes *byte, taps *byte, count int)
+
+//go:noescape
+func step3AVX512(classes *byte, heaps int, plan *byte, mid *byte, far *byte) int
+
+//go:noescape
+func step6AVX512(classes *byte, heaps int, plan *byte, mid *byte, far *byte) int
 
 //go:noescape
 func expandAVX2(values *uint16, classes *byte, vectors int, tables *[4][16]byte)
@@ -120,12 +132,6 @@ func permute11AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int
 
 //go:noescape
 func permute12AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
-
-//go:noescape
-func step3AVX2(classes *byte, heaps int, plan *byte, mid *byte, far *byte) int
-
-//go:noescape
-func step6AVX2(classes *byte, heaps int, plan *byte, mid *byte, far *byte) int
 
 //go:noescape
 func rows1AVX2(classes *byte, sets *[64]uint32, pending *[64]uint32, plan *uint32) uint64

@@ -903,6 +903,372 @@ DATA splat10<>+48(SB)/8, $0x1010101010101010
 DATA splat10<>+56(SB)/8, $0x1010101010101010
 GLOBL splat10<>(SB), RODATA|NOPTR, $64
 
+// func step3AVX2(classes *byte, heaps int, plan *byte, mid *byte, far *byte) int
+// Requires: AVX, AVX2
+TEXT ·step3AVX2(SB), NOSPLIT, $160-48
+	MOVQ    classes+0(FP), AX
+	MOVQ    heaps+8(FP), CX
+	MOVQ    plan+16(FP), DX
+	MOVQ    mid+24(FP), BX
+	MOVQ    far+32(FP), SI
+	ADDQ    AX, CX
+	MOVQ    256(DX), DI
+	LEAQ    (SP), R8
+	LEAQ    80(R8), R9
+	VMOVDQU -16(AX), X0
+	VMOVDQU oneHot0<>+0(SB), X1
+	VMOVDQU splat0f<>+0(SB), X2
+	VMOVDQU firstClear0_16<>+0(SB), X3
+	VMOVDQU firstClear4_16<>+0(SB), X4
+	VPXOR   Y5, Y5, Y5
+	VPXOR   Y6, Y6, Y6
+	MOVQ    SI, R10
+	MOVQ    280(DX), R11
+	TESTQ   R11, R11
+	JZ      first_end
+
+first:
+	MOVLQSX        80(R10), R12
+	VMOVDQU        (AX)(R12*1), Y7
+	VBROADCASTI128 (R10), Y8
+	VPSHUFB        Y7, Y8, Y8
+	VBROADCASTI128 32(R10), Y9
+	VPSHUFB        Y7, Y9, Y9
+	MOVLQSX        176(R10), R12
+	VMOVDQU        (AX)(R12*1), Y7
+	VBROADCASTI128 96(R10), Y10
+	VPSHUFB        Y7, Y10, Y10
+	VBROADCASTI128 128(R10), Y11
+	VPSHUFB        Y7, Y11, Y11
+	VPOR           Y10, Y8, Y8
+	VPOR           Y8, Y5, Y5
+	VPOR           Y11, Y9, Y9
+	VPOR           Y9, Y6, Y6
+	ADDQ           $0x000000c0, R10
+	DECQ           R11
+	JNZ            first
+
+first_end:
+	VPUNPCKLBW   Y6, Y5, Y7
+	VPUNPCKHBW   Y6, Y5, Y5
+	VMOVDQU      X7, (R8)
+	VEXTRACTI128 $0x01, Y7, 32(R8)
+	VMOVDQU      X5, 16(R8)
+	VEXTRACTI128 $0x01, Y5, 48(R8)
+
+group:
+	MOVQ  264(DX), R10
+	ADDQ  AX, R10
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	MOVQ  SI, R11
+	MOVQ  280(DX), R12
+	TESTQ R12, R12
+	JZ    far_end
+
+far:
+	MOVLQSX        80(R11), R13
+	VMOVDQU        (R10)(R13*1), Y7
+	VBROADCASTI128 (R11), Y8
+	VPSHUFB        Y7, Y8, Y8
+	VBROADCASTI128 32(R11), Y9
+	VPSHUFB        Y7, Y9, Y9
+	MOVLQSX        176(R11), R13
+	VMOVDQU        (R10)(R13*1), Y7
+	VBROADCASTI128 96(R11), Y10
+	VPSHUFB        Y7, Y10, Y10
+	VBROADCASTI128 128(R11), Y11
+	VPSHUFB        Y7, Y11, Y11
+	VPOR           Y10, Y8, Y8
+	VPOR           Y8, Y5, Y5
+	VPOR           Y11, Y9, Y9
+	VPOR           Y9, Y6, Y6
+	ADDQ           $0x000000c0, R11
+	DECQ           R12
+	JNZ            far
+
+far_end:
+	VPUNPCKLBW   Y6, Y5, Y7
+	VPUNPCKHBW   Y6, Y5, Y5
+	VMOVDQU      X7, (R9)
+	VEXTRACTI128 $0x01, Y7, 32(R9)
+	VMOVDQU      X5, 16(R9)
+	VEXTRACTI128 $0x01, Y5, 48(R9)
+	MOVQ         R8, R11
+	VPXOR        X5, X5, X5
+
+step:
+	VMOVDQU    (R11), X6
+	MOVLQSX    80(BX), R12
+	VMOVQ      (AX)(R12*1), X7
+	VPUNPCKLBW X7, X7, X7
+	VPXOR      64(BX), X7, X7
+	VPSHUFB    X7, X1, X7
+	VPOR       X7, X6, X6
+	MOVQ       272(DX), R12
+	TESTQ      R12, R12
+	JZ         near
+
+middle:
+	MOVLQSX    80(BX)(R12*1), R13
+	VMOVQ      (AX)(R13*1), X7
+	VPUNPCKLBW X7, X7, X7
+	VPXOR      64(BX)(R12*1), X7, X7
+	VPSHUFB    X7, X1, X7
+	VPOR       X7, X6, X6
+	SUBQ       $0x60, R12
+	JNZ        middle
+
+near:
+	VPSHUFB   64(DX), X0, X7
+	VPXOR     80(DX), X7, X7
+	VPSHUFB   X7, X1, X7
+	VPSHUFB   96(DX), X0, X8
+	VPXOR     112(DX), X8, X8
+	VPSHUFB   X8, X1, X8
+	VPSHUFB   128(DX), X0, X9
+	VPXOR     144(DX), X9, X9
+	VPSHUFB   X9, X1, X9
+	VPOR      X7, X6, X6
+	VPOR      X9, X8, X8
+	VPOR      X8, X6, X6
+	VPSRLW    $0x04, X6, X7
+	VPAND     X2, X6, X6
+	VPAND     X2, X7, X7
+	VPSHUFB   X6, X3, X6
+	VPSHUFB   X7, X4, X7
+	VPMINUB   X7, X6, X6
+	VPSHUFB   (DX), X0, X0
+	VPOR      48(DX), X0, X8
+	VPSHUFB   32(DX), X6, X7
+	VPSHUFB   16(DX), X6, X6
+	VPOR      X8, X7, X7
+	VPOR      X0, X6, X6
+	VPMINUB   X7, X6, X0
+	VPOR      X0, X5, X5
+	ADDQ      DI, AX
+	VMOVHPS   X0, -8(AX)
+	LEAQ      (R11)(DI*2), R11
+	CMPQ      AX, R10
+	JCS       step
+	VPSLLW    $0x03, X5, X5
+	VPMOVMSKB X5, R10
+	TESTL     R10, R10
+	JNZ       overflow
+	XCHGQ     R8, R9
+	CMPQ      AX, CX
+	JCS       group
+	JMP       done
+
+overflow:
+	SUBQ 264(DX), AX
+
+done:
+	MOVQ classes+0(FP), CX
+	SUBQ CX, AX
+	MOVQ AX, ret+40(FP)
+	VZEROUPPER
+	RET
+
+DATA firstClear0_16<>+0(SB)/8, $0x0300010002000100
+DATA firstClear0_16<>+8(SB)/8, $0x1000010002000100
+DATA firstClear0_16<>+16(SB)/8, $0x0300010002000100
+DATA firstClear0_16<>+24(SB)/8, $0x1000010002000100
+DATA firstClear0_16<>+32(SB)/8, $0x0300010002000100
+DATA firstClear0_16<>+40(SB)/8, $0x1000010002000100
+DATA firstClear0_16<>+48(SB)/8, $0x0300010002000100
+DATA firstClear0_16<>+56(SB)/8, $0x1000010002000100
+GLOBL firstClear0_16<>(SB), RODATA|NOPTR, $64
+
+DATA firstClear4_16<>+0(SB)/8, $0x0704050406040504
+DATA firstClear4_16<>+8(SB)/8, $0x1004050406040504
+DATA firstClear4_16<>+16(SB)/8, $0x0704050406040504
+DATA firstClear4_16<>+24(SB)/8, $0x1004050406040504
+DATA firstClear4_16<>+32(SB)/8, $0x0704050406040504
+DATA firstClear4_16<>+40(SB)/8, $0x1004050406040504
+DATA firstClear4_16<>+48(SB)/8, $0x0704050406040504
+DATA firstClear4_16<>+56(SB)/8, $0x1004050406040504
+GLOBL firstClear4_16<>(SB), RODATA|NOPTR, $64
+
+// func step6AVX2(classes *byte, heaps int, plan *byte, mid *byte, far *byte) int
+// Requires: AVX, AVX2
+TEXT ·step6AVX2(SB), NOSPLIT, $160-48
+	MOVQ    classes+0(FP), AX
+	MOVQ    heaps+8(FP), CX
+	MOVQ    plan+16(FP), DX
+	MOVQ    mid+24(FP), BX
+	MOVQ    far+32(FP), SI
+	ADDQ    AX, CX
+	MOVQ    256(DX), DI
+	LEAQ    (SP), R8
+	LEAQ    80(R8), R9
+	VMOVDQU -16(AX), X0
+	VMOVDQU oneHot0<>+0(SB), X1
+	VMOVDQU splat0f<>+0(SB), X2
+	VMOVDQU firstClear0_16<>+0(SB), X3
+	VMOVDQU firstClear4_16<>+0(SB), X4
+	VPXOR   Y5, Y5, Y5
+	VPXOR   Y6, Y6, Y6
+	MOVQ    SI, R10
+	MOVQ    280(DX), R11
+	TESTQ   R11, R11
+	JZ      first_end
+
+first:
+	MOVLQSX        80(R10), R12
+	VMOVDQU        (AX)(R12*1), Y7
+	VBROADCASTI128 (R10), Y8
+	VPSHUFB        Y7, Y8, Y8
+	VBROADCASTI128 32(R10), Y9
+	VPSHUFB        Y7, Y9, Y9
+	MOVLQSX        176(R10), R12
+	VMOVDQU        (AX)(R12*1), Y7
+	VBROADCASTI128 96(R10), Y10
+	VPSHUFB        Y7, Y10, Y10
+	VBROADCASTI128 128(R10), Y11
+	VPSHUFB        Y7, Y11, Y11
+	VPOR           Y10, Y8, Y8
+	VPOR           Y8, Y5, Y5
+	VPOR           Y11, Y9, Y9
+	VPOR           Y9, Y6, Y6
+	ADDQ           $0x000000c0, R10
+	DECQ           R11
+	JNZ            first
+
+first_end:
+	VPUNPCKLBW   Y6, Y5, Y7
+	VPUNPCKHBW   Y6, Y5, Y5
+	VMOVDQU      X7, (R8)
+	VEXTRACTI128 $0x01, Y7, 32(R8)
+	VMOVDQU      X5, 16(R8)
+	VEXTRACTI128 $0x01, Y5, 48(R8)
+
+group:
+	MOVQ  264(DX), R10
+	ADDQ  AX, R10
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	MOVQ  SI, R11
+	MOVQ  280(DX), R12
+	TESTQ R12, R12
+	JZ    far_end
+
+far:
+	MOVLQSX        80(R11), R13
+	VMOVDQU        (R10)(R13*1), Y7
+	VBROADCASTI128 (R11), Y8
+	VPSHUFB        Y7, Y8, Y8
+	VBROADCASTI128 32(R11), Y9
+	VPSHUFB        Y7, Y9, Y9
+	MOVLQSX        176(R11), R13
+	VMOVDQU        (R10)(R13*1), Y7
+	VBROADCASTI128 96(R11), Y10
+	VPSHUFB        Y7, Y10, Y10
+	VBROADCASTI128 128(R11), Y11
+	VPSHUFB        Y7, Y11, Y11
+	VPOR           Y10, Y8, Y8
+	VPOR           Y8, Y5, Y5
+	VPOR           Y11, Y9, Y9
+	VPOR           Y9, Y6, Y6
+	ADDQ           $0x000000c0, R11
+	DECQ           R12
+	JNZ            far
+
+far_end:
+	VPUNPCKLBW   Y6, Y5, Y7
+	VPUNPCKHBW   Y6, Y5, Y5
+	VMOVDQU      X7, (R9)
+	VEXTRACTI128 $0x01, Y7, 32(R9)
+	VMOVDQU      X5, 16(R9)
+	VEXTRACTI128 $0x01, Y5, 48(R9)
+	MOVQ         R8, R11
+	VPXOR        X5, X5, X5
+
+step:
+	VMOVDQU    (R11), X6
+	MOVLQSX    80(BX), R12
+	VMOVQ      (AX)(R12*1), X7
+	VPUNPCKLBW X7, X7, X7
+	VPXOR      64(BX), X7, X7
+	VPSHUFB    X7, X1, X7
+	VPOR       X7, X6, X6
+	MOVQ       272(DX), R12
+	TESTQ      R12, R12
+	JZ         near
+
+middle:
+	MOVLQSX    80(BX)(R12*1), R13
+	VMOVQ      (AX)(R13*1), X7
+	VPUNPCKLBW X7, X7, X7
+	VPXOR      64(BX)(R12*1), X7, X7
+	VPSHUFB    X7, X1, X7
+	VPOR       X7, X6, X6
+	SUBQ       $0x60, R12
+	JNZ        middle
+
+near:
+	VPSHUFB   64(DX), X0, X7
+	VPXOR     80(DX), X7, X7
+	VPSHUFB   X7, X1, X7
+	VPSHUFB   96(DX), X0, X8
+	VPXOR     112(DX), X8, X8
+	VPSHUFB   X8, X1, X8
+	VPSHUFB   128(DX), X0, X9
+	VPXOR     144(DX), X9, X9
+	VPSHUFB   X9, X1, X9
+	VPSHUFB   160(DX), X0, X10
+	VPXOR     176(DX), X10, X10
+	VPSHUFB   X10, X1, X10
+	VPSHUFB   192(DX), X0, X11
+	VPXOR     208(DX), X11, X11
+	VPSHUFB   X11, X1, X11
+	VPSHUFB   224(DX), X0, X12
+	VPXOR     240(DX), X12, X12
+	VPSHUFB   X12, X1, X12
+	VPOR      X7, X6, X6
+	VPOR      X9, X8, X8
+	VPOR      X11, X10, X10
+	VPOR      X6, X12, X12
+	VPOR      X10, X8, X8
+	VPOR      X8, X12, X12
+	VPSRLW    $0x04, X12, X6
+	VPAND     X2, X12, X12
+	VPAND     X2, X6, X6
+	VPSHUFB   X12, X3, X12
+	VPSHUFB   X6, X4, X6
+	VPMINUB   X6, X12, X12
+	VPSHUFB   (DX), X0, X0
+	VPOR      48(DX), X0, X7
+	VPSHUFB   32(DX), X12, X6
+	VPSHUFB   16(DX), X12, X12
+	VPOR      X7, X6, X6
+	VPOR      X0, X12, X12
+	VPMINUB   X6, X12, X0
+	VPOR      X0, X5, X5
+	ADDQ      DI, AX
+	VMOVHPS   X0, -8(AX)
+	LEAQ      (R11)(DI*2), R11
+	CMPQ      AX, R10
+	JCS       step
+	VPSLLW    $0x03, X5, X5
+	VPMOVMSKB X5, R10
+	TESTL     R10, R10
+	JNZ       overflow
+	XCHGQ     R8, R9
+	CMPQ      AX, CX
+	JCS       group
+	JMP       done
+
+overflow:
+	SUBQ 264(DX), AX
+
+done:
+	MOVQ classes+0(FP), CX
+	SUBQ CX, AX
+	MOVQ AX, ret+40(FP)
+	VZEROUPPER
+	RET
+
 // func scanAVX512(low *uint16, high *uint16, turns int, target uint64) int
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
 TEXT ·scanAVX512(SB), NOSPLIT, $0-40
@@ -1617,6 +1983,306 @@ DATA plane3<>+40(SB)/8, $0x0000000000000000
 DATA plane3<>+48(SB)/8, $0x0000000000000000
 DATA plane3<>+56(SB)/8, $0x0000000000000000
 GLOBL plane3<>(SB), RODATA|NOPTR, $64
+
+// func step3AVX512(classes *byte, heaps int, plan *byte, mid *byte, far *byte) int
+// Requires: AVX, AVX2, AVX512BITALG, AVX512F, AVX512VBMI, AVX512VL
+TEXT ·step3AVX512(SB), NOSPLIT, $160-48
+	MOVQ    classes+0(FP), AX
+	MOVQ    heaps+8(FP), CX
+	MOVQ    plan+16(FP), DX
+	MOVQ    mid+24(FP), BX
+	MOVQ    far+32(FP), SI
+	ADDQ    AX, CX
+	MOVQ    256(DX), DI
+	LEAQ    (SP), R8
+	LEAQ    80(R8), R9
+	VMOVDQU -16(AX), X0
+	VMOVDQU oneHot0<>+0(SB), X1
+	VMOVDQU splatff<>+0(SB), X2
+	VPXOR   Y3, Y3, Y3
+	VPXOR   Y4, Y4, Y4
+	MOVQ    SI, R10
+	MOVQ    280(DX), R11
+	TESTQ   R11, R11
+	JZ      first_end
+
+first:
+	MOVLQSX    80(R10), R12
+	VMOVDQU    (AX)(R12*1), Y5
+	VPERMB     (R10), Y5, Y6
+	VPERMB     32(R10), Y5, Y5
+	MOVLQSX    176(R10), R12
+	VMOVDQU    (AX)(R12*1), Y7
+	VPERMB     96(R10), Y7, Y8
+	VPERMB     128(R10), Y7, Y7
+	VPTERNLOGQ $0xfe, Y8, Y6, Y3
+	VPTERNLOGQ $0xfe, Y7, Y5, Y4
+	ADDQ       $0x000000c0, R10
+	DECQ       R11
+	JNZ        first
+
+first_end:
+	VPUNPCKLBW   Y4, Y3, Y5
+	VPUNPCKHBW   Y4, Y3, Y3
+	VMOVDQU      X5, (R8)
+	VEXTRACTI128 $0x01, Y5, 32(R8)
+	VMOVDQU      X3, 16(R8)
+	VEXTRACTI128 $0x01, Y3, 48(R8)
+
+group:
+	MOVQ  264(DX), R10
+	ADDQ  AX, R10
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	MOVQ  SI, R11
+	MOVQ  280(DX), R12
+	TESTQ R12, R12
+	JZ    far_end
+
+far:
+	MOVLQSX    80(R11), R13
+	VMOVDQU    (R10)(R13*1), Y5
+	VPERMB     (R11), Y5, Y6
+	VPERMB     32(R11), Y5, Y5
+	MOVLQSX    176(R11), R13
+	VMOVDQU    (R10)(R13*1), Y7
+	VPERMB     96(R11), Y7, Y8
+	VPERMB     128(R11), Y7, Y7
+	VPTERNLOGQ $0xfe, Y8, Y6, Y3
+	VPTERNLOGQ $0xfe, Y7, Y5, Y4
+	ADDQ       $0x000000c0, R11
+	DECQ       R12
+	JNZ        far
+
+far_end:
+	VPUNPCKLBW   Y4, Y3, Y5
+	VPUNPCKHBW   Y4, Y3, Y3
+	VMOVDQU      X5, (R9)
+	VEXTRACTI128 $0x01, Y5, 32(R9)
+	VMOVDQU      X3, 16(R9)
+	VEXTRACTI128 $0x01, Y3, 48(R9)
+	MOVQ         R8, R11
+	VPXOR        X3, X3, X3
+
+step:
+	VMOVDQU    (R11), X4
+	MOVLQSX    80(BX), R12
+	VMOVQ      (AX)(R12*1), X5
+	VPUNPCKLBW X5, X5, X5
+	VPXOR      64(BX), X5, X5
+	VPSHUFB    X5, X1, X5
+	VPOR       X5, X4, X4
+	MOVQ       272(DX), R12
+	TESTQ      R12, R12
+	JZ         near
+
+middle:
+	MOVLQSX    80(BX)(R12*1), R13
+	VMOVQ      (AX)(R13*1), X5
+	VPUNPCKLBW X5, X5, X5
+	VPXOR      64(BX)(R12*1), X5, X5
+	VPSHUFB    X5, X1, X5
+	VPOR       X5, X4, X4
+	SUBQ       $0x60, R12
+	JNZ        middle
+
+near:
+	VPSHUFB    64(DX), X0, X5
+	VPXOR      80(DX), X5, X5
+	VPSHUFB    X5, X1, X5
+	VPSHUFB    96(DX), X0, X6
+	VPXOR      112(DX), X6, X6
+	VPSHUFB    X6, X1, X6
+	VPSHUFB    128(DX), X0, X7
+	VPXOR      144(DX), X7, X7
+	VPSHUFB    X7, X1, X7
+	VPTERNLOGQ $0xfe, X6, X5, X4
+	VPOR       X4, X7, X7
+	VPSUBW     X2, X7, X4
+	VPANDN     X7, X4, X4
+	VPOPCNTW   X4, X4
+	VPSHUFB    (DX), X0, X0
+	VPSHUFB    16(DX), X4, X4
+	VPOR       X4, X0, X0
+	VPOR       X0, X3, X3
+	ADDQ       DI, AX
+	VMOVHPS    X0, -8(AX)
+	LEAQ       (R11)(DI*2), R11
+	CMPQ       AX, R10
+	JCS        step
+	VPSLLW     $0x03, X3, X3
+	VPMOVMSKB  X3, R10
+	TESTL      R10, R10
+	JNZ        overflow
+	XCHGQ      R8, R9
+	CMPQ       AX, CX
+	JCS        group
+	JMP        done
+
+overflow:
+	SUBQ 264(DX), AX
+
+done:
+	MOVQ classes+0(FP), CX
+	SUBQ CX, AX
+	MOVQ AX, ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func step6AVX512(classes *byte, heaps int, plan *byte, mid *byte, far *byte) int
+// Requires: AVX, AVX2, AVX512BITALG, AVX512F, AVX512VBMI, AVX512VL
+TEXT ·step6AVX512(SB), NOSPLIT, $160-48
+	MOVQ    classes+0(FP), AX
+	MOVQ    heaps+8(FP), CX
+	MOVQ    plan+16(FP), DX
+	MOVQ    mid+24(FP), BX
+	MOVQ    far+32(FP), SI
+	ADDQ    AX, CX
+	MOVQ    256(DX), DI
+	LEAQ    (SP), R8
+	LEAQ    80(R8), R9
+	VMOVDQU -16(AX), X0
+	VMOVDQU oneHot0<>+0(SB), X1
+	VMOVDQU splatff<>+0(SB), X2
+	VPXOR   Y3, Y3, Y3
+	VPXOR   Y4, Y4, Y4
+	MOVQ    SI, R10
+	MOVQ    280(DX), R11
+	TESTQ   R11, R11
+	JZ      first_end
+
+first:
+	MOVLQSX    80(R10), R12
+	VMOVDQU    (AX)(R12*1), Y5
+	VPERMB     (R10), Y5, Y6
+	VPERMB     32(R10), Y5, Y5
+	MOVLQSX    176(R10), R12
+	VMOVDQU    (AX)(R12*1), Y7
+	VPERMB     96(R10), Y7, Y8
+	VPERMB     128(R10), Y7, Y7
+	VPTERNLOGQ $0xfe, Y8, Y6, Y3
+	VPTERNLOGQ $0xfe, Y7, Y5, Y4
+	ADDQ       $0x000000c0, R10
+	DECQ       R11
+	JNZ        first
+
+first_end:
+	VPUNPCKLBW   Y4, Y3, Y5
+	VPUNPCKHBW   Y4, Y3, Y3
+	VMOVDQU      X5, (R8)
+	VEXTRACTI128 $0x01, Y5, 32(R8)
+	VMOVDQU      X3, 16(R8)
+	VEXTRACTI128 $0x01, Y3, 48(R8)
+
+group:
+	MOVQ  264(DX), R10
+	ADDQ  AX, R10
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	MOVQ  SI, R11
+	MOVQ  280(DX), R12
+	TESTQ R12, R12
+	JZ    far_end
+
+far:
+	MOVLQSX    80(R11), R13
+	VMOVDQU    (R10)(R13*1), Y5
+	VPERMB     (R11), Y5, Y6
+	VPERMB     32(R11), Y5, Y5
+	MOVLQSX    176(R11), R13
+	VMOVDQU    (R10)(R13*1), Y7
+	VPERMB     96(R11), Y7, Y8
+	VPERMB     128(R11), Y7, Y7
+	VPTERNLOGQ $0xfe, Y8, Y6, Y3
+	VPTERNLOGQ $0xfe, Y7, Y5, Y4
+	ADDQ       $0x000000c0, R11
+	DECQ       R12
+	JNZ        far
+
+far_end:
+	VPUNPCKLBW   Y4, Y3, Y5
+	VPUNPCKHBW   Y4, Y3, Y3
+	VMOVDQU      X5, (R9)
+	VEXTRACTI128 $0x01, Y5, 32(R9)
+	VMOVDQU      X3, 16(R9)
+	VEXTRACTI128 $0x01, Y3, 48(R9)
+	MOVQ         R8, R11
+	VPXOR        X3, X3, X3
+
+step:
+	VMOVDQU    (R11), X4
+	MOVLQSX    80(BX), R12
+	VMOVQ      (AX)(R12*1), X5
+	VPUNPCKLBW X5, X5, X5
+	VPXOR      64(BX), X5, X5
+	VPSHUFB    X5, X1, X5
+	VPOR       X5, X4, X4
+	MOVQ       272(DX), R12
+	TESTQ      R12, R12
+	JZ         near
+
+middle:
+	MOVLQSX    80(BX)(R12*1), R13
+	VMOVQ      (AX)(R13*1), X5
+	VPUNPCKLBW X5, X5, X5
+	VPXOR      64(BX)(R12*1), X5, X5
+	VPSHUFB    X5, X1, X5
+	VPOR       X5, X4, X4
+	SUBQ       $0x60, R12
+	JNZ        middle
+
+near:
+	VPSHUFB    64(DX), X0, X5
+	VPXOR      80(DX), X5, X5
+	VPSHUFB    X5, X1, X5
+	VPSHUFB    96(DX), X0, X6
+	VPXOR      112(DX), X6, X6
+	VPSHUFB    X6, X1, X6
+	VPSHUFB    128(DX), X0, X7
+	VPXOR      144(DX), X7, X7
+	VPSHUFB    X7, X1, X7
+	VPSHUFB    160(DX), X0, X8
+	VPXOR      176(DX), X8, X8
+	VPSHUFB    X8, X1, X8
+	VPSHUFB    192(DX), X0, X9
+	VPXOR      208(DX), X9, X9
+	VPSHUFB    X9, X1, X9
+	VPSHUFB    224(DX), X0, X10
+	VPXOR      240(DX), X10, X10
+	VPSHUFB    X10, X1, X10
+	VPTERNLOGQ $0xfe, X6, X5, X4
+	VPTERNLOGQ $0xfe, X9, X8, X7
+	VPTERNLOGQ $0xfe, X7, X4, X10
+	VPSUBW     X2, X10, X4
+	VPANDN     X10, X4, X4
+	VPOPCNTW   X4, X4
+	VPSHUFB    (DX), X0, X0
+	VPSHUFB    16(DX), X4, X4
+	VPOR       X4, X0, X0
+	VPOR       X0, X3, X3
+	ADDQ       DI, AX
+	VMOVHPS    X0, -8(AX)
+	LEAQ       (R11)(DI*2), R11
+	CMPQ       AX, R10
+	JCS        step
+	VPSLLW     $0x03, X3, X3
+	VPMOVMSKB  X3, R10
+	TESTL      R10, R10
+	JNZ        overflow
+	XCHGQ      R8, R9
+	CMPQ       AX, CX
+	JCS        group
+	JMP        done
+
+overflow:
+	SUBQ 264(DX), AX
+
+done:
+	MOVQ classes+0(FP), CX
+	SUBQ CX, AX
+	MOVQ AX, ret+40(FP)
+	VZEROUPPER
+	RET
 
 // func expandAVX2(values *uint16, classes *byte, vectors int, tables *[4][16]byte)
 // Requires: AVX, AVX2
@@ -2923,336 +3589,6 @@ pair_end:
 	VPORQ     (AX), Z21, Z21
 	VMOVDQU64 Z21, (AX)
 	ADDQ      CX, AX
-	VZEROUPPER
-	RET
-
-// func step3AVX2(classes *byte, heaps int, plan *byte, mid *byte, far *byte) int
-// Requires: AVX, AVX2
-TEXT ·step3AVX2(SB), NOSPLIT, $160-48
-	MOVQ    classes+0(FP), AX
-	MOVQ    heaps+8(FP), CX
-	MOVQ    plan+16(FP), DX
-	MOVQ    mid+24(FP), BX
-	MOVQ    far+32(FP), SI
-	ADDQ    AX, CX
-	MOVQ    256(DX), DI
-	LEAQ    (SP), R8
-	LEAQ    80(R8), R9
-	VMOVDQU -16(AX), X0
-	VMOVDQU oneHot0<>+0(SB), X1
-	VMOVDQU splat0f<>+0(SB), X2
-	VMOVDQU firstClear0_16<>+0(SB), X3
-	VMOVDQU firstClear4_16<>+0(SB), X4
-	VPXOR   Y5, Y5, Y5
-	VPXOR   Y6, Y6, Y6
-	MOVQ    SI, R10
-	MOVQ    280(DX), R11
-	TESTQ   R11, R11
-	JZ      first_end
-
-first:
-	MOVLQSX        48(R10), R12
-	VMOVDQU        (AX)(R12*1), Y7
-	VBROADCASTI128 (R10), Y8
-	VPSHUFB        Y7, Y8, Y8
-	VPOR           Y8, Y5, Y5
-	VBROADCASTI128 16(R10), Y8
-	VPSHUFB        Y7, Y8, Y8
-	VPOR           Y8, Y6, Y6
-	ADDQ           $0x00000040, R10
-	DECQ           R11
-	JNZ            first
-
-first_end:
-	VPUNPCKLBW   Y6, Y5, Y7
-	VPUNPCKHBW   Y6, Y5, Y5
-	VMOVDQU      X7, (R8)
-	VEXTRACTI128 $0x01, Y7, 32(R8)
-	VMOVDQU      X5, 16(R8)
-	VEXTRACTI128 $0x01, Y5, 48(R8)
-
-group:
-	MOVQ  DI, R10
-	IMULQ 264(DX), R10
-	ADDQ  AX, R10
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	MOVQ  SI, R11
-	MOVQ  280(DX), R12
-	TESTQ R12, R12
-	JZ    far_end
-
-far:
-	MOVLQSX        48(R11), R13
-	VMOVDQU        (R10)(R13*1), Y7
-	VBROADCASTI128 (R11), Y8
-	VPSHUFB        Y7, Y8, Y8
-	VPOR           Y8, Y5, Y5
-	VBROADCASTI128 16(R11), Y8
-	VPSHUFB        Y7, Y8, Y8
-	VPOR           Y8, Y6, Y6
-	ADDQ           $0x00000040, R11
-	DECQ           R12
-	JNZ            far
-
-far_end:
-	VPUNPCKLBW   Y6, Y5, Y7
-	VPUNPCKHBW   Y6, Y5, Y5
-	VMOVDQU      X7, (R9)
-	VEXTRACTI128 $0x01, Y7, 32(R9)
-	VMOVDQU      X5, 16(R9)
-	VEXTRACTI128 $0x01, Y5, 48(R9)
-	MOVQ         R8, R11
-	VPXOR        X5, X5, X5
-
-step:
-	VMOVDQU (R11), X6
-	MOVQ    BX, R12
-	MOVQ    272(DX), R13
-	TESTQ   R13, R13
-	JZ      mid_end
-
-mid:
-	MOVLQSX    48(R12), R14
-	VMOVQ      (AX)(R14*1), X7
-	VPUNPCKLBW X7, X7, X7
-	VPXOR      32(R12), X7, X7
-	VPSHUFB    X7, X1, X7
-	VPOR       X7, X6, X6
-	ADDQ       $0x00000040, R12
-	DECQ       R13
-	JNZ        mid
-
-mid_end:
-	VPSHUFB   64(DX), X0, X7
-	VPXOR     80(DX), X7, X7
-	VPSHUFB   X7, X1, X7
-	VPSHUFB   96(DX), X0, X8
-	VPXOR     112(DX), X8, X8
-	VPSHUFB   X8, X1, X8
-	VPSHUFB   128(DX), X0, X9
-	VPXOR     144(DX), X9, X9
-	VPSHUFB   X9, X1, X9
-	VPOR      X7, X6, X6
-	VPOR      X9, X8, X8
-	VPOR      X8, X6, X6
-	VPSRLW    $0x04, X6, X7
-	VPAND     X2, X6, X6
-	VPAND     X2, X7, X7
-	VPSHUFB   X6, X3, X6
-	VPSHUFB   X7, X4, X7
-	VPMINUB   X7, X6, X6
-	VPSHUFB   (DX), X0, X0
-	VPOR      48(DX), X0, X8
-	VPSHUFB   32(DX), X6, X7
-	VPSHUFB   16(DX), X6, X6
-	VPOR      X8, X7, X7
-	VPOR      X0, X6, X6
-	VPMINUB   X7, X6, X0
-	VPOR      X0, X5, X5
-	ADDQ      DI, AX
-	VMOVHPS   X0, -8(AX)
-	LEAQ      (R11)(DI*2), R11
-	CMPQ      AX, R10
-	JCS       step
-	VPSLLW    $0x03, X5, X5
-	VPMOVMSKB X5, R10
-	TESTL     R10, R10
-	JNZ       overflow
-	XCHGQ     R8, R9
-	CMPQ      AX, CX
-	JCS       group
-	JMP       done
-
-overflow:
-	IMULQ 264(DX), DI
-	SUBQ  DI, AX
-
-done:
-	MOVQ classes+0(FP), CX
-	SUBQ CX, AX
-	MOVQ AX, ret+40(FP)
-	VZEROUPPER
-	RET
-
-DATA firstClear0_16<>+0(SB)/8, $0x0300010002000100
-DATA firstClear0_16<>+8(SB)/8, $0x1000010002000100
-DATA firstClear0_16<>+16(SB)/8, $0x0300010002000100
-DATA firstClear0_16<>+24(SB)/8, $0x1000010002000100
-DATA firstClear0_16<>+32(SB)/8, $0x0300010002000100
-DATA firstClear0_16<>+40(SB)/8, $0x1000010002000100
-DATA firstClear0_16<>+48(SB)/8, $0x0300010002000100
-DATA firstClear0_16<>+56(SB)/8, $0x1000010002000100
-GLOBL firstClear0_16<>(SB), RODATA|NOPTR, $64
-
-DATA firstClear4_16<>+0(SB)/8, $0x0704050406040504
-DATA firstClear4_16<>+8(SB)/8, $0x1004050406040504
-DATA firstClear4_16<>+16(SB)/8, $0x0704050406040504
-DATA firstClear4_16<>+24(SB)/8, $0x1004050406040504
-DATA firstClear4_16<>+32(SB)/8, $0x0704050406040504
-DATA firstClear4_16<>+40(SB)/8, $0x1004050406040504
-DATA firstClear4_16<>+48(SB)/8, $0x0704050406040504
-DATA firstClear4_16<>+56(SB)/8, $0x1004050406040504
-GLOBL firstClear4_16<>(SB), RODATA|NOPTR, $64
-
-// func step6AVX2(classes *byte, heaps int, plan *byte, mid *byte, far *byte) int
-// Requires: AVX, AVX2
-TEXT ·step6AVX2(SB), NOSPLIT, $160-48
-	MOVQ    classes+0(FP), AX
-	MOVQ    heaps+8(FP), CX
-	MOVQ    plan+16(FP), DX
-	MOVQ    mid+24(FP), BX
-	MOVQ    far+32(FP), SI
-	ADDQ    AX, CX
-	MOVQ    256(DX), DI
-	LEAQ    (SP), R8
-	LEAQ    80(R8), R9
-	VMOVDQU -16(AX), X0
-	VMOVDQU oneHot0<>+0(SB), X1
-	VMOVDQU splat0f<>+0(SB), X2
-	VMOVDQU firstClear0_16<>+0(SB), X3
-	VMOVDQU firstClear4_16<>+0(SB), X4
-	VPXOR   Y5, Y5, Y5
-	VPXOR   Y6, Y6, Y6
-	MOVQ    SI, R10
-	MOVQ    280(DX), R11
-	TESTQ   R11, R11
-	JZ      first_end
-
-first:
-	MOVLQSX        48(R10), R12
-	VMOVDQU        (AX)(R12*1), Y7
-	VBROADCASTI128 (R10), Y8
-	VPSHUFB        Y7, Y8, Y8
-	VPOR           Y8, Y5, Y5
-	VBROADCASTI128 16(R10), Y8
-	VPSHUFB        Y7, Y8, Y8
-	VPOR           Y8, Y6, Y6
-	ADDQ           $0x00000040, R10
-	DECQ           R11
-	JNZ            first
-
-first_end:
-	VPUNPCKLBW   Y6, Y5, Y7
-	VPUNPCKHBW   Y6, Y5, Y5
-	VMOVDQU      X7, (R8)
-	VEXTRACTI128 $0x01, Y7, 32(R8)
-	VMOVDQU      X5, 16(R8)
-	VEXTRACTI128 $0x01, Y5, 48(R8)
-
-group:
-	MOVQ  DI, R10
-	IMULQ 264(DX), R10
-	ADDQ  AX, R10
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	MOVQ  SI, R11
-	MOVQ  280(DX), R12
-	TESTQ R12, R12
-	JZ    far_end
-
-far:
-	MOVLQSX        48(R11), R13
-	VMOVDQU        (R10)(R13*1), Y7
-	VBROADCASTI128 (R11), Y8
-	VPSHUFB        Y7, Y8, Y8
-	VPOR           Y8, Y5, Y5
-	VBROADCASTI128 16(R11), Y8
-	VPSHUFB        Y7, Y8, Y8
-	VPOR           Y8, Y6, Y6
-	ADDQ           $0x00000040, R11
-	DECQ           R12
-	JNZ            far
-
-far_end:
-	VPUNPCKLBW   Y6, Y5, Y7
-	VPUNPCKHBW   Y6, Y5, Y5
-	VMOVDQU      X7, (R9)
-	VEXTRACTI128 $0x01, Y7, 32(R9)
-	VMOVDQU      X5, 16(R9)
-	VEXTRACTI128 $0x01, Y5, 48(R9)
-	MOVQ         R8, R11
-	VPXOR        X5, X5, X5
-
-step:
-	VMOVDQU (R11), X6
-	MOVQ    BX, R12
-	MOVQ    272(DX), R13
-	TESTQ   R13, R13
-	JZ      mid_end
-
-mid:
-	MOVLQSX    48(R12), R14
-	VMOVQ      (AX)(R14*1), X7
-	VPUNPCKLBW X7, X7, X7
-	VPXOR      32(R12), X7, X7
-	VPSHUFB    X7, X1, X7
-	VPOR       X7, X6, X6
-	ADDQ       $0x00000040, R12
-	DECQ       R13
-	JNZ        mid
-
-mid_end:
-	VPSHUFB   64(DX), X0, X7
-	VPXOR     80(DX), X7, X7
-	VPSHUFB   X7, X1, X7
-	VPSHUFB   96(DX), X0, X8
-	VPXOR     112(DX), X8, X8
-	VPSHUFB   X8, X1, X8
-	VPSHUFB   128(DX), X0, X9
-	VPXOR     144(DX), X9, X9
-	VPSHUFB   X9, X1, X9
-	VPSHUFB   160(DX), X0, X10
-	VPXOR     176(DX), X10, X10
-	VPSHUFB   X10, X1, X10
-	VPSHUFB   192(DX), X0, X11
-	VPXOR     208(DX), X11, X11
-	VPSHUFB   X11, X1, X11
-	VPSHUFB   224(DX), X0, X12
-	VPXOR     240(DX), X12, X12
-	VPSHUFB   X12, X1, X12
-	VPOR      X7, X6, X6
-	VPOR      X9, X8, X8
-	VPOR      X11, X10, X10
-	VPOR      X6, X12, X12
-	VPOR      X10, X8, X8
-	VPOR      X8, X12, X12
-	VPSRLW    $0x04, X12, X6
-	VPAND     X2, X12, X12
-	VPAND     X2, X6, X6
-	VPSHUFB   X12, X3, X12
-	VPSHUFB   X6, X4, X6
-	VPMINUB   X6, X12, X12
-	VPSHUFB   (DX), X0, X0
-	VPOR      48(DX), X0, X7
-	VPSHUFB   32(DX), X12, X6
-	VPSHUFB   16(DX), X12, X12
-	VPOR      X7, X6, X6
-	VPOR      X0, X12, X12
-	VPMINUB   X6, X12, X0
-	VPOR      X0, X5, X5
-	ADDQ      DI, AX
-	VMOVHPS   X0, -8(AX)
-	LEAQ      (R11)(DI*2), R11
-	CMPQ      AX, R10
-	JCS       step
-	VPSLLW    $0x03, X5, X5
-	VPMOVMSKB X5, R10
-	TESTL     R10, R10
-	JNZ       overflow
-	XCHGQ     R8, R9
-	CMPQ      AX, CX
-	JCS       group
-	JMP       done
-
-overflow:
-	IMULQ 264(DX), DI
-	SUBQ  DI, AX
-
-done:
-	MOVQ classes+0(FP), CX
-	SUBQ CX, AX
-	MOVQ AX, ret+40(FP)
 	VZEROUPPER
 	RET
 

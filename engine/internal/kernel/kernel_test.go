@@ -225,7 +225,7 @@ func TestRegistersGiveTheMex(t *testing.T) {
 		classes := 16 << d.IntN(2)
 		taps := append(d.taps(d.IntN(9), 1+d.IntN(12), 40, classes), d.taps(d.IntN(4*classes), 40, at, classes)...)
 		history := below[byte](d, at+heaps+Slack, classes)
-		history[at-1-d.IntN(20)], history[d.IntN(at)] = None, byte(0xa0+d.IntN(32))
+		history[at-1-d.IntN(20)], history[d.IntN(at)] = None, byte(0xb0+d.IntN(16))
 		for _, k := range Available() {
 			r, got := k.Register(taps, classes), slices.Clone(history)
 			done, want := r.Run(got, at, heaps), slices.Clone(history)

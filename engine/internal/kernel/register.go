@@ -4,7 +4,7 @@ import "math/bits"
 
 // Register runs a game with few classes as a feedback shift register: each class byte is the mex of
 // what its taps make of earlier ones. The taps' classes are below Limit. A byte of Limit or more
-// gives no option, and must have its top bit set, and bit 5 too if Limit is 32.
+// gives no option, and must have both its top bit and the bit worth Limit set.
 type Register interface {
 	// Limit is the number of classes, 16 or 32.
 	Limit() int

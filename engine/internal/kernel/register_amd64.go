@@ -2,6 +2,8 @@
 
 package kernel
 
+import "unsafe"
+
 // The generator in tools/asmgen knows the layouts of stepPlan, stepTap and rowPlan.
 
 // stepPlan holds the byte shuffles of the step kernel.
@@ -11,22 +13,28 @@ type stepPlan struct {
 	eight     [16]byte
 	near      [6]struct{ pick, class [16]byte }
 	stride    int // heaps in a step
-	steps     int // steps in a group
-	mids      int
-	fars      int
+	group     int // heaps in a group of steps
+	lastMid   int // the offset of the last middle tap
+	farPairs  int
 }
 
 type stepTap struct {
-	low, high [16]byte // the option's two bytes, by source class
+	low, high [32]byte // the option's two bytes, by source class
 	class     [16]byte // as xorPair makes it
 	offset    int32
 	_         [12]byte
 }
 
+// registerKernels are one instruction set's kernels for the registers.
+type registerKernels struct {
+	step3, step6 func(classes *byte, heaps int, plan, mid, far *byte) int
+	farSets      func(sets *[Lanes]uint32, classes, taps *byte, count int)
+}
+
 // stepRegister suits 16 classes and a few short lags, none very short.
 type stepRegister struct {
 	plan     stepPlan
-	near     int
+	step     func(classes *byte, heaps int, plan, mid, far *byte) int
 	mid, far []stepTap
 	scalar   Register
 }
@@ -48,64 +56,67 @@ func leastLag(taps []Tap) int {
 }
 
 // newStepRegister returns nil if the taps do not suit it.
-func newStepRegister(taps []Tap) *stepRegister {
-	r := &stepRegister{scalar: portable{}.Register(taps, 16)}
-	p := &r.plan
+func (k registerKernels) newStepRegister(taps []Tap) *stepRegister {
+	r := &stepRegister{step: k.step3, scalar: portable{}.Register(taps, 16)}
+	p, near := &r.plan, 0
 	p.stride = min(leastLag(taps), 8)
-	p.steps = 32 / p.stride
+	p.group = 32 / p.stride * p.stride
 	for i := range 16 {
 		p.slide[i], p.low[i], p.high[i] = byte(i+p.stride), None, None
 		if lane := i + p.stride - 16; lane >= 0 {
 			p.slide[i], p.low[i], p.high[i], p.eight[i] = None, byte(2*lane), byte(2*lane+1), 8
 		}
 		for t := range p.near {
-			p.near[t].class[i] = 0x80
+			// An unused tap picks 0, and makes of it an index that gives nothing.
+			p.near[t].pick[i], p.near[t].class[i] = None, 0x80
 		}
 	}
+	var longest stepTap
 	for _, t := range taps {
 		lag, tap := int(-t.Offset), stepTap{class: xorPair(uint8(t.Xor)), offset: t.Offset}
 		for source := range 16 {
 			option := 1 << (source ^ int(uint8(t.Xor)))
 			tap.low[source], tap.high[source] = byte(option), byte(option>>8)
 		}
+		if t.Offset < longest.offset {
+			longest = tap
+		}
 		switch {
 		case lag >= Lanes:
 			r.far = append(r.far, tap)
 		case lag > 16:
 			r.mid = append(r.mid, tap)
-		case r.near == len(p.near):
+		case near == len(p.near):
 			return nil
 		default:
 			for i := range 16 {
-				p.near[r.near].pick[i] = byte(16-lag+i/2) & 15
+				p.near[near].pick[i] = byte(16-lag+i/2) & 15
 			}
-			p.near[r.near].class = tap.class
-			r.near++
+			p.near[near].class = tap.class
+			near++
 		}
 	}
-	if p.stride < 2 || r.near+len(r.mid) > 3*p.stride {
+	if len(taps) == 0 || p.stride < 2 || near+len(r.mid) > 3*p.stride {
 		return nil
 	}
-	// An unused tap picks 0 and makes of it an index that gives nothing.
-	for t := r.near; t < len(p.near); t++ {
-		for i := range 16 {
-			p.near[t].pick[i] = None
-		}
+	if near > 3 {
+		r.step = k.step6
 	}
-	p.mids, p.fars = len(r.mid), len(r.far)
+	// The kernel wants a middle tap and pairs of far ones: a repeated tap does no harm, nor an empty one.
+	if len(r.mid) == 0 {
+		r.mid = append(r.mid, longest)
+	}
+	r.far = append(r.far, stepTap{offset: -Lanes})
+	p.lastMid, p.farPairs = (len(r.mid)-1)*int(unsafe.Sizeof(stepTap{})), len(r.far)/2
 	return r
 }
 
 func (r *stepRegister) Limit() int { return 16 }
 
 func (r *stepRegister) Run(classes []byte, at, heaps int) int {
-	step := step3AVX2
-	if r.near > 3 {
-		step = step6AVX2
-	}
 	done := 0
 	for done < heaps {
-		done += step(&classes[at+done], heaps-done, &r.plan.slide[0], raw(r.mid), raw(r.far))
+		done += r.step(&classes[at+done], heaps-done, &r.plan.slide[0], raw(r.mid), raw(r.far))
 		if done >= heaps {
 			break
 		}
@@ -177,18 +188,18 @@ func (r *rowRegister) Run(classes []byte, at, heaps int) int {
 }
 
 func (avx2) Register(taps []Tap, classes int) Register {
-	return vectorRegister(taps, classes, farSetsAVX2)
+	return registerKernels{step3AVX2, step6AVX2, farSetsAVX2}.register(taps, classes)
 }
 
 func (avx512) Register(taps []Tap, classes int) Register {
-	return vectorRegister(taps, classes, farSetsAVX512)
+	return registerKernels{step3AVX512, step6AVX512, farSetsAVX512}.register(taps, classes)
 }
 
-func vectorRegister(taps []Tap, classes int, farSets func(*[Lanes]uint32, *byte, *byte, int)) Register {
+func (k registerKernels) register(taps []Tap, classes int) Register {
 	if classes <= 16 {
-		if r := newStepRegister(taps); r != nil {
+		if r := k.newStepRegister(taps); r != nil {
 			return r
 		}
 	}
-	return newRowRegister(taps, farSets)
+	return newRowRegister(taps, k.farSets)
 }

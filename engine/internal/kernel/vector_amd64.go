@@ -13,7 +13,7 @@ func accelerated() []Set {
 	switch {
 	case !x.HasAVX2 || !x.HasBMI1:
 		return nil
-	case x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL && x.HasAVX512VBMI && x.HasAVX512VPOPCNTDQ && x.HasAVX512GFNI:
+	case x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL && x.HasAVX512VBMI && x.HasAVX512BITALG && x.HasAVX512VPOPCNTDQ && x.HasAVX512GFNI:
 		return []Set{avx512{}, avx2{}}
 	}
 	return []Set{avx2{}}

@@ -7,12 +7,8 @@ import (
 	"nimseq/engine/internal/tape"
 )
 
-const (
-	// outlier marks the class byte of a heap whose class is beyond the register's limit.
-	outlier = 0x80
-	// registerCeiling bounds the classes that an outlier's byte can hold.
-	registerCeiling = 64
-)
+// outlier marks the class byte of a heap whose class is beyond the register's limit, and below twice that.
+const outlier = 0x80
 
 // register proposes for games with few classes and taps. It touches only class bytes, and leaves
 // their expansion into values to other threads.
@@ -31,12 +27,12 @@ func registerClasses(s Setting) int {
 	for _, t := range s.Taps {
 		widest = max(widest, t.Class)
 	}
-	if s.Beyond(registerCeiling) > 0 || len(s.Taps) > mostTaps && s.Method != Register {
+	if len(s.Taps) > mostTaps && s.Method != Register {
 		return 0
 	}
 	// An outlier costs a whole block of scalar work.
 	for _, classes := range []int{16, 32} {
-		if widest < classes && (s.Beyond(classes) < 5e-4 || s.Method == Register) {
+		if widest < classes && s.Beyond(2*classes) == 0 && (s.Beyond(classes) < 5e-4 || s.Method == Register) {
 			return classes
 		}
 	}
@@ -76,7 +72,7 @@ func (r *register) Propose(b Block) uint64 {
 		for end := n + kernel.Lanes; n < end; n++ {
 			at := r.classes.At(n)
 			class := r.plainMex(at)
-			if class == registerCeiling {
+			if class >= 2*r.limit {
 				return n
 			}
 			r.put(at, class)

@@ -26,6 +26,8 @@ func main() {
 		s.publish()
 		s.probe()
 		s.farSets()
+		s.step(3)
+		s.step(6)
 	}
 	// These gain nothing from width: expand is bound by its stores, the others by loads that straddle lines.
 	expand()
@@ -33,9 +35,6 @@ func main() {
 	cover()
 	for planes := 2; planes <= 12; planes++ {
 		permute(planes)
-	}
-	for _, taps := range []int{3, 6} {
-		step(taps)
 	}
 	for _, leastLag := range []int{1, 2} {
 		rows(leastLag)
