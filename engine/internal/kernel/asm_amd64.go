@@ -98,7 +98,7 @@ func expandAVX2(values *uint16, classes *byte, vectors int, tables *[4][16]byte)
 func witnessAVX2(left *[128]byte, open *byte, groups int, bits *byte, list *int32, turns int) int
 
 //go:noescape
-func coverAVX2(hit *[256]byte, bits *byte, program *int32)
+func permute8AVX2(hit *byte, stride int, classes *byte, taps *byte, count int, base uint64)
 
 //go:noescape
 func permute2AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)

@@ -2428,111 +2428,89 @@ group_end:
 	VZEROUPPER
 	RET
 
-// func coverAVX2(hit *[256]byte, bits *byte, program *int32)
+// func permute8AVX2(hit *byte, stride int, classes *byte, taps *byte, count int, base uint64)
 // Requires: AVX, AVX2
-TEXT ·coverAVX2(SB), NOSPLIT, $0-24
-	MOVQ hit+0(FP), AX
-	MOVQ bits+8(FP), CX
-	MOVQ program+16(FP), DX
-	LEAQ 32(DX), BX
-	XORL SI, SI
+TEXT ·permute8AVX2(SB), NOSPLIT, $0-48
+	MOVQ         hit+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         classes+16(FP), DX
+	MOVQ         taps+24(FP), BX
+	MOVQ         count+32(FP), SI
+	MOVQ         base+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTB X0, Y0
+	VMOVDQU      splat70<>+0(SB), Y1
+	VMOVDQU      oneHot0<>+0(SB), Y2
+	VMOVDQU      oneHot8<>+0(SB), Y3
+	VMOVDQU      splat10<>+0(SB), Y4
+	VPXOR        Y5, Y5, Y5
+	VPXOR        Y6, Y6, Y6
+	VPXOR        Y7, Y7, Y7
+	VPXOR        Y8, Y8, Y8
+	VPXOR        Y9, Y9, Y9
+	VPXOR        Y10, Y10, Y10
+	VPXOR        Y11, Y11, Y11
+	VPXOR        Y12, Y12, Y12
+	TESTQ        SI, SI
+	JZ           tap_end
 
-shift:
-	MOVLQSX (DX)(SI*4), DI
-	TESTQ   DI, DI
-	JZ      next
-	VPXOR   Y0, Y0, Y0
-	VPXOR   Y1, Y1, Y1
-	VPXOR   Y2, Y2, Y2
-	VPXOR   Y3, Y3, Y3
-	VPXOR   Y4, Y4, Y4
-	VPXOR   Y5, Y5, Y5
-	VPXOR   Y6, Y6, Y6
-	VPXOR   Y7, Y7, Y7
-	TESTQ   DI, DI
-	JZ      source_end
+tap:
+	MOVLQSX      (BX), DI
+	VPBROADCASTD 4(BX), Y13
+	VPXOR        (DX)(DI*1), Y13, Y13
+	VPSUBB       Y0, Y13, Y13
+	VPADDUSB     Y1, Y13, Y14
+	VPSHUFB      Y14, Y2, Y15
+	VPSHUFB      Y14, Y3, Y14
+	VPOR         Y15, Y5, Y5
+	VPOR         Y14, Y6, Y6
+	VPSUBB       Y4, Y13, Y13
+	VPADDUSB     Y1, Y13, Y14
+	VPSHUFB      Y14, Y2, Y15
+	VPSHUFB      Y14, Y3, Y14
+	VPOR         Y15, Y7, Y7
+	VPOR         Y14, Y8, Y8
+	VPSUBB       Y4, Y13, Y13
+	VPADDUSB     Y1, Y13, Y14
+	VPSHUFB      Y14, Y2, Y15
+	VPSHUFB      Y14, Y3, Y14
+	VPOR         Y15, Y9, Y9
+	VPOR         Y14, Y10, Y10
+	VPSUBB       Y4, Y13, Y13
+	VPADDUSB     Y1, Y13, Y13
+	VPSHUFB      Y13, Y2, Y14
+	VPSHUFB      Y13, Y3, Y13
+	VPOR         Y14, Y11, Y11
+	VPOR         Y13, Y12, Y12
+	ADDQ         $0x00000008, BX
+	DECQ         SI
+	JNZ          tap
 
-source:
-	MOVLQSX (BX), R8
-	ADDQ    CX, R8
-	VPOR    (R8), Y0, Y0
-	VPOR    32(R8), Y1, Y1
-	VPOR    64(R8), Y2, Y2
-	VPOR    96(R8), Y3, Y3
-	VPOR    128(R8), Y4, Y4
-	VPOR    160(R8), Y5, Y5
-	VPOR    192(R8), Y6, Y6
-	VPOR    224(R8), Y7, Y7
-	ADDQ    $0x00000004, BX
-	DECQ    DI
-	JNZ     source
-
-source_end:
-	MOVQ       $0x00000040, DI
-	SUBQ       SI, DI
-	VMOVQ      SI, X8
-	VMOVQ      DI, X9
-	VPERM2I128 $0x21, Y1, Y0, Y10
-	VPALIGNR   $0x08, Y0, Y10, Y10
-	VPSLLQ     X9, Y10, Y10
-	VPSRLQ     X8, Y0, Y0
-	VPOR       Y10, Y0, Y0
-	VPOR       (AX), Y0, Y0
-	VMOVDQU    Y0, (AX)
-	VPERM2I128 $0x21, Y2, Y1, Y0
-	VPALIGNR   $0x08, Y1, Y0, Y0
-	VPSLLQ     X9, Y0, Y0
-	VPSRLQ     X8, Y1, Y1
-	VPOR       Y0, Y1, Y1
-	VPOR       32(AX), Y1, Y1
-	VMOVDQU    Y1, 32(AX)
-	VPERM2I128 $0x21, Y3, Y2, Y0
-	VPALIGNR   $0x08, Y2, Y0, Y0
-	VPSLLQ     X9, Y0, Y0
-	VPSRLQ     X8, Y2, Y2
-	VPOR       Y0, Y2, Y2
-	VPOR       64(AX), Y2, Y2
-	VMOVDQU    Y2, 64(AX)
-	VPERM2I128 $0x21, Y4, Y3, Y0
-	VPALIGNR   $0x08, Y3, Y0, Y0
-	VPSLLQ     X9, Y0, Y0
-	VPSRLQ     X8, Y3, Y3
-	VPOR       Y0, Y3, Y3
-	VPOR       96(AX), Y3, Y3
-	VMOVDQU    Y3, 96(AX)
-	VPERM2I128 $0x21, Y5, Y4, Y0
-	VPALIGNR   $0x08, Y4, Y0, Y0
-	VPSLLQ     X9, Y0, Y0
-	VPSRLQ     X8, Y4, Y4
-	VPOR       Y0, Y4, Y4
-	VPOR       128(AX), Y4, Y4
-	VMOVDQU    Y4, 128(AX)
-	VPERM2I128 $0x21, Y6, Y5, Y0
-	VPALIGNR   $0x08, Y5, Y0, Y0
-	VPSLLQ     X9, Y0, Y0
-	VPSRLQ     X8, Y5, Y5
-	VPOR       Y0, Y5, Y5
-	VPOR       160(AX), Y5, Y5
-	VMOVDQU    Y5, 160(AX)
-	VPERM2I128 $0x21, Y7, Y6, Y0
-	VPALIGNR   $0x08, Y6, Y0, Y0
-	VPSLLQ     X9, Y0, Y0
-	VPSRLQ     X8, Y6, Y6
-	VPOR       Y0, Y6, Y6
-	VPOR       192(AX), Y6, Y6
-	VMOVDQU    Y6, 192(AX)
-	VPERM2I128 $0x21, Y7, Y7, Y0
-	VPALIGNR   $0x08, Y7, Y0, Y0
-	VPSLLQ     X9, Y0, Y0
-	VPSRLQ     X8, Y7, Y7
-	VPOR       Y0, Y7, Y7
-	VPOR       224(AX), Y7, Y7
-	VMOVDQU    Y7, 224(AX)
-
-next:
-	INCQ SI
-	CMPQ SI, $0x08
-	JNE  shift
+tap_end:
+	VPOR    (AX), Y5, Y5
+	VMOVDQU Y5, (AX)
+	ADDQ    CX, AX
+	VPOR    (AX), Y6, Y6
+	VMOVDQU Y6, (AX)
+	ADDQ    CX, AX
+	VPOR    (AX), Y7, Y7
+	VMOVDQU Y7, (AX)
+	ADDQ    CX, AX
+	VPOR    (AX), Y8, Y8
+	VMOVDQU Y8, (AX)
+	ADDQ    CX, AX
+	VPOR    (AX), Y9, Y9
+	VMOVDQU Y9, (AX)
+	ADDQ    CX, AX
+	VPOR    (AX), Y10, Y10
+	VMOVDQU Y10, (AX)
+	ADDQ    CX, AX
+	VPOR    (AX), Y11, Y11
+	VMOVDQU Y11, (AX)
+	ADDQ    CX, AX
+	VPOR    (AX), Y12, Y12
+	VMOVDQU Y12, (AX)
+	ADDQ    CX, AX
 	VZEROUPPER
 	RET
 

@@ -56,8 +56,17 @@ func (avx2) Publish(planes []byte, stride, count int, classes []byte) {
 	publishAVX2(&planes[0], stride, count, &classes[0])
 }
 
-func (avx2) Cover(hit *Covered, sets []byte, at int, sources Sources) {
-	coverAVX2(hit, &sets[at], &sources[0])
+func (avx2) Permute(hit []byte, stride, planes int, classes []byte, at int, taps []Tap) {
+	if planes < 8 {
+		portable{}.Permute(hit, stride, planes, classes, at, taps)
+		return
+	}
+	for done := 0; done < planes; done += 8 {
+		from := min(done, planes-8)
+		for half := 0; half < Lanes; half += 32 {
+			permute8AVX2(&hit[from*stride+half], stride, &classes[at+half], raw(taps), len(taps), uint64(8*from))
+		}
+	}
 }
 
 func (avx2) Probe(candidates *Candidates, values []uint16, at int, taps []Tap) {

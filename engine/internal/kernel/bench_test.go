@@ -124,17 +124,6 @@ func BenchmarkPublish(b *testing.B) {
 	})
 }
 
-func BenchmarkCover(b *testing.B) {
-	each(b, 320*coverBytes, func(k Set, d dice) func() {
-		var sources Sources
-		for range 320 {
-			sources = sources.Add(-d.IntN(8 * benchReach))
-		}
-		hit, sets := new(Covered), d.bits(benchReach+Slack, 100)
-		return func() { k.Cover(hit, sets, benchReach, sources) }
-	})
-}
-
 func BenchmarkProbe(b *testing.B) {
 	each(b, 2048*2*ProbeLanes, func(k Set, d dice) func() {
 		values, taps := below[uint16](d, benchReach/2+Slack, 1024), make([]Tap, 2048)

@@ -24,7 +24,7 @@ type Set interface {
 	Name() string
 	proverKernels
 	planeKernels
-	sieveKernels
+	probeKernels
 
 	// Register returns the fastest Register for these taps whose limit is at least `classes`,
 	// which is at most 32.

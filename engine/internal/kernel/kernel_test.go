@@ -180,18 +180,6 @@ func TestPublish(t *testing.T) {
 	})
 }
 
-func TestCover(t *testing.T) {
-	twins(t, func(k Set, d dice) []byte {
-		var sources Sources
-		for range 1 + d.IntN(40) {
-			sources = sources.Add(-d.IntN(8 * 3000))
-		}
-		hit := Covered(d.bits(coverBytes, 50))
-		k.Cover(&hit, d.bits(3000+Slack, 100), 3000, sources)
-		return hit[:CoverHeaps/8]
-	})
-}
-
 func TestProbe(t *testing.T) {
 	twins(t, func(k Set, d dice) (given []bool) {
 		shift := d.IntN(11)

@@ -8,8 +8,8 @@
 // Three methods suit three shapes of game. With T taps and C classes, a heap costs about
 //
 //	Register, C <= 32:  T*C/512 shuffles, and a few cycles for the short lags
-//	Planes,   C <= 248: T*C/512 loads
-//	Sieve,    any C:    a fifth of those loads, then T/32 compares with six candidates each
+//	Planes,   C <= 248: T*C/512 loads or shuffles
+//	Sieve,    any C:    half of that, then T/64 compares with six candidates each, a few times
 package propose
 
 import (
@@ -79,7 +79,6 @@ type Setting struct {
 // Workspace is what proposers keep from one start to the next, while the mask stays the same.
 type Workspace struct {
 	classes, rows tape.Ring
-	sieves        [sieveTiles][]kernel.Sources
 }
 
 // Plan is a proposer that is chosen and not yet built.

@@ -76,7 +76,7 @@ func (x *Index) Start(s Setting) {
 		x.soil(class, s.From)
 	}
 	// A part below half of every heap to come leaves another that is larger, so the split is legal.
-	deepest := min(uint64(s.Depth), s.From/2-1, uint64(len(s.Tape.Prefix))-1, s.From-s.Tape.Start(s.From))
+	deepest := min(uint64(s.Depth), (s.From-s.Rule.Reach()-1)/2, uint64(len(s.Tape.Prefix))-1, s.From-s.Tape.Start(s.From))
 	for _, m := range x.splits {
 		for lag := tape.RoundUp(m.Removed+1, 8); lag <= deepest; lag += 8 {
 			if v := s.Tape.Prefix[lag-m.Removed]; s.Common(v, lag-m.Removed) {

@@ -114,6 +114,7 @@ func (p *Prover) leftovers(x *Index, target int, first uint64, at int) (uint64, 
 					lessons -= x.strike(left[w:], at+8*w+entry, left[w]&-left[w])
 					continue
 				}
+				l.credit -= Tune("fail", 3) * tries
 			}
 			part, outcome := x.Tape.Search(x.Kernels, x.splits, n, n, 1, n, v)
 			if outcome != tape.Found {

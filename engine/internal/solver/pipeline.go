@@ -37,7 +37,7 @@ func (s *Solver) settled(end uint64) bool {
 		return true
 	}
 	// A start and a rollback cost about as much as this many heaps on the exact path.
-	restart := uint64(4096 + len(rare))
+	restart := uint64(4096 + len(rare)/2)
 	const recent = 4
 	return s.sparse() && n >= 4*restart && end-n >= 1024 && (len(rare) < recent || n-rare[len(rare)-recent].Heap >= recent*restart)
 }
@@ -78,10 +78,7 @@ func (s *Solver) pipeline(ctx context.Context, end uint64, sink func(Batch) erro
 // and lengthen the window that must be stored.
 func (s *Solver) listDepth(sparse *space.Space) int {
 	depth := 1 << 14
-	switch classes := len(sparse.Frequent); {
-	case classes > 256:
-		depth = propose.Tune("depth", 1<<17)
-	case classes > 40:
+	if len(sparse.Frequent) > 40 {
 		depth = propose.Tune("depth", 1<<18)
 	}
 	if s.opt.Window > 0 {

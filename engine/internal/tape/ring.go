@@ -53,6 +53,9 @@ func (r *Ring) Reshape(s Shape) {
 	r.Bytes = memory[:s.Memory()]
 }
 
+// Rows is the number of rows.
+func (r *Ring) Rows() int { return r.rows }
+
 // At is the offset in a row of the byte for heap n.
 func (r *Ring) At(n uint64) int { return r.reach + int(n>>r.shift%uint64(r.size)) }
 

@@ -29,10 +29,11 @@ func main() {
 		s.step(3)
 		s.step(6)
 	}
-	// These gain nothing from width: expand is bound by its stores, the others by loads that straddle lines.
+	// These gain nothing from width: expand is bound by its stores, witness by loads that straddle lines.
 	expand()
 	witness()
-	cover()
+
+	permuteNibbles()
 	for planes := 2; planes <= 12; planes++ {
 		permute(planes)
 	}

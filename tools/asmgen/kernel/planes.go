@@ -239,6 +239,42 @@ func permute(planes int) {
 	finish()
 }
 
+// permuteNibbles is permute for AVX2: eight planes of 32 heaps, from one shuffle index for each two.
+func permuteNibbles() {
+	s := avx2
+	p := s.function("permute8", "hit *byte, stride int, classes *byte, taps *byte, count int, base uint64", "")
+	hit, stride, classes, taps, count := p[0], p[1], p[2], p[3], p[4]
+	base, bias := s.broadcast(VPBROADCASTB, p[5]), s.load(splat(0x70))
+	low, high, sixteen := s.load(oneHot(0)), s.load(oneHot(8)), s.load(splat(16))
+	sum := s.zeros(8)
+	repeat("tap", count, func() {
+		offset, option := GP64(), YMM()
+		MOVLQSX(at(taps, 0), offset)
+		VPBROADCASTD(at(taps, 4), option)
+		VPXOR(indexed(classes, offset, 1, 0), option, option)
+		for plane := 0; plane < len(sum); plane += 2 {
+			index, x := YMM(), YMM()
+			if plane == 0 {
+				VPSUBB(base, option, option)
+			} else {
+				VPSUBB(sixteen, option, option)
+			}
+			VPADDUSB(bias, option, index)
+			VPSHUFB(index, low, x)
+			VPSHUFB(index, high, index)
+			VPOR(x, sum[plane], sum[plane])
+			VPOR(index, sum[plane+1], sum[plane+1])
+		}
+		advance(taps, 8)
+	})
+	for _, v := range sum {
+		VPOR(at(hit, 0), v, v)
+		VMOVDQU(v, at(hit, 0))
+		ADDQ(stride, hit)
+	}
+	finish()
+}
+
 // planeOf is the byte permutation from a class below 64 to its one-hot byte in a plane.
 func planeOf(plane int) Mem {
 	return constant(fmt.Sprint("plane", plane), func(i int) int {

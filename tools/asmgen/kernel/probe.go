@@ -8,48 +8,6 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// cover ORs the sources that share a bit shift, and shifts their sum once.
-func cover() {
-	s := avx2
-	p := s.function("cover", "hit *[256]byte, bits *byte, program *int32", "")
-	hit, bits, counts := p[0], p[1], p[2]
-	entry := GP64()
-	LEAQ(at(counts, 32), entry)
-	shift := zero()
-
-	Label("shift")
-	sources := GP64()
-	MOVLQSX(indexed(counts, shift, 4, 0), sources)
-	TESTQ(sources, sources)
-	JZ(LabelRef("next"))
-	sum := s.zeros(256 / s.bytes)
-	repeat("source", sources, func() {
-		s.orFrom(relative(bits, at(entry, 0)), sum)
-		advance(entry, 4)
-	})
-	right, left, rest := XMM(), XMM(), GP64()
-	MOVQ(U32(64), rest)
-	SUBQ(shift, rest)
-	VMOVQ(shift, right)
-	VMOVQ(rest, left)
-	for i, v := range sum {
-		// The last word takes its top bits from anywhere: no caller reads it.
-		following, carry := sum[min(i+1, len(sum)-1)], s.vector()
-		VPERM2I128(U8(0x21), following, v, carry)
-		VPALIGNR(U8(8), v, carry, carry)
-		VPSLLQ(left, carry, carry)
-		VPSRLQ(right, v, v)
-		s.or(carry, v, v)
-		s.or(at(hit, i*s.bytes), v, v)
-		s.move(v, at(hit, i*s.bytes))
-	}
-	Label("next")
-	INCQ(shift)
-	CMPQ(shift, U8(8))
-	JNE(LabelRef("shift"))
-	finish()
-}
-
 const probeRounds = 6
 
 // probe overwrites each candidate with 0 if a tap gives it, and with something else if none does.
