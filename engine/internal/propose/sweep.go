@@ -91,10 +91,10 @@ func (s *sweep) run(k kernel.Set, from, to uint64, hit []uint64, words int) {
 		}
 	}
 	clear(hit[:heaps*words])
-	for i := range heaps {
-		own := bytes[i/kernel.Lanes*group+i%kernel.Lanes:]
-		for plane := range s.banks * bankPlanes {
-			hit[i*words+plane/bankPlanes] |= uint64(own[plane*kernel.Lanes]) << (plane % bankPlanes * 8)
+	for plane := range s.banks * bankPlanes {
+		for i := range heaps {
+			own := bytes[i/kernel.Lanes*group+plane*kernel.Lanes+i%kernel.Lanes]
+			hit[i*words+plane/bankPlanes] |= uint64(own) << (plane % bankPlanes * 8)
 		}
 	}
 }
