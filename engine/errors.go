@@ -75,5 +75,8 @@ func explain(err error, t Tuning, heaps uint64) error {
 	if errors.Is(err, solver.ErrValueLimit) && !is[*causedError](err) {
 		return wrongCall("stopped at heap %d: %w (%d)", heaps, err, solver.MaxValue)
 	}
+	if errors.Is(err, solver.ErrWindowLimit) && !is[*causedError](err) {
+		return wrongCall("stopped at heap %d: %w", heaps, err)
+	}
 	return err
 }

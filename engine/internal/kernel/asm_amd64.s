@@ -1288,7 +1288,7 @@ TEXT ·scanAVX512(SB), NOSPLIT, $0-40
 	VMOVDQU64    (BX)(SI*1), Z1
 	VMOVDQU64    reverseWords<>+0(SB), Z2
 	VPERMB       Z1, Z2, Z1
-	VMOVDQU64    64(CX), Z2
+	VMOVDQU8.Z   64(CX), K1, Z2
 	XORL         BX, BX
 	TESTQ        DX, DX
 	JZ           turn_end

@@ -13,6 +13,8 @@
 package propose
 
 import (
+	"math"
+
 	"nimseq/engine/internal/kernel"
 	"nimseq/engine/internal/space"
 	"nimseq/engine/internal/tape"
@@ -96,7 +98,10 @@ func Choose(s Setting) Plan {
 			return planRegister(s, classes)
 		}
 		if planes := livePlanes(s); planes > 0 && s.Method <= Planes {
-			return planPlanes(s, planes)
+			// The kernels' offsets have 32 bits.
+			if plan := planPlanes(s, planes); plan.Memory <= math.MaxInt32 {
+				return plan
+			}
 		}
 	}
 	return planSieve(s)

@@ -27,7 +27,7 @@ type Setting struct {
 	Tape    *tape.Tape
 	// From is the first heap to prove.
 	From uint64
-	// Ceiling is above every class, and a multiple of 64.
+	// Ceiling is above every class, and a multiple of 64 and of the pivot.
 	Ceiling int
 	// Depth bounds the lags in the lists.
 	Depth int

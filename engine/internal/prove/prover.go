@@ -36,9 +36,9 @@ func (p *Prover) Prove(x *Index, from, to uint64, counts Counts) uint64 {
 	// Classes that differ only below the pivot form a band. A band's rare values lie below the heaps
 	// of higher bands, and below those of its own that have the pivot set.
 	band, doubt, reached := int(x.Pivot()), to, false
-	for top := tape.RoundUp(x.Ceiling, band); top > 0; top -= band {
+	for top := x.Ceiling; top > 0; top -= band {
 		base := above
-		for class := top - band; class < min(top, x.Ceiling); class++ {
+		for class := top - band; class < top; class++ {
 			if counts[class] != [2]uint64{} {
 				x.Kernels.Widen(open, base, above, x.sets.Row(class, from, to), x.pivotLanes(class))
 				base, reached = open, true
@@ -50,7 +50,7 @@ func (p *Prover) Prove(x *Index, from, to uint64, counts Counts) uint64 {
 		if &base[0] == &above[0] {
 			copy(open, above)
 		}
-		for target := top - band; target < min(top, x.Ceiling); target++ {
+		for target := top - band; target < top; target++ {
 			// Where every heap may be taken whole, 0 needs no split.
 			if target > 0 || x.Rule.OnesFrom == 0 {
 				doubt = p.settle(x, target, from, doubt, open)

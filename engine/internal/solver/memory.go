@@ -2,6 +2,7 @@ package solver
 
 import (
 	"context"
+	"fmt"
 	"math/bits"
 	"slices"
 
@@ -59,7 +60,7 @@ func (s *Solver) ahead() uint64 {
 	if s.opt.Block > 0 {
 		return tape.Edge
 	}
-	return max(min(uint64(2*s.opt.Threads+2), s.affordable()/tape.Edge/2), 1) * tape.Edge
+	return max(min(uint64(2*s.opt.Threads+2), mostChunks, s.affordable()/tape.Edge/2), 1) * tape.Edge
 }
 
 // resize makes a window that can keep this many values, and fills it from heap `oldest` on.
@@ -79,8 +80,10 @@ func (s *Solver) resize(keep, oldest uint64, fill func(from uint64, dst []uint16
 func (s *Solver) provide(ctx context.Context, end uint64) error {
 	// A block of the exact path may end in a rare heap that then needs all of it.
 	n, least := s.st.Heaps, s.needed()+exactBlock
-	if least+s.ahead() > s.affordable() {
-		return &MemoryError{Need: bytesPerPlace * powerOfTwo(least+uint64(2*s.opt.Threads+2)*tape.Edge)}
+	if least+s.ahead() > largestWindow {
+		return ErrWindowLimit
+	} else if least+s.ahead() > s.affordable() {
+		return &MemoryError{Need: bytesPerPlace * powerOfTwo(least+min(uint64(2*s.opt.Threads+2), mostChunks)*tape.Edge)}
 	}
 	// A game with few taps runs so fast that a window beyond the cache would slow it.
 	wanted := min(uint64(len(s.splits)*len(s.st.Rare))<<15, generous-s.ahead())
@@ -114,11 +117,17 @@ func (s *Solver) provide(ctx context.Context, end uint64) error {
 func (s *Solver) reload(ctx context.Context, length uint64) error {
 	t := &s.tape
 	if have := uint64(len(t.Prefix)); have < length {
-		longer := append(t.Prefix, make([]uint16, length-have)...)
+		longer := slices.Grow(t.Prefix, int(length-have))[:length]
 		if err := s.read(ctx, have, longer[have:]); err != nil {
 			return err
 		}
 		t.Prefix = longer
+		if s.sparse() {
+			if err := s.checkRare(); err != nil {
+				t.Prefix = longer[:have]
+				return fmt.Errorf("the state at heap %d does not hang together: %w", s.st.Heaps, err)
+			}
+		}
 	}
 	first := s.st.Heaps - length
 	for n := first; n < t.Oldest; {

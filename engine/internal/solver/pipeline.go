@@ -10,13 +10,17 @@ import (
 	"nimseq/engine/internal/tape"
 )
 
-// mostClasses bounds the classes for which the pipeline keeps bitsets.
-const mostClasses = 1 << 13
+// These keep every place in the prover's bitsets within the kernels' 32-bit offsets.
+const (
+	mostClasses = 1 << 12
+	mostChunks  = 34
+)
 
-// ceiling is a multiple of 64 with some room above the largest class.
+// ceiling is a multiple of 64 with some room above the largest class. It is a multiple of the pivot too,
+// so every rare value below a class under the ceiling has such a class itself.
 func (s *Solver) ceiling() int {
 	largest := s.st.Mask.Class(uint16(len(s.st.Counts[0])-1)) | int(s.st.Mask.Pivot()-1)
-	return tape.RoundUp(largest+2, 64)
+	return tape.RoundUp(largest+2, max(64, int(s.st.Mask.Pivot())))
 }
 
 // settled reports whether the pipeline can take the heaps from here to end, and is likely to pay.

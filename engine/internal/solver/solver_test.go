@@ -338,3 +338,13 @@ func TestABrokenStateIsRefused(t *testing.T) {
 		}
 	}
 }
+
+// A heap in a band that the ceiling cut would be accepted with some of its rare values untried.
+func TestTheCeilingHoldsWholeBands(t *testing.T) {
+	for pivot := 1; pivot <= 512; pivot *= 2 {
+		s := Solver{st: State{Mask: Mask{Bits: uint16(-pivot)}, Counts: [2][]uint64{make([]uint64, 576)}}}
+		if got := s.ceiling(); got%pivot != 0 || got <= s.st.Mask.Class(575) {
+			t.Errorf("pivot %d: ceiling %d", pivot, got)
+		}
+	}
+}

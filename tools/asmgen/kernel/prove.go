@@ -19,7 +19,9 @@ func (s isa) scan() {
 		reverse, fromNext = lines(high, s.rotations())
 		order := s.load(constant("reverseWords", func(i int) int { return 62 - i&62 + i&1 }))
 		VPERMB(reverse, order, reverse)
-		upper = s.load(at(high, 64))
+		// The mask keeps this load from touching a line that lies wholly past the values.
+		upper = ZMM()
+		VMOVDQU8_Z(at(high, 64), fromNext, upper)
 	} else {
 		reverse = s.load(constant("reverseLane", func(i int) int { return 14 - i&14 + i&1 }))
 	}
