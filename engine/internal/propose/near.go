@@ -70,23 +70,16 @@ func (p *planes) settle(n uint64, at int, hit []byte) int {
 		}
 	}
 
-	values, written := p.Tape.Stretch(n, n+kernel.Lanes), 0
-	writeBelow := func(end int) {
-		for ; written < end; written++ {
-			values[written] = p.Value(int(classes[written]), n+uint64(written))
-		}
-	}
+	l := lanes{first: n, classes: classes, values: p.Tape.Stretch(n, n+kernel.Lanes)}
 	for doubted != 0 {
 		lane := bits.TrailingZeros64(doubted)
 		class := p.redo(at, lane, hit)
 		if class == 8*p.count {
-			writeBelow(lane)
-			if class = p.plainMex(n + uint64(lane)); class >= p.Ceiling {
+			var reached uint64
+			if class, reached = p.beyond(&l, lane); class >= p.Ceiling {
 				return lane
 			}
-			values[lane] = p.Value(class, n+uint64(lane))
-			written++
-			doubted |= p.outliers.scatter(p, n+uint64(lane), class)
+			doubted |= reached
 		}
 		classes[lane] = byte(min(class, kernel.None))
 		for _, f := range p.near.forward {
@@ -94,12 +87,44 @@ func (p *planes) settle(n uint64, at int, hit []byte) int {
 		}
 		doubted &= ^uint64(1) << lane
 	}
-	if written == 0 {
-		k.Expand(values, classes, p.expansion)
-	} else {
-		writeBelow(kernel.Lanes)
-	}
+	p.writeValues(&l)
 	return kernel.Lanes
+}
+
+// lanes is the 64 heaps in hand.
+type lanes struct {
+	first   uint64
+	classes []byte
+	values  []uint16
+	written int // of the values
+}
+
+func (p *planes) writeBelow(l *lanes, end int) {
+	for ; l.written < end; l.written++ {
+		l.values[l.written] = p.Value(int(l.classes[l.written]), l.first+uint64(l.written))
+	}
+}
+
+// writeValues puts the finished lanes on the tape.
+func (p *planes) writeValues(l *lanes) {
+	if l.written == 0 {
+		p.Kernels.Expand(l.values, l.classes, p.expansion)
+	} else {
+		p.writeBelow(l, kernel.Lanes)
+	}
+}
+
+// beyond finishes a lane whose classes within the planes are all hit. It returns the lane's class, and
+// the later lanes to which it gave options.
+func (p *planes) beyond(l *lanes, lane int) (class int, reached uint64) {
+	n := l.first + uint64(lane)
+	p.writeBelow(l, lane)
+	if class = p.plainMex(n); class >= p.Ceiling {
+		return class, 0
+	}
+	l.values[lane] = p.Value(class, n)
+	l.written++
+	return class, p.outliers.scatter(p, n, class)
 }
 
 // strike notes that a heap has an option of this class.

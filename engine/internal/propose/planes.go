@@ -21,7 +21,8 @@ const (
 //
 // Taps are sorted by lag into three kinds. Far ones are gathered a block ahead, on any thread. Middle
 // ones are gathered in tiers, as widely as their lags allow. Near ones decide few values, so they are
-// only compared with the candidates (near.go). The few heaps whose classes are beyond the planes are
+// only compared with the candidates (near.go), unless they are many (crowded.go).
+// The few heaps whose classes are beyond the planes are
 // found by a scalar loop, and scatter their options forward (outliers.go).
 type planes struct {
 	Setting
@@ -34,6 +35,7 @@ type planes struct {
 	parts          int // of the far tier
 	middle         []tier
 	near           nearTaps
+	crowded        *crowdedTaps // nil unless it stands in for near
 	outliers       outliers
 	expansion      *kernel.Expansion
 }
@@ -41,7 +43,7 @@ type planes struct {
 // livePlanes returns the number of planes that costs least, or 0 if too many heaps lie beyond any.
 func livePlanes(s Setting) int {
 	// In loads for each tap: a plane costs 1/64 a heap, and an outlier about 6.
-	cost := func(count int) float64 { return float64(count)/64 + float64(Tune("out", 6))*s.Beyond(8*count) }
+	cost := func(count int) float64 { return float64(count)/64 + 6*s.Beyond(8*count) }
 	// No near tap may turn the byte None into a class in the planes.
 	most := min(kernel.None, s.Ceiling) / 8
 	for _, t := range s.Lags(0, longestNear) {
@@ -97,7 +99,7 @@ func (p *planes) live(t space.Tap) bool {
 func (p *planes) load() {
 	p.expansion = p.Setting.expansion(0xff)
 	for i := range p.hits {
-		p.hits[i] = make([]byte, p.count*hitStride)
+		p.hits[i] = make([]byte, max(p.count, 16)*hitStride) // crowded taps read 16 planes
 	}
 	p.classes.Load(p.Tape, p.Mask, p.From, kernel.None, func(at, class int) {
 		p.classes.Bytes[at] = byte(min(class, kernel.None))
@@ -129,12 +131,16 @@ func (p *planes) Prepare(b Block, _, part int) {
 func (p *planes) Propose(b Block) uint64 {
 	hit := p.hits[b.Index%len(p.hits)]
 	p.outliers.open(b, hit)
+	settle := p.settle
+	if p.crowded != nil {
+		settle = p.settleCrowded
+	}
 	stackAt, classAt := p.stack.At(b.From), p.classes.At(b.From)
 	for i := 0; i < int(b.To-b.From); i += kernel.Lanes {
 		for t := range p.middle {
 			p.apply(&p.middle[t], b, hit, i)
 		}
-		if done := p.settle(b.From+uint64(i), classAt+i, hit[i:]); done < kernel.Lanes {
+		if done := settle(b.From+uint64(i), classAt+i, hit[i:]); done < kernel.Lanes {
 			return b.From + uint64(i+done)
 		}
 		if p.stacked > 0 {

@@ -15,6 +15,10 @@ const (
 	sieveBlock = 2048
 	// sweptLags bounds the lags in the filter, and with that its memory.
 	sweptLags = 1 << 18
+	// sweptOf64 taps in 64 go to the filter.
+	sweptOf64 = 30
+	// unfilteredShare is the share of heaps that may have a class beyond the filter, and mark every tap.
+	unfilteredShare = 0.03
 )
 
 // sieve proposes for games with hundreds of classes: it filters, then compares.
@@ -46,7 +50,7 @@ type sieved struct {
 func planSieve(s Setting) Plan {
 	p := &sieve{Setting: s, splits: s.Rule.Splits(), block: s.blockSize(sieveBlock)}
 	// Without vectors there is no filter, and each heap marks all its taps.
-	for s.Kernels.ScanWidth() > 4 && p.filtered < s.Ceiling && s.Beyond(p.filtered) > float64(Tune("live", 30))/1000 {
+	for s.Kernels.ScanWidth() > 4 && p.filtered < s.Ceiling && s.Beyond(p.filtered) > unfilteredShare {
 		p.filtered += bankSize
 	}
 	shape := tape.Shape{Rows: s.Ceiling / bankSize, Reach: min(s.Reach(), sweptLags), Ahead: sieveBlock}
@@ -67,7 +71,7 @@ func planSieve(s Setting) Plan {
 func (p *sieve) divideTaps() {
 	var swept, compared []space.Tap
 	for i, t := range p.Space.From(p.block) {
-		if (i*37)%64 < Tune("swept", 30) && t.Lag <= sweptLags {
+		if i*37%64 < sweptOf64 && t.Lag <= sweptLags {
 			swept = append(swept, t)
 		} else {
 			compared = append(compared, t)
@@ -115,7 +119,7 @@ func (p *sieve) compare(b Block, first int) {
 	// A pass for all lanes costs about as much as marking two, and the longer a lane has stayed open,
 	// the less likely the next pass is to close it.
 	open, unfiltered := uint32(1<<kernel.ProbeLanes-1), uint32(0)
-	for pass := 0; p.filtered > 0 && 4*bits.OnesCount32(open) > Tune("pass", 8)+2*pass; pass++ {
+	for pass := 0; p.filtered > 0 && 4*bits.OnesCount32(open) > 8+2*pass; pass++ {
 		var candidates kernel.Candidates
 		var classes [kernel.ProbeRounds][kernel.ProbeLanes]int
 		for lane := range heaps {

@@ -30,7 +30,8 @@ func (p *planes) compile(live *space.Space) {
 		widths = append(widths, width)
 	}
 	// A wider near range pays while it holds few of the taps, and so decides few values.
-	for len(widths) > 1 && Tune("near", 4)*len(live.Lags(0, widths[1])) <= len(live.Taps) {
+	p.crowded = p.newCrowdedTaps(live)
+	for p.crowded == nil && len(widths) > 1 && 4*len(live.Lags(0, widths[1])) <= len(live.Taps) {
 		widths = widths[1:]
 	}
 	p.near = newNearTaps(live, widths[0])

@@ -8,6 +8,14 @@ import (
 	"nimseq/engine/internal/tape"
 )
 
+const (
+	// The longer a list, the less one more entry catches. So a group may leave one heap to a scan,
+	// and teach nothing, for each entriesPerLeftover entries.
+	entriesPerLeftover = 40
+	// mostPartners bounds the classes whose bitsets the lists read.
+	mostPartners = 256
+)
+
 // Prover is one thread's lists and scratch. The zero Prover is ready, and one may serve any number
 // of Starts of an Index while the mask stays the same.
 type Prover struct {
@@ -95,7 +103,6 @@ func (p *Prover) leftovers(x *Index, target int, first uint64, at int) (uint64, 
 		count += bits.OnesCount64(left[w])
 	}
 	l := &p.lists[target]
-	// The longer the list, the less one more entry catches, and the more leftovers it takes to pay for one.
 	lessons := count - l.known/entriesPerLeftover
 	for w := range left {
 		for ; left[w] != 0; left[w] &= left[w] - 1 {
@@ -114,14 +121,14 @@ func (p *Prover) leftovers(x *Index, target int, first uint64, at int) (uint64, 
 					lessons -= x.strike(left[w:], at+8*w+entry, left[w]&-left[w])
 					continue
 				}
-				l.credit -= Tune("fail", 3) * tries
+				l.credit -= 3 * tries // one failure foretells more
 			}
 			part, outcome := x.Tape.Search(x.Kernels, x.splits, n, n, 1, n, v)
 			if outcome != tape.Found {
 				return n, false
 			}
 			p.Depth = max(p.Depth, part)
-			l.credit += credit + int(part)/x.Kernels.ScanWidth()/2
+			l.credit += 100 + int(part)/x.Kernels.ScanWidth()/2
 		}
 	}
 	return 0, true
@@ -130,7 +137,7 @@ func (p *Prover) leftovers(x *Index, target int, first uint64, at int) (uint64, 
 // bestPart looks for a witness for heap n whose larger part has as frequent a class as may be.
 // It returns that class and the lag, which is 0 if there is none.
 func (x *Index) bestPart(target int, n uint64) (class, lag, tries int) {
-	for _, class := range x.Frequent[:min(len(x.Frequent), Tune("partners", 256))] {
+	for _, class := range x.Frequent[:min(len(x.Frequent), mostPartners)] {
 		lags := x.lags[class^target]
 		if i := x.Tape.Find(n, lags, x.Value(class, n)); i >= 0 {
 			return class, int(lags[i]), tries + i
@@ -153,5 +160,3 @@ func (x *Index) strike(left []uint64, offset int, spared uint64) (struck int) {
 	left[0] |= spared
 	return struck
 }
-
-var entriesPerLeftover, credit = Tune("entries", 128), Tune("credit", 100)

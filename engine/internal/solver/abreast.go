@@ -2,7 +2,6 @@ package solver
 
 import (
 	"nimseq/engine/internal/kernel"
-	"nimseq/engine/internal/propose"
 	"nimseq/engine/internal/tape"
 )
 
@@ -18,7 +17,7 @@ func (r *exactRun) shareParts(end uint64) {
 	r.unshared = max(r.shared, r.rareBelow(r.start-min(r.start, r.rule.Reach())))
 	r.marked = r.unshared
 	if many := r.unshared-r.shared >= 2048 || r.opt.Block > 0; many && r.byRare && r.scanWidth > 4 && r.tape.Whole(end) {
-		r.marked = r.shared + (r.unshared-r.shared)/propose.Tune("marked", 4)
+		r.marked = r.shared + (r.unshared-r.shared)/3
 		for _, m := range r.splits {
 			for _, part := range r.rare[r.marked:r.unshared] {
 				r.probes = append(r.probes, kernel.ValueTap(r.tape.Index(r.start-m.Removed-part.Heap), part.Value))
@@ -58,14 +57,14 @@ func (r *exactRun) tryRareParts(first uint64, scratch *abreastMarks) {
 func (r *exactRun) probe(first uint64) {
 	var next [team]int
 	var closed [team]bool
-	for open := team; open > propose.Tune("open", 8); {
+	for open := team; open > team/4; {
 		var values kernel.Candidates
-		var real [kernel.ProbeRounds][team]bool
+		var asked [kernel.ProbeRounds][team]bool
 		for lane := range team {
 			n := first + uint64(lane)
 			for round, marks := 0, r.marksOf(n); round < kernel.ProbeRounds && next[lane] < r.limit; next[lane]++ {
 				if v := uint16(next[lane]); marks[v] == untried && r.st.Mask.Common(v, n) {
-					values[round][lane], real[round][lane] = v, true
+					values[round][lane], asked[round][lane] = v, true
 					round++
 				}
 			}
@@ -74,10 +73,10 @@ func (r *exactRun) probe(first uint64) {
 		r.kernels.Probe(&missed, r.tape.Flat(), int(first-r.start), r.probes)
 		for round := range values {
 			for lane, v := range values[round] {
-				hit := real[round][lane] && missed[round][lane] == 0
+				hit := asked[round][lane] && missed[round][lane] == 0
 				if marks := r.marksOf(first + uint64(lane)); hit {
 					marks[v] = given
-				} else if real[round][lane] {
+				} else if asked[round][lane] {
 					marks[v] = notByOld
 				}
 				if !hit && !closed[lane] {

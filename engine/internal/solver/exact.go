@@ -11,7 +11,6 @@ import (
 
 	"nimseq/engine/game"
 	"nimseq/engine/internal/kernel"
-	"nimseq/engine/internal/propose"
 	"nimseq/engine/internal/tape"
 )
 
@@ -57,7 +56,7 @@ func (s *Solver) exact(ctx context.Context, end uint64, sink func(Batch) error) 
 	end = min(end, tape.RoundUp(from+1, stretch))
 	r := exactRun{Solver: s, limit: int(powerOfTwo(uint64(len(s.st.Counts[0])))), rare: s.st.Rare}
 	r.scanWidth = uint64(s.kernels.ScanWidth())
-	r.byRare = uint64(propose.Tune("byrare", 4))*uint64(len(r.rare)) < from || !s.tape.Whole(end)
+	r.byRare = 4*uint64(len(r.rare)) < from || !s.tape.Whole(end)
 
 	n, err := r.run(ctx, from, end)
 	if failed := s.deliver(n, [2][]uint64{}, sink); failed != nil {

@@ -22,6 +22,8 @@ type flow struct {
 	sink     func(Batch) error
 	// ahead and lastRare are the solver's, which only a delivery may read meanwhile.
 	ahead, lastRare uint64
+	// longest bounds a chunk, so that in a slow game the last one does not leave the other workers idle.
+	longest uint64
 
 	mu    sync.Mutex
 	ready *sync.Cond
@@ -65,6 +67,7 @@ func newFlow(s *Solver, proposer propose.Proposer, end uint64, sink func(Batch) 
 	f := &flow{solver: s, proposer: proposer, schedule: proposer.Schedule(), end: end, sink: sink}
 	f.planned, f.proposed, f.doubt = s.st.Heaps, s.st.Heaps, math.MaxUint64
 	f.ahead, f.lastRare = s.ahead(), s.lastRare()
+	f.longest = 1 << 28 / uint64(len(s.st.Rare)*len(s.splits)+1)
 	f.ready = sync.NewCond(&f.mu)
 	return f
 }
@@ -165,7 +168,7 @@ func (f *flow) plan() {
 
 // chunkEnd keeps chunks short soon after a rare heap, when the next may void them.
 func (f *flow) chunkEnd(from uint64) uint64 {
-	size := tape.RoundUp((from-f.lastRare)/64+1, uint64(f.schedule.Block))
+	size := tape.RoundUp(min((from-f.lastRare)/64, f.longest)+1, uint64(f.schedule.Block))
 	to := min(from+size, tape.RoundUp(from+1, tape.Edge), tape.RoundUp(f.end, kernel.Lanes))
 	if skew := f.solver.opt.Skew; skew > 0 {
 		if cut := from - from%tape.Edge + (skew%1023|1)*kernel.Lanes; cut > from {
@@ -238,9 +241,6 @@ func (f *flow) prove(c *chunk) task {
 func (f *flow) deliver(c *chunk) task {
 	c.busy = true
 	to := min(c.to, f.end, f.doubt)
-	if propose.Tune("dbg", 0) == 1 && to != c.to {
-		println("doubt", to)
-	}
 	return func(*prove.Prover) func() {
 		var counts [2][]uint64
 		if to == c.to {

@@ -83,7 +83,7 @@ func (s *Solver) pipeline(ctx context.Context, end uint64, sink func(Batch) erro
 func (s *Solver) listDepth(sparse *space.Space) int {
 	depth := 1 << 14
 	if len(sparse.Frequent) > 40 {
-		depth = propose.Tune("depth", 1<<18)
+		depth = 1 << 18
 	}
 	if s.opt.Window > 0 {
 		depth = min(depth, int(s.opt.Window))

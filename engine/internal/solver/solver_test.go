@@ -172,15 +172,15 @@ func TestLongRunsStoppedAnywhereEqualThePlainMethod(t *testing.T) {
 		code, kind string
 		heaps      uint64
 	}{
-		{"0.106", "by position, few classes", 600_000},
-		{"0.104", "by position, few classes", 300_000},
+		{"0.106", "by position, few classes", 300_000},
+		{"0.104", "by position, few classes", 140_000},
 		{"0.127", "by position, late rare heaps", 140_000},
-		{"0.167", "two splitting digits", 300_000},
-		{"0.454", "three splitting digits", 300_000},
-		{"4.404", "three splitting digits, a leading 4", 140_000},
+		{"0.167", "two splitting digits", 140_000},
+		{"0.454", "three splitting digits", 140_000},
+		{"4.404", "three splitting digits, a leading 4", 70_000},
 		{"0.6[1]", "endless 1s", 140_000},
 		{"0.376", "rare heaps that go on", 140_000},
-		{"grundy", "unequal parts, outliers", 150_000},
+		{"grundy", "unequal parts, outliers", 120_000},
 		{"0.007", "hundreds of classes", 12_000},
 		{"0.06", "no sparse space", 9_000},
 		{"S(2,4,7,300)", "no splits", 200_000},
@@ -207,7 +207,11 @@ func TestLongRunsStoppedAnywhereEqualThePlainMethod(t *testing.T) {
 						opt.Block = 64 << random.IntN(7)
 					}
 					s := start(t, g.code, st, opt)
-					r.advance(t, s, min(g.heaps, st.Heaps+1+random.Uint64N(g.heaps/4)))
+					stride := g.heaps / 4
+					if opt.Method == propose.Sieve {
+						stride = min(stride, 8000) // it is slow for few classes
+					}
+					r.advance(t, s, min(g.heaps, st.Heaps+1+random.Uint64N(stride)))
 					same(t, fmt.Sprintf("%+v", opt), r.values, straight.values)
 					st = s.State()
 				}

@@ -1,0 +1,24 @@
+package main
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// The figures are Flammenkamp's. Every verify checks the chain, each file and the certificate's closing window.
+func TestTheCommittedBundleHolds(t *testing.T) {
+	bundle := filepath.Join("..", "..", "docs", "bundles", "0.106")
+	for _, c := range []struct{ args, want []string }{
+		{[]string{"verify", bundle, "--heap", "2^22"}, []string{"465,384,263,797", "328,226,140,474", "\nOK: "}},
+		{[]string{"values", bundle, "--from", "465384263796", "--heaps", "465384263797"}, []string{"465384263796 25\n"}},
+	} {
+		var stdout, stderr strings.Builder
+		status := execute(t.Context(), c.args, &stdout, &stderr)
+		for _, want := range c.want {
+			if status != exitDone || !strings.Contains(stdout.String(), want) {
+				t.Errorf("%s: status %d, and no %q in\n%s%s", c.args[0], status, want, &stdout, &stderr)
+			}
+		}
+	}
+}
