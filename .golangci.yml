@@ -29,6 +29,12 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+  exclusions:
+    rules:
+      # avo is made to be dot-imported, so that a generator reads like assembly.
+      - path: (^|/)kernel/
+        linters: [revive]
+        text: dot-imports
 
 formatters:
   enable:

@@ -111,7 +111,9 @@ func runDir(arg string) (string, error) {
 
 // readStrips fetches the values that the page shows.
 func readStrips(c *cli.Context, snap *checkpoint.Snapshot, r *report.Report) error {
-	slow := time.AfterFunc(3*time.Second, func() { say(c.App.ErrWriter, "fetching the values that the page shows; dropped ones are computed again") })
+	slow := time.AfterFunc(3*time.Second, func() {
+		say(c.App.ErrWriter, "fetching the values that the page shows; dropped ones are computed again")
+	})
 	defer slow.Stop()
 	add := func(s *page.Stretch, values []uint16) {
 		for _, v := range values {

@@ -48,13 +48,13 @@ var flips = func() (flips [8]flip) {
 }()
 
 // rotation undoes the rounding of an address down to its cache line, by the bytes rounded off.
-type rotation struct {
+type rotation struct { //nolint:unused // the assembly reads it
 	order    [64][64]byte
 	fromNext [64]uint64
 }
 
-// rotations is read by the assembly. An allocation of this size starts on a cache line.
-var rotations = func() *rotation {
+// An allocation of this size starts on a cache line.
+var rotations = func() *rotation { //nolint:unused // the assembly reads it
 	r := new(rotation)
 	for by := range r.order {
 		for i := range r.order[by] {

@@ -84,7 +84,8 @@ func (o *outliers) scatter(p *planes, n uint64, class int) (lanes uint64) {
 		o.effects[class] = []effect{}
 		for _, t := range p.Taps {
 			// A tap that reads class bytes sees the outlier there.
-			if given := class ^ t.Class; given < 8*p.count && !(class < kernel.None && p.live(t) && p.permutes(t)) {
+			seen := class < kernel.None && p.live(t) && p.permutes(t)
+			if given := class ^ t.Class; given < 8*p.count && !seen {
 				o.effects[class] = append(o.effects[class], effect{uint32(t.Lag), uint8(given)})
 			}
 		}

@@ -72,7 +72,7 @@ func newSweep(r *tape.Ring, banks int, taps []space.Tap) *sweep {
 	}
 	for i, step := range s.steps {
 		if len(step.taps)%2 == 1 {
-			s.steps[i].taps = append(step.taps, step.taps[0])
+			s.steps[i].taps = append(s.steps[i].taps, step.taps[0])
 		}
 	}
 	slices.SortStableFunc(s.steps, func(a, b sweepStep) int { return a.tile - b.tile })
