@@ -155,12 +155,12 @@ func plainly(rule game.Octal, mask Mask, heaps int) []uint16 {
 			for seen[values[n]] == n {
 				values[n]++
 			}
-			if mask.Common(values[n], uint64(n)) || 2*a > n {
+			if mask.Common(values[n], uint64(n)) || 2*a > n || len(splits) == 0 {
 				break
 			}
 			mark(a)
 		}
-		if !mask.Common(values[n], uint64(n)) {
+		if !mask.Common(values[n], uint64(n)) && len(splits) > 0 {
 			rare = append(rare, n)
 		}
 	}
