@@ -134,6 +134,12 @@ func permute11AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int
 func permute12AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
 
 //go:noescape
+func permute13AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
+
+//go:noescape
+func permute14AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
+
+//go:noescape
 func rows1AVX2(classes *byte, sets *[64]uint32, pending *[64]uint32, plan *uint32) uint64
 
 //go:noescape

@@ -3570,6 +3570,287 @@ pair_end:
 	VZEROUPPER
 	RET
 
+// func permute13AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+TEXT ·permute13AVX512(SB), NOSPLIT, $0-48
+	MOVQ         hit+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         classes+16(FP), DX
+	MOVQ         taps+24(FP), BX
+	MOVQ         pairs+32(FP), SI
+	MOVQ         base+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTB X0, Z0
+	VMOVDQU64    splat38<>+0(SB), Z1
+	VMOVDQU64    splat3f<>+0(SB), Z2
+	VMOVDQU64    plane0<>+0(SB), Z3
+	VMOVDQU64    plane1<>+0(SB), Z4
+	VMOVDQU64    plane2<>+0(SB), Z5
+	VMOVDQU64    plane3<>+0(SB), Z6
+	VMOVDQU64    plane4<>+0(SB), Z7
+	VMOVDQU64    plane5<>+0(SB), Z8
+	VMOVDQU64    plane6<>+0(SB), Z9
+	VPXORQ       Z10, Z10, Z10
+	VPXORQ       Z11, Z11, Z11
+	VPXORQ       Z12, Z12, Z12
+	VPXORQ       Z13, Z13, Z13
+	VPXORQ       Z14, Z14, Z14
+	VPXORQ       Z15, Z15, Z15
+	VPXORQ       Z16, Z16, Z16
+	VPXORQ       Z17, Z17, Z17
+	VPXORQ       Z18, Z18, Z18
+	VPXORQ       Z19, Z19, Z19
+	VPXORQ       Z20, Z20, Z20
+	VPXORQ       Z21, Z21, Z21
+	VPXORQ       Z22, Z22, Z22
+	TESTQ        SI, SI
+	JZ           pair_end
+
+pair:
+	MOVLQSX      (BX), DI
+	VPBROADCASTD 4(BX), Z23
+	VPXORQ       (DX)(DI*1), Z23, Z23
+	VPSUBB       Z0, Z23, Z23
+	MOVLQSX      8(BX), DI
+	VPBROADCASTD 12(BX), Z25
+	VPXORQ       (DX)(DI*1), Z25, Z25
+	VPSUBB       Z0, Z25, Z25
+	VPMINUB      Z2, Z23, Z24
+	VPERMB       Z3, Z24, Z27
+	VPMINUB      Z2, Z25, Z26
+	VPERMB       Z3, Z26, Z28
+	VPTERNLOGQ   $0xfe, Z27, Z28, Z10
+	VPERMB       Z4, Z24, Z27
+	VPERMB       Z4, Z26, Z28
+	VPTERNLOGQ   $0xfe, Z27, Z28, Z11
+	VPERMB       Z5, Z24, Z27
+	VPERMB       Z5, Z26, Z28
+	VPTERNLOGQ   $0xfe, Z27, Z28, Z12
+	VPERMB       Z6, Z24, Z27
+	VPERMB       Z6, Z26, Z28
+	VPTERNLOGQ   $0xfe, Z27, Z28, Z13
+	VPERMB       Z7, Z24, Z27
+	VPERMB       Z7, Z26, Z28
+	VPTERNLOGQ   $0xfe, Z27, Z28, Z14
+	VPERMB       Z8, Z24, Z27
+	VPERMB       Z8, Z26, Z28
+	VPTERNLOGQ   $0xfe, Z27, Z28, Z15
+	VPERMB       Z9, Z24, Z24
+	VPERMB       Z9, Z26, Z26
+	VPTERNLOGQ   $0xfe, Z24, Z26, Z16
+	VPSUBB       Z1, Z23, Z23
+	VPMINUB      Z2, Z23, Z24
+	VPERMB       Z3, Z24, Z23
+	VPSUBB       Z1, Z25, Z25
+	VPMINUB      Z2, Z25, Z26
+	VPERMB       Z3, Z26, Z25
+	VPTERNLOGQ   $0xfe, Z23, Z25, Z17
+	VPERMB       Z4, Z24, Z23
+	VPERMB       Z4, Z26, Z25
+	VPTERNLOGQ   $0xfe, Z23, Z25, Z18
+	VPERMB       Z5, Z24, Z23
+	VPERMB       Z5, Z26, Z25
+	VPTERNLOGQ   $0xfe, Z23, Z25, Z19
+	VPERMB       Z6, Z24, Z23
+	VPERMB       Z6, Z26, Z25
+	VPTERNLOGQ   $0xfe, Z23, Z25, Z20
+	VPERMB       Z7, Z24, Z23
+	VPERMB       Z7, Z26, Z25
+	VPTERNLOGQ   $0xfe, Z23, Z25, Z21
+	VPERMB       Z8, Z24, Z23
+	VPERMB       Z8, Z26, Z24
+	VPTERNLOGQ   $0xfe, Z23, Z24, Z22
+	ADDQ         $0x00000010, BX
+	DECQ         SI
+	JNZ          pair
+
+pair_end:
+	VPORQ     (AX), Z10, Z10
+	VMOVDQU64 Z10, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z11, Z11
+	VMOVDQU64 Z11, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z12, Z12
+	VMOVDQU64 Z12, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z13, Z13
+	VMOVDQU64 Z13, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z14, Z14
+	VMOVDQU64 Z14, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z15, Z15
+	VMOVDQU64 Z15, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z16, Z16
+	VMOVDQU64 Z16, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z17, Z17
+	VMOVDQU64 Z17, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z18, Z18
+	VMOVDQU64 Z18, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z19, Z19
+	VMOVDQU64 Z19, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z20, Z20
+	VMOVDQU64 Z20, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z21, Z21
+	VMOVDQU64 Z21, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z22, Z22
+	VMOVDQU64 Z22, (AX)
+	ADDQ      CX, AX
+	VZEROUPPER
+	RET
+
+// func permute14AVX512(hit *byte, stride int, classes *byte, taps *byte, pairs int, base uint64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+TEXT ·permute14AVX512(SB), NOSPLIT, $0-48
+	MOVQ         hit+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         classes+16(FP), DX
+	MOVQ         taps+24(FP), BX
+	MOVQ         pairs+32(FP), SI
+	MOVQ         base+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTB X0, Z0
+	VMOVDQU64    splat38<>+0(SB), Z1
+	VMOVDQU64    splat3f<>+0(SB), Z2
+	VMOVDQU64    plane0<>+0(SB), Z3
+	VMOVDQU64    plane1<>+0(SB), Z4
+	VMOVDQU64    plane2<>+0(SB), Z5
+	VMOVDQU64    plane3<>+0(SB), Z6
+	VMOVDQU64    plane4<>+0(SB), Z7
+	VMOVDQU64    plane5<>+0(SB), Z8
+	VMOVDQU64    plane6<>+0(SB), Z9
+	VPXORQ       Z10, Z10, Z10
+	VPXORQ       Z11, Z11, Z11
+	VPXORQ       Z12, Z12, Z12
+	VPXORQ       Z13, Z13, Z13
+	VPXORQ       Z14, Z14, Z14
+	VPXORQ       Z15, Z15, Z15
+	VPXORQ       Z16, Z16, Z16
+	VPXORQ       Z17, Z17, Z17
+	VPXORQ       Z18, Z18, Z18
+	VPXORQ       Z19, Z19, Z19
+	VPXORQ       Z20, Z20, Z20
+	VPXORQ       Z21, Z21, Z21
+	VPXORQ       Z22, Z22, Z22
+	VPXORQ       Z23, Z23, Z23
+	TESTQ        SI, SI
+	JZ           pair_end
+
+pair:
+	MOVLQSX      (BX), DI
+	VPBROADCASTD 4(BX), Z24
+	VPXORQ       (DX)(DI*1), Z24, Z24
+	VPSUBB       Z0, Z24, Z24
+	MOVLQSX      8(BX), DI
+	VPBROADCASTD 12(BX), Z26
+	VPXORQ       (DX)(DI*1), Z26, Z26
+	VPSUBB       Z0, Z26, Z26
+	VPMINUB      Z2, Z24, Z25
+	VPERMB       Z3, Z25, Z28
+	VPMINUB      Z2, Z26, Z27
+	VPERMB       Z3, Z27, Z29
+	VPTERNLOGQ   $0xfe, Z28, Z29, Z10
+	VPERMB       Z4, Z25, Z28
+	VPERMB       Z4, Z27, Z29
+	VPTERNLOGQ   $0xfe, Z28, Z29, Z11
+	VPERMB       Z5, Z25, Z28
+	VPERMB       Z5, Z27, Z29
+	VPTERNLOGQ   $0xfe, Z28, Z29, Z12
+	VPERMB       Z6, Z25, Z28
+	VPERMB       Z6, Z27, Z29
+	VPTERNLOGQ   $0xfe, Z28, Z29, Z13
+	VPERMB       Z7, Z25, Z28
+	VPERMB       Z7, Z27, Z29
+	VPTERNLOGQ   $0xfe, Z28, Z29, Z14
+	VPERMB       Z8, Z25, Z28
+	VPERMB       Z8, Z27, Z29
+	VPTERNLOGQ   $0xfe, Z28, Z29, Z15
+	VPERMB       Z9, Z25, Z25
+	VPERMB       Z9, Z27, Z27
+	VPTERNLOGQ   $0xfe, Z25, Z27, Z16
+	VPSUBB       Z1, Z24, Z24
+	VPMINUB      Z2, Z24, Z25
+	VPERMB       Z3, Z25, Z24
+	VPSUBB       Z1, Z26, Z26
+	VPMINUB      Z2, Z26, Z27
+	VPERMB       Z3, Z27, Z26
+	VPTERNLOGQ   $0xfe, Z24, Z26, Z17
+	VPERMB       Z4, Z25, Z24
+	VPERMB       Z4, Z27, Z26
+	VPTERNLOGQ   $0xfe, Z24, Z26, Z18
+	VPERMB       Z5, Z25, Z24
+	VPERMB       Z5, Z27, Z26
+	VPTERNLOGQ   $0xfe, Z24, Z26, Z19
+	VPERMB       Z6, Z25, Z24
+	VPERMB       Z6, Z27, Z26
+	VPTERNLOGQ   $0xfe, Z24, Z26, Z20
+	VPERMB       Z7, Z25, Z24
+	VPERMB       Z7, Z27, Z26
+	VPTERNLOGQ   $0xfe, Z24, Z26, Z21
+	VPERMB       Z8, Z25, Z24
+	VPERMB       Z8, Z27, Z26
+	VPTERNLOGQ   $0xfe, Z24, Z26, Z22
+	VPERMB       Z9, Z25, Z24
+	VPERMB       Z9, Z27, Z25
+	VPTERNLOGQ   $0xfe, Z24, Z25, Z23
+	ADDQ         $0x00000010, BX
+	DECQ         SI
+	JNZ          pair
+
+pair_end:
+	VPORQ     (AX), Z10, Z10
+	VMOVDQU64 Z10, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z11, Z11
+	VMOVDQU64 Z11, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z12, Z12
+	VMOVDQU64 Z12, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z13, Z13
+	VMOVDQU64 Z13, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z14, Z14
+	VMOVDQU64 Z14, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z15, Z15
+	VMOVDQU64 Z15, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z16, Z16
+	VMOVDQU64 Z16, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z17, Z17
+	VMOVDQU64 Z17, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z18, Z18
+	VMOVDQU64 Z18, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z19, Z19
+	VMOVDQU64 Z19, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z20, Z20
+	VMOVDQU64 Z20, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z21, Z21
+	VMOVDQU64 Z21, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z22, Z22
+	VMOVDQU64 Z22, (AX)
+	ADDQ      CX, AX
+	VPORQ     (AX), Z23, Z23
+	VMOVDQU64 Z23, (AX)
+	ADDQ      CX, AX
+	VZEROUPPER
+	RET
+
 // func rows1AVX2(classes *byte, sets *[64]uint32, pending *[64]uint32, plan *uint32) uint64
 // Requires: AVX, AVX2, BMI
 TEXT ·rows1AVX2(SB), NOSPLIT, $32-40

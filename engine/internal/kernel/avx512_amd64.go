@@ -57,7 +57,7 @@ func (avx512) Probe(candidates *Candidates, values []uint16, at int, taps []Tap)
 // permutes holds a kernel for each number of planes whose sums fit the registers.
 var permutes = [...]func(hit *byte, stride int, classes, taps *byte, pairs int, base uint64){
 	2: permute2AVX512, permute3AVX512, permute4AVX512, permute5AVX512, permute6AVX512, permute7AVX512,
-	permute8AVX512, permute9AVX512, permute10AVX512, permute11AVX512, permute12AVX512,
+	permute8AVX512, permute9AVX512, permute10AVX512, permute11AVX512, permute12AVX512, permute13AVX512, permute14AVX512,
 }
 
 func (avx512) Permute(hit []byte, stride, planes int, classes []byte, at int, taps []Tap) {

@@ -49,18 +49,28 @@ func (portable) Gather(hit, planes []byte, at int, program []int32, width int) {
 		target, low, sources := int(program[1]), program[2], program[3:3+program[0]]
 		program = program[3+len(sources):]
 		for i := 0; i < width; i += Lanes {
-			var a, b, c, d, e, f, g, h uint64
-			for _, source := range sources {
-				p := (*[Lanes]byte)(planes[at+i+int(source):])[:]
-				a, b, c, d = a|word(p, 0), b|word(p, 8), c|word(p, 16), d|word(p, 24)
-				e, f, g, h = e|word(p, 32), f|word(p, 40), g|word(p, 48), h|word(p, 56)
-			}
+			var sum [Lanes / 8]uint64
+			orSources(&sum, planes, at+i, sources)
 			out := (*[Lanes]byte)(hit[target+i:])[:]
-			for j, w := range [...]uint64{a, b, c, d, e, f, g, h} {
-				putWord(out, 8*j, word(out, 8*j)|flipBits(w, low))
+			for j := range sum {
+				putWord(out, 8*j, word(out, 8*j)|flipBits(sum[j], low))
 			}
 		}
 	}
+}
+
+// orSources ORs 64 bytes from each offset into sum. On its own it keeps the sum in registers.
+//
+//go:noinline
+func orSources(sum *[Lanes / 8]uint64, bytes []byte, at int, offsets []int32) {
+	a, b, c, d, e, f, g, h := sum[0], sum[1], sum[2], sum[3], sum[4], sum[5], sum[6], sum[7]
+	for _, offset := range offsets {
+		from := at + int(offset)
+		p := bytes[from : from+Lanes : from+Lanes]
+		a, b, c, d = a|word(p, 0), b|word(p, 8), c|word(p, 16), d|word(p, 24)
+		e, f, g, h = e|word(p, 32), f|word(p, 40), g|word(p, 48), h|word(p, 56)
+	}
+	*sum = [...]uint64{a, b, c, d, e, f, g, h}
 }
 
 func (portable) Permute(hit []byte, stride, planes int, classes []byte, at int, taps []Tap) {

@@ -13,7 +13,7 @@ type abreastMarks = [MaxValue + 1][tape.Abreast]byte
 // shareParts finds the rare parts that suit every heap of the block. Where they are thousands, most
 // are only compared with the few values that the others leave, and a search tries any value left then.
 func (r *exactRun) shareParts(end uint64) {
-	r.shared = r.rareBelow(exactBlock)
+	r.shared = r.rareBelow(end - r.start)
 	r.unshared = max(r.shared, r.rareBelow(r.start-min(r.start, r.rule.Reach())))
 	r.marked = r.unshared
 	if many := r.unshared-r.shared >= 2048 || r.opt.Block > 0; many && r.byRare && r.scanWidth > 4 && r.tape.Whole(end) {

@@ -14,7 +14,7 @@ import (
 	"nimseq/engine/internal/tape"
 )
 
-// exactBlock is the most heaps that the exact path has in hand.
+// exactBlock is the usual number of heaps that the exact path has in hand.
 const exactBlock = 256
 
 // What is known of one value at one heap.
@@ -52,6 +52,9 @@ func (s *Solver) exact(ctx context.Context, end uint64, sink func(Batch) error) 
 		stretch *= 16
 	} else if s.opt.Block > 0 {
 		stretch = kernel.Lanes
+	} else if len(s.st.Rare) > 16*exactBlock {
+		// Longer blocks keep the threads busy, and with so many rare heaps their parts are in memory.
+		stretch *= 8
 	}
 	end = min(end, tape.RoundUp(from+1, stretch))
 	r := exactRun{Solver: s, limit: int(powerOfTwo(uint64(len(s.st.Counts[0])))), rare: s.st.Rare}
@@ -167,7 +170,7 @@ var errUndelivered = errors.New("heaps before the suspect are not delivered")
 // finish tries the moves that tryOld left, and returns G(n).
 func (r *exactRun) finish(ctx context.Context, n uint64) (int, error) {
 	marks := r.marksOf(n)
-	// These parts are below exactBlock, and so in memory.
+	// These parts are below the length of the block, and so in memory.
 	depth, _ := r.markParts(n, n, 1, n-r.start, marks)
 	r.st.Depth = max(r.st.Depth, depth)
 	for _, m := range r.rule.Moves {

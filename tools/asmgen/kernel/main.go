@@ -34,7 +34,7 @@ func main() {
 	witness()
 
 	permuteNibbles()
-	for planes := 2; planes <= 12; planes++ {
+	for planes := 2; planes <= 2*bankPlanes; planes++ {
 		permute(planes)
 	}
 	for _, leastLag := range []int{1, 2} {
