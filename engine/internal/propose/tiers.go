@@ -85,6 +85,10 @@ func (p *planes) program(taps []space.Tap) (program []int32) {
 				continue
 			}
 			k := key{t.Lag / tileLags, source, target, t.Class % 8}
+			if p.Kernels.ScanWidth() <= 4 {
+				// Scalar loads are too slow to wait for the cache, and do better in a few long groups.
+				k.tile, k.source = 0, 0
+			}
 			if _, ok := index[k]; !ok {
 				index[k], groups = len(groups), append(groups, group{key: k})
 			}

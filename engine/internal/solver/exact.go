@@ -52,8 +52,8 @@ func (s *Solver) exact(ctx context.Context, end uint64, sink func(Batch) error) 
 		stretch *= 16
 	} else if s.opt.Block > 0 {
 		stretch = kernel.Lanes
-	} else if len(s.st.Rare) > 16*exactBlock {
-		// Longer blocks keep the threads busy, and with so many rare heaps their parts are in memory.
+	} else if len(s.st.Rare) > 16*exactBlock && 4*uint64(len(s.st.Rare)) < from {
+		// Longer blocks keep the threads busy. With so many rare heaps their parts are in memory.
 		stretch *= 8
 	}
 	end = min(end, tape.RoundUp(from+1, stretch))

@@ -200,6 +200,9 @@ func (r *Report) boundFacts(f *facts) {
 			state = "passed by this run"
 		} else if b.SecondsToPass != nil {
 			state = "passing it would take " + quantity.Seconds(*b.SecondsToPass) + " more at the present rate"
+			if r.Space == nil {
+				state += ", which falls as the heaps grow"
+			}
 		}
 		source := b.Source + ", " + b.Date
 		if b.Note != "" {

@@ -40,16 +40,21 @@ var published = map[string][]Published{
 type Bound struct {
 	Published
 	Passed bool `json:"passed"`
-	// SecondsToPass is at the present rate; null once passed, or where no rate is known.
+	// SecondsToPass is at the present rate, which falls as the heaps grow where there is no sparse space.
+	// It is null once passed, or where no rate is known.
 	SecondsToPass *float64 `json:"seconds_to_pass"`
 }
 
-func bounds(game string, heaps uint64, rate float64) []Bound {
+func bounds(game string, heaps uint64, rate float64, sparse bool) []Bound {
 	list := []Bound{}
 	for _, p := range published[game] {
 		b := Bound{Published: p, Passed: heaps > p.Heaps}
 		if !b.Passed && rate > 0 {
 			b.SecondsToPass = new(float64(p.Heaps+1-heaps) / rate)
+			if !sparse {
+				// Each heap then costs in proportion to its size.
+				*b.SecondsToPass *= float64(p.Heaps+1+heaps) / float64(2*max(heaps, 1))
+			}
 		}
 		list = append(list, b)
 	}

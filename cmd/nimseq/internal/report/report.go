@@ -110,7 +110,7 @@ func FromEngine(e *engine.Report) *Report {
 		Game: new(e.Game.String()), Name: e.Game.Name(), Heaps: e.Heaps,
 		MaxValue: uint32(e.Largest().Value), MaxFirstHeap: e.Largest().Heap,
 		Counts: e.Totals.Counts, Digest: &e.Totals.Digest, Powers: e.Powers,
-		Records: points(e.Records), Zeros: orEmpty(e.Zeros), Bounds: bounds(e.Game.String(), e.Heaps, e.Rate),
+		Records: points(e.Records), Zeros: orEmpty(e.Zeros), Bounds: bounds(e.Game.String(), e.Heaps, e.Rate, e.Sparse),
 	}
 	if e.Sparse {
 		r.rare = points(e.Rare)
