@@ -112,8 +112,8 @@ func (r *run) step(ctx context.Context) error {
 	if errors.Is(err, errWatchDue) || timed.Err() != nil && errors.Is(err, timed.Err()) {
 		err = nil
 	}
-	// Short steps count for little, so that the rate is that of the last seconds.
-	if took := time.Since(began).Seconds(); r.solver.Heaps() > from && took > 0 {
+	// Short steps count for little, so that the rate is that of the last seconds. A witness search is no part of it.
+	if took := time.Since(began).Seconds(); r.solver.Heaps() > from && took > 0 && (r.searchSavedAt.Before(began) || r.ledger.Rate == 0) {
 		weight := min(1, took/min(time.Since(r.started).Seconds(), r.pace.step.Seconds()))
 		r.ledger.Rate += weight * (float64(r.solver.Heaps()-from)/took - r.ledger.Rate)
 	}

@@ -27,7 +27,8 @@ func (s *Solver) Space() State {
 func (s *Solver) State() State {
 	st, length := s.Space(), s.useful()
 	if s.opt.Window == 0 {
-		length = tape.RoundUp(length, tape.Edge)
+		// The next deep witness tends to lie just past the last, where fetching it could take minutes.
+		length = tape.RoundUp(length+length/8, tape.Edge)
 	}
 	st.Prefix = slices.Clone(s.tape.Prefix[:min(length, uint64(len(s.tape.Prefix)))])
 	st.Window = make([]uint16, min(length, st.Heaps-s.tape.Start(st.Heaps)))

@@ -65,7 +65,7 @@ func TestABoundIsPassedOnlyBeyondIt(t *testing.T) {
 		1<<34 + 1: "2^34 heaps: passed by this run (Achim Flammenkamp's table, 2026-10)",
 	} {
 		e := &engine.Report{Game: parse(t, "0.007")}
-		e.Heaps, e.Rate = heaps, 1<<20
+		e.Heaps, e.Rate, e.Sparse = heaps, 1<<20, true
 		wantWords(t, FromEngine(e), want)
 	}
 }
