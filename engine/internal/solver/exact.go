@@ -48,11 +48,12 @@ func (s *Solver) exact(ctx context.Context, end uint64, sink func(Batch) error) 
 	from := s.st.Heaps
 	// Stopping at short, aligned stretches lets the pipeline take over.
 	stretch := uint64(exactBlock)
-	if len(s.splits) == 0 {
+	switch {
+	case len(s.splits) == 0:
 		stretch *= 16
-	} else if s.opt.Block > 0 {
+	case s.opt.Block > 0:
 		stretch = kernel.Lanes
-	} else if len(s.st.Rare) > 16*exactBlock && 4*uint64(len(s.st.Rare)) < from {
+	case len(s.st.Rare) > 16*exactBlock && 4*uint64(len(s.st.Rare)) < from:
 		// Longer blocks keep the threads busy. With so many rare heaps their parts are in memory.
 		stretch *= 8
 	}
