@@ -42,14 +42,19 @@ turn:
 	VPCMPEQW Y0, Y3, Y3
 	VPOR     Y3, Y2, Y2
 	VPTEST   Y2, Y2
-	JNZ      turn_end
+	JNZ      hit
 	ADDQ     $0x00000080, AX
 	SUBQ     $0x00000080, CX
-	INCQ     BX
+	ADDQ     $0x00000040, BX
 	DECQ     DX
 	JNZ      turn
 
 turn_end:
+	MOVQ BX, ret+32(FP)
+	VZEROUPPER
+	RET
+
+hit:
 	MOVQ BX, ret+32(FP)
 	VZEROUPPER
 	RET
@@ -1270,7 +1275,7 @@ done:
 	RET
 
 // func scanAVX512(low *uint16, high *uint16, turns int, target uint64) int
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, BMI
 TEXT ·scanAVX512(SB), NOSPLIT, $0-40
 	MOVQ         low+0(FP), AX
 	MOVQ         high+8(FP), CX
@@ -1307,15 +1312,24 @@ turn:
 	VPTERNLOGQ $0x96, 64(AX), Z0, Z4
 	VPTESTNMW  Z4, Z4, K3
 	KORTESTD   K2, K3
-	JNZ        turn_end
+	JNZ        hit
 	ADDQ       $0x00000080, AX
 	SUBQ       $0x00000080, CX
-	INCQ       BX
+	ADDQ       $0x00000040, BX
 	DECQ       DX
 	JNZ        turn
 
 turn_end:
 	MOVQ BX, ret+32(FP)
+	VZEROUPPER
+	RET
+
+hit:
+	KUNPCKDQ K2, K3, K2
+	KMOVQ    K2, AX
+	TZCNTQ   AX, AX
+	ADDQ     AX, BX
+	MOVQ     BX, ret+32(FP)
 	VZEROUPPER
 	RET
 

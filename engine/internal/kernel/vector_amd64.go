@@ -68,12 +68,12 @@ var rotations = func() *rotation { //nolint:unused // the assembly reads it
 // scanTurns is the longest call of a scan kernel. Assembly is never preempted, so calls stay short.
 const scanTurns = 1 << 14
 
-// scanWith lets a kernel skip whole turns with no hit, and finds the place with the portable twin.
+// scanWith lets a kernel skip the splits that miss, and finds the place with the portable twin.
 func scanWith(scan func(low, high *uint16, turns int, target uint64) int, low, high []uint16, target uint16) int {
 	done := 0
 	for turns := 1; turns > 0 && len(low) >= Lanes; turns = min((len(low)-done)/Lanes, scanTurns) {
 		clean := scan(&low[done], &high[len(low)-1-done], turns, uint64(target))
-		if done += Lanes * clean; clean < turns {
+		if done += clean; clean < Lanes*turns {
 			break
 		}
 		// Stepping back to a cache line tries a few splits twice, and speeds the rest.

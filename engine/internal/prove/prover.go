@@ -11,7 +11,7 @@ import (
 const (
 	// The longer a list, the less one more entry catches. So a group may leave one heap to a scan,
 	// and teach nothing, for each entriesPerLeftover entries.
-	entriesPerLeftover = 40
+	entriesPerLeftover = 32
 	// mostPartners bounds the classes whose bitsets the lists read.
 	mostPartners = 256
 )

@@ -67,7 +67,7 @@ func newFlow(s *Solver, proposer propose.Proposer, end uint64, sink func(Batch) 
 	f := &flow{solver: s, proposer: proposer, schedule: proposer.Schedule(), end: end, sink: sink}
 	f.planned, f.proposed, f.doubt = s.st.Heaps, s.st.Heaps, math.MaxUint64
 	f.ahead, f.lastRare = s.ahead(), s.lastRare()
-	f.longest = 1 << 28 / uint64(len(s.st.Rare)*len(s.splits)+1)
+	f.longest = 1 << 27 / uint64(len(s.st.Rare)*len(s.splits)+1)
 	f.ready = sync.NewCond(&f.mu)
 	return f
 }

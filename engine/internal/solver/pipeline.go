@@ -82,8 +82,11 @@ func (s *Solver) pipeline(ctx context.Context, end uint64, sink func(Batch) erro
 // and lengthen the window that must be stored.
 func (s *Solver) listDepth(sparse *space.Space) int {
 	depth := 1 << 14
-	if len(sparse.Frequent) > 40 {
+	switch classes := len(sparse.Frequent); {
+	case classes > 256:
 		depth = 1 << 18
+	case classes > 40:
+		depth = 1 << 16
 	}
 	if s.opt.Window > 0 {
 		depth = min(depth, int(s.opt.Window))

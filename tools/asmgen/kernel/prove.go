@@ -6,7 +6,8 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// scan tests 64 splits a turn, and returns the first turn with a hit. high points at its last value.
+// scan tests 64 splits a turn, and returns how many it knows to miss: all before the first hit, or
+// with AVX2 all before its turn. high points at its last value.
 func (s isa) scan() {
 	p := s.function("scan", "low *uint16, high *uint16, turns int, target uint64", "int")
 	low, high, turns := p[0], p[1], p[2]
@@ -25,10 +26,9 @@ func (s isa) scan() {
 	} else {
 		reverse = s.load(constant("reverseLane", func(i int) int { return 14 - i&14 + i&1 }))
 	}
-	done := zero()
+	done, masks := zero(), []reg.OpmaskVirtual{K(), K()}
 	repeat("turn", turns, func() {
 		if s.wide() {
-			masks := []reg.OpmaskVirtual{K(), K()}
 			for i, k := range masks {
 				line, x := s.load(at(high, -64*i)), ZMM()
 				VPBLENDMB(upper, line, fromNext, x)
@@ -50,11 +50,21 @@ func (s isa) scan() {
 			}
 			VPTEST(equal, equal)
 		}
-		JNZ(LabelRef("turn_end"))
+		JNZ(LabelRef("hit"))
 		advance(low, 128)
 		SUBQ(U32(128), high)
-		INCQ(done)
+		advance(done, 64)
 	})
+	result(done)
+
+	Label("hit")
+	if s.wide() {
+		lane := GP64()
+		KUNPCKDQ(masks[0], masks[1], masks[0])
+		KMOVQ(masks[0], lane)
+		TZCNTQ(lane, lane)
+		ADDQ(lane, done)
+	}
 	result(done)
 }
 
