@@ -2442,6 +2442,921 @@ group_end:
 	VZEROUPPER
 	RET
 
+// func siftAVX2(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, count int, own uint64) int
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
+TEXT ·siftAVX2(SB), $1664-64
+	MOVQ           open+0(FP), AX
+	MOVQ           aBytes+8(FP), CX
+	MOVQ           aBits+16(FP), DX
+	MOVQ           bBytes+24(FP), BX
+	MOVQ           bBits+32(FP), SI
+	MOVQ           count+40(FP), DI
+	MOVQ           own+48(FP), R8
+	LEAQ           63(SP), R9
+	ANDQ           $-64, R9
+	LEAQ           512(R9), R10
+	VPXOR          Y0, Y0, Y0
+	VMOVDQU        splat10<>+0(SB), Y1
+	VBROADCASTI128 (AX), Y2
+	VMOVDQU        Y2, (R10)
+	VMOVDQU        Y0, 32(R10)
+	VPADDB         Y1, Y0, Y0
+	LEAQ           64(R10), R11
+	MOVQ           (AX), R12
+	ORQ            8(AX), R12
+	CMOVQNE        R11, R10
+	VBROADCASTI128 16(AX), Y2
+	VMOVDQU        Y2, (R10)
+	VMOVDQU        Y0, 32(R10)
+	VPADDB         Y1, Y0, Y0
+	LEAQ           64(R10), R11
+	MOVQ           16(AX), R12
+	ORQ            24(AX), R12
+	CMOVQNE        R11, R10
+	VBROADCASTI128 32(AX), Y2
+	VMOVDQU        Y2, (R10)
+	VMOVDQU        Y0, 32(R10)
+	VPADDB         Y1, Y0, Y0
+	LEAQ           64(R10), R11
+	MOVQ           32(AX), R12
+	ORQ            40(AX), R12
+	CMOVQNE        R11, R10
+	VBROADCASTI128 48(AX), Y2
+	VMOVDQU        Y2, (R10)
+	VMOVDQU        Y0, 32(R10)
+	VPADDB         Y1, Y0, Y0
+	LEAQ           64(R10), R11
+	MOVQ           48(AX), R12
+	ORQ            56(AX), R12
+	CMOVQNE        R11, R10
+	VBROADCASTI128 64(AX), Y2
+	VMOVDQU        Y2, (R10)
+	VMOVDQU        Y0, 32(R10)
+	VPADDB         Y1, Y0, Y0
+	LEAQ           64(R10), R11
+	MOVQ           64(AX), R12
+	ORQ            72(AX), R12
+	CMOVQNE        R11, R10
+	VBROADCASTI128 80(AX), Y2
+	VMOVDQU        Y2, (R10)
+	VMOVDQU        Y0, 32(R10)
+	VPADDB         Y1, Y0, Y0
+	LEAQ           64(R10), R11
+	MOVQ           80(AX), R12
+	ORQ            88(AX), R12
+	CMOVQNE        R11, R10
+	VBROADCASTI128 96(AX), Y2
+	VMOVDQU        Y2, (R10)
+	VMOVDQU        Y0, 32(R10)
+	VPADDB         Y1, Y0, Y0
+	LEAQ           64(R10), R11
+	MOVQ           96(AX), R12
+	ORQ            104(AX), R12
+	CMOVQNE        R11, R10
+	VBROADCASTI128 112(AX), Y2
+	VMOVDQU        Y2, (R10)
+	VMOVDQU        Y0, 32(R10)
+	VPADDB         Y1, Y0, Y0
+	LEAQ           64(R10), R11
+	MOVQ           112(AX), R12
+	ORQ            120(AX), R12
+	CMOVQNE        R11, R10
+	VBROADCASTI128 128(AX), Y2
+	VMOVDQU        Y2, (R10)
+	VMOVDQU        Y0, 32(R10)
+	VPADDB         Y1, Y0, Y0
+	LEAQ           64(R10), R11
+	MOVQ           128(AX), R12
+	ORQ            136(AX), R12
+	CMOVQNE        R11, R10
+	VBROADCASTI128 144(AX), Y2
+	VMOVDQU        Y2, (R10)
+	VMOVDQU        Y0, 32(R10)
+	VPADDB         Y1, Y0, Y0
+	LEAQ           64(R10), R11
+	MOVQ           144(AX), R12
+	ORQ            152(AX), R12
+	CMOVQNE        R11, R10
+	VBROADCASTI128 160(AX), Y2
+	VMOVDQU        Y2, (R10)
+	VMOVDQU        Y0, 32(R10)
+	VPADDB         Y1, Y0, Y0
+	LEAQ           64(R10), R11
+	MOVQ           160(AX), R12
+	ORQ            168(AX), R12
+	CMOVQNE        R11, R10
+	VBROADCASTI128 176(AX), Y2
+	VMOVDQU        Y2, (R10)
+	VMOVDQU        Y0, 32(R10)
+	VPADDB         Y1, Y0, Y0
+	LEAQ           64(R10), R11
+	MOVQ           176(AX), R12
+	ORQ            184(AX), R12
+	CMOVQNE        R11, R10
+	VBROADCASTI128 192(AX), Y2
+	VMOVDQU        Y2, (R10)
+	VMOVDQU        Y0, 32(R10)
+	VPADDB         Y1, Y0, Y0
+	LEAQ           64(R10), R11
+	MOVQ           192(AX), R12
+	ORQ            200(AX), R12
+	CMOVQNE        R11, R10
+	VBROADCASTI128 208(AX), Y2
+	VMOVDQU        Y2, (R10)
+	VMOVDQU        Y0, 32(R10)
+	VPADDB         Y1, Y0, Y0
+	LEAQ           64(R10), R11
+	MOVQ           208(AX), R12
+	ORQ            216(AX), R12
+	CMOVQNE        R11, R10
+	VBROADCASTI128 224(AX), Y2
+	VMOVDQU        Y2, (R10)
+	VMOVDQU        Y0, 32(R10)
+	VPADDB         Y1, Y0, Y0
+	LEAQ           64(R10), R11
+	MOVQ           224(AX), R12
+	ORQ            232(AX), R12
+	CMOVQNE        R11, R10
+	VBROADCASTI128 240(AX), Y2
+	VMOVDQU        Y2, (R10)
+	VMOVDQU        Y0, 32(R10)
+	VPADDB         Y1, Y0, Y0
+	LEAQ           64(R10), R11
+	MOVQ           240(AX), R12
+	ORQ            248(AX), R12
+	CMOVQNE        R11, R10
+	XORL           R12, R12
+	LEAQ           512(R9), R11
+	CMPQ           R11, R10
+	JEQ            done
+	VMOVQ          R8, X0
+	VPBROADCASTB   X0, Y0
+	VMOVDQU        splat70<>+0(SB), Y1
+	VMOVDQU        oneHot0<>+0(SB), Y2
+
+turn:
+	SUBQ     $0x00000080, DI
+	VMOVDQU  (CX)(DI*1), Y3
+	VPXOR    (BX)(DI*1), Y3, Y3
+	VMOVDQU  32(CX)(DI*1), Y4
+	VPXOR    32(BX)(DI*1), Y4, Y4
+	VMOVDQU  64(CX)(DI*1), Y5
+	VPXOR    64(BX)(DI*1), Y5, Y5
+	VMOVDQU  96(CX)(DI*1), Y6
+	VPXOR    96(BX)(DI*1), Y6, Y6
+	LEAQ     512(R9), R11
+	VMOVDQU  (R11), Y7
+	VMOVDQU  32(R11), Y8
+	VPXOR    Y8, Y3, Y9
+	VPADDUSB Y1, Y9, Y9
+	VPSHUFB  Y9, Y7, Y9
+	VPXOR    Y8, Y4, Y10
+	VPADDUSB Y1, Y10, Y10
+	VPSHUFB  Y10, Y7, Y10
+	VPXOR    Y8, Y5, Y11
+	VPADDUSB Y1, Y11, Y11
+	VPSHUFB  Y11, Y7, Y11
+	VPXOR    Y8, Y6, Y8
+	VPADDUSB Y1, Y8, Y8
+	VPSHUFB  Y8, Y7, Y8
+	ADDQ     $0x00000040, R11
+	CMPQ     R11, R10
+	JEQ      bits
+
+row:
+	VMOVDQU  (R11), Y7
+	VMOVDQU  32(R11), Y12
+	VPXOR    Y12, Y3, Y13
+	VPADDUSB Y1, Y13, Y13
+	VPSHUFB  Y13, Y7, Y13
+	VPOR     Y13, Y9, Y9
+	VPXOR    Y12, Y4, Y13
+	VPADDUSB Y1, Y13, Y13
+	VPSHUFB  Y13, Y7, Y13
+	VPOR     Y13, Y10, Y10
+	VPXOR    Y12, Y5, Y13
+	VPADDUSB Y1, Y13, Y13
+	VPSHUFB  Y13, Y7, Y13
+	VPOR     Y13, Y11, Y11
+	VPXOR    Y12, Y6, Y12
+	VPADDUSB Y1, Y12, Y12
+	VPSHUFB  Y12, Y7, Y12
+	VPOR     Y12, Y8, Y8
+	ADDQ     $0x00000040, R11
+	CMPQ     R11, R10
+	JNE      row
+
+bits:
+	MOVQ      DI, R11
+	VPXOR     Y3, Y3, Y3
+	SHRQ      $0x03, R11
+	VMOVDQU   64(DX)(DI*1), Y4
+	VPXOR     64(SI)(DI*1), Y4, Y4
+	VPXOR     Y0, Y4, Y4
+	VPSHUFB   Y4, Y2, Y4
+	VPAND     Y11, Y4, Y4
+	VPCMPEQB  Y3, Y4, Y4
+	VPMOVMSKB Y4, R13
+	VMOVDQU   96(DX)(DI*1), Y4
+	VPXOR     96(SI)(DI*1), Y4, Y4
+	VPXOR     Y0, Y4, Y4
+	VPSHUFB   Y4, Y2, Y4
+	VPAND     Y8, Y4, Y4
+	VPCMPEQB  Y3, Y4, Y4
+	VPMOVMSKB Y4, R14
+	SHLQ      $0x20, R14
+	ORQ       R14, R13
+	MOVQ      R13, 8(R9)(R11*1)
+	CMPQ      R13, $-1
+	ADCQ      R12, R12
+	VMOVDQU   (DX)(DI*1), Y4
+	VPXOR     (SI)(DI*1), Y4, Y4
+	VPXOR     Y0, Y4, Y4
+	VPSHUFB   Y4, Y2, Y4
+	VPAND     Y9, Y4, Y4
+	VPCMPEQB  Y3, Y4, Y4
+	VPMOVMSKB Y4, R13
+	VMOVDQU   32(DX)(DI*1), Y4
+	VPXOR     32(SI)(DI*1), Y4, Y4
+	VPXOR     Y0, Y4, Y4
+	VPSHUFB   Y4, Y2, Y4
+	VPAND     Y10, Y4, Y4
+	VPCMPEQB  Y3, Y4, Y4
+	VPMOVMSKB Y4, R14
+	SHLQ      $0x20, R14
+	ORQ       R14, R13
+	MOVQ      R13, (R9)(R11*1)
+	CMPQ      R13, $-1
+	ADCQ      R12, R12
+	TESTQ     DI, DI
+	JNZ       turn
+	LEAQ      clearBit<>+0(SB), DI
+
+round:
+	TESTQ R12, R12
+	JZ    done
+	MOVQ  R12, R10
+
+hit:
+	TZCNTQ  R10, R11
+	MOVQ    (R9)(R11*8), R13
+	NOTQ    R13
+	TZCNTQ  R13, R14
+	BLSRQ   R13, R13
+	NOTQ    R13
+	MOVQ    R13, (R9)(R11*8)
+	MOVQ    R12, R13
+	BTRQ    R11, R13
+	CMOVQEQ R13, R12
+	SHLQ    $0x06, R11
+	ADDQ    R11, R14
+	MOVBLZX (CX)(R14*1), R11
+	XORB    (BX)(R14*1), R11
+	MOVBLZX (DX)(R14*1), R13
+	XORB    (SI)(R14*1), R13
+	XORL    R8, R13
+	MOVBLZX (DI)(R13*1), R13
+	ANDB    R13, (AX)(R11*1)
+	BLSRQ   R10, R10
+	JNZ     hit
+	JMP     round
+
+done:
+	XORL    CX, CX
+	POPCNTQ (AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 8(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 16(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 24(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 32(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 40(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 48(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 56(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 64(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 72(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 80(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 88(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 96(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 104(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 112(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 120(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 128(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 136(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 144(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 152(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 160(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 168(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 176(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 184(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 192(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 200(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 208(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 216(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 224(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 232(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 240(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 248(AX), AX
+	ADDQ    AX, CX
+	MOVQ    CX, ret+56(FP)
+	VZEROUPPER
+	RET
+
+DATA clearBit<>+0(SB)/8, $0x7fbfdfeff7fbfdfe
+DATA clearBit<>+8(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+16(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+24(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+32(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+40(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+48(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+56(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+64(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+72(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+80(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+88(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+96(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+104(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+112(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+120(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+128(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+136(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+144(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+152(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+160(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+168(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+176(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+184(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+192(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+200(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+208(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+216(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+224(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+232(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+240(SB)/8, $0xffffffffffffffff
+DATA clearBit<>+248(SB)/8, $0xffffffffffffffff
+GLOBL clearBit<>(SB), RODATA|NOPTR, $256
+
+// func markAVX2(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, count int, own uint64) int
+// Requires: AVX, AVX2, POPCNT
+TEXT ·markAVX2(SB), $10560-64
+	MOVQ         open+0(FP), AX
+	MOVQ         aBytes+8(FP), CX
+	MOVQ         aBits+16(FP), DX
+	MOVQ         bBytes+24(FP), BX
+	MOVQ         bBits+32(FP), SI
+	MOVQ         count+40(FP), DI
+	MOVQ         own+48(FP), R8
+	LEAQ         63(SP), R9
+	ANDQ         $-64, R9
+	VPXOR        Y0, Y0, Y0
+	VMOVDQU      Y0, (R9)
+	VMOVDQU      Y0, 32(R9)
+	VMOVDQU      Y0, 64(R9)
+	VMOVDQU      Y0, 96(R9)
+	VMOVDQU      Y0, 128(R9)
+	VMOVDQU      Y0, 160(R9)
+	VMOVDQU      Y0, 192(R9)
+	VMOVDQU      Y0, 224(R9)
+	VMOVDQU      Y0, 256(R9)
+	VMOVDQU      Y0, 288(R9)
+	VMOVDQU      Y0, 320(R9)
+	VMOVDQU      Y0, 352(R9)
+	VMOVDQU      Y0, 384(R9)
+	VMOVDQU      Y0, 416(R9)
+	VMOVDQU      Y0, 448(R9)
+	VMOVDQU      Y0, 480(R9)
+	VMOVDQU      Y0, 512(R9)
+	VMOVDQU      Y0, 544(R9)
+	VMOVDQU      Y0, 576(R9)
+	VMOVDQU      Y0, 608(R9)
+	VMOVDQU      Y0, 640(R9)
+	VMOVDQU      Y0, 672(R9)
+	VMOVDQU      Y0, 704(R9)
+	VMOVDQU      Y0, 736(R9)
+	VMOVDQU      Y0, 768(R9)
+	VMOVDQU      Y0, 800(R9)
+	VMOVDQU      Y0, 832(R9)
+	VMOVDQU      Y0, 864(R9)
+	VMOVDQU      Y0, 896(R9)
+	VMOVDQU      Y0, 928(R9)
+	VMOVDQU      Y0, 960(R9)
+	VMOVDQU      Y0, 992(R9)
+	VMOVDQU      Y0, 1024(R9)
+	VMOVDQU      Y0, 1056(R9)
+	VMOVDQU      Y0, 1088(R9)
+	VMOVDQU      Y0, 1120(R9)
+	VMOVDQU      Y0, 1152(R9)
+	VMOVDQU      Y0, 1184(R9)
+	VMOVDQU      Y0, 1216(R9)
+	VMOVDQU      Y0, 1248(R9)
+	VMOVDQU      Y0, 1280(R9)
+	VMOVDQU      Y0, 1312(R9)
+	VMOVDQU      Y0, 1344(R9)
+	VMOVDQU      Y0, 1376(R9)
+	VMOVDQU      Y0, 1408(R9)
+	VMOVDQU      Y0, 1440(R9)
+	VMOVDQU      Y0, 1472(R9)
+	VMOVDQU      Y0, 1504(R9)
+	VMOVDQU      Y0, 1536(R9)
+	VMOVDQU      Y0, 1568(R9)
+	VMOVDQU      Y0, 1600(R9)
+	VMOVDQU      Y0, 1632(R9)
+	VMOVDQU      Y0, 1664(R9)
+	VMOVDQU      Y0, 1696(R9)
+	VMOVDQU      Y0, 1728(R9)
+	VMOVDQU      Y0, 1760(R9)
+	VMOVDQU      Y0, 1792(R9)
+	VMOVDQU      Y0, 1824(R9)
+	VMOVDQU      Y0, 1856(R9)
+	VMOVDQU      Y0, 1888(R9)
+	VMOVDQU      Y0, 1920(R9)
+	VMOVDQU      Y0, 1952(R9)
+	VMOVDQU      Y0, 1984(R9)
+	VMOVDQU      Y0, 2016(R9)
+	VMOVQ        R8, X0
+	VPBROADCASTB X0, Y0
+	VMOVDQU      splat08<>+0(SB), Y1
+	XORL         R8, R8
+
+place:
+	VMOVDQU    (CX)(R8*1), Y2
+	VPXOR      (BX)(R8*1), Y2, Y2
+	VMOVDQU    (DX)(R8*1), Y3
+	VPXOR      (SI)(R8*1), Y3, Y3
+	VPXOR      Y0, Y3, Y3
+	VPMINUB    Y1, Y3, Y3
+	VPUNPCKLBW Y3, Y2, Y4
+	VMOVDQU    Y4, 2304(R9)(R8*2)
+	VPUNPCKHBW Y3, Y2, Y4
+	VMOVDQU    Y4, 2336(R9)(R8*2)
+	ADDQ       $0x00000020, R8
+	CMPQ       R8, DI
+	JNE        place
+
+store:
+	MOVWLZX 2302(R9)(R8*2), CX
+	MOVWLZX 2300(R9)(R8*2), DX
+	MOVWLZX 2298(R9)(R8*2), BX
+	MOVWLZX 2296(R9)(R8*2), SI
+	MOVWLZX 2294(R9)(R8*2), DI
+	MOVWLZX 2292(R9)(R8*2), R10
+	MOVWLZX 2290(R9)(R8*2), R11
+	MOVWLZX 2288(R9)(R8*2), R12
+	MOVB    $0xff, (R9)(CX*1)
+	MOVB    $0xff, (R9)(DX*1)
+	MOVB    $0xff, (R9)(BX*1)
+	MOVB    $0xff, (R9)(SI*1)
+	MOVB    $0xff, (R9)(DI*1)
+	MOVB    $0xff, (R9)(R10*1)
+	MOVB    $0xff, (R9)(R11*1)
+	MOVB    $0xff, (R9)(R12*1)
+	SUBQ    $0x08, R8
+	JNZ     store
+	VMOVDQU (AX), Y0
+	VMOVDQU 32(AX), Y1
+	VMOVDQU 64(AX), Y2
+	VMOVDQU 96(AX), Y3
+	VMOVDQU 128(AX), Y5
+	VMOVDQU 160(AX), Y6
+	VMOVDQU 192(AX), Y7
+	VMOVDQU 224(AX), Y8
+	VMOVDQU splat01<>+0(SB), Y9
+	VPAND   (R9), Y9, Y4
+	VPANDN  Y0, Y4, Y0
+	VPAND   32(R9), Y9, Y4
+	VPANDN  Y1, Y4, Y1
+	VPAND   64(R9), Y9, Y4
+	VPANDN  Y2, Y4, Y2
+	VPAND   96(R9), Y9, Y4
+	VPANDN  Y3, Y4, Y3
+	VPAND   128(R9), Y9, Y4
+	VPANDN  Y5, Y4, Y5
+	VPAND   160(R9), Y9, Y4
+	VPANDN  Y6, Y4, Y6
+	VPAND   192(R9), Y9, Y4
+	VPANDN  Y7, Y4, Y7
+	VPAND   224(R9), Y9, Y4
+	VPANDN  Y8, Y4, Y8
+	VPADDB  Y9, Y9, Y9
+	VPAND   256(R9), Y9, Y4
+	VPANDN  Y0, Y4, Y0
+	VPAND   288(R9), Y9, Y4
+	VPANDN  Y1, Y4, Y1
+	VPAND   320(R9), Y9, Y4
+	VPANDN  Y2, Y4, Y2
+	VPAND   352(R9), Y9, Y4
+	VPANDN  Y3, Y4, Y3
+	VPAND   384(R9), Y9, Y4
+	VPANDN  Y5, Y4, Y5
+	VPAND   416(R9), Y9, Y4
+	VPANDN  Y6, Y4, Y6
+	VPAND   448(R9), Y9, Y4
+	VPANDN  Y7, Y4, Y7
+	VPAND   480(R9), Y9, Y4
+	VPANDN  Y8, Y4, Y8
+	VPADDB  Y9, Y9, Y9
+	VPAND   512(R9), Y9, Y4
+	VPANDN  Y0, Y4, Y0
+	VPAND   544(R9), Y9, Y4
+	VPANDN  Y1, Y4, Y1
+	VPAND   576(R9), Y9, Y4
+	VPANDN  Y2, Y4, Y2
+	VPAND   608(R9), Y9, Y4
+	VPANDN  Y3, Y4, Y3
+	VPAND   640(R9), Y9, Y4
+	VPANDN  Y5, Y4, Y5
+	VPAND   672(R9), Y9, Y4
+	VPANDN  Y6, Y4, Y6
+	VPAND   704(R9), Y9, Y4
+	VPANDN  Y7, Y4, Y7
+	VPAND   736(R9), Y9, Y4
+	VPANDN  Y8, Y4, Y8
+	VPADDB  Y9, Y9, Y9
+	VPAND   768(R9), Y9, Y4
+	VPANDN  Y0, Y4, Y0
+	VPAND   800(R9), Y9, Y4
+	VPANDN  Y1, Y4, Y1
+	VPAND   832(R9), Y9, Y4
+	VPANDN  Y2, Y4, Y2
+	VPAND   864(R9), Y9, Y4
+	VPANDN  Y3, Y4, Y3
+	VPAND   896(R9), Y9, Y4
+	VPANDN  Y5, Y4, Y5
+	VPAND   928(R9), Y9, Y4
+	VPANDN  Y6, Y4, Y6
+	VPAND   960(R9), Y9, Y4
+	VPANDN  Y7, Y4, Y7
+	VPAND   992(R9), Y9, Y4
+	VPANDN  Y8, Y4, Y8
+	VPADDB  Y9, Y9, Y9
+	VPAND   1024(R9), Y9, Y4
+	VPANDN  Y0, Y4, Y0
+	VPAND   1056(R9), Y9, Y4
+	VPANDN  Y1, Y4, Y1
+	VPAND   1088(R9), Y9, Y4
+	VPANDN  Y2, Y4, Y2
+	VPAND   1120(R9), Y9, Y4
+	VPANDN  Y3, Y4, Y3
+	VPAND   1152(R9), Y9, Y4
+	VPANDN  Y5, Y4, Y5
+	VPAND   1184(R9), Y9, Y4
+	VPANDN  Y6, Y4, Y6
+	VPAND   1216(R9), Y9, Y4
+	VPANDN  Y7, Y4, Y7
+	VPAND   1248(R9), Y9, Y4
+	VPANDN  Y8, Y4, Y8
+	VPADDB  Y9, Y9, Y9
+	VPAND   1280(R9), Y9, Y4
+	VPANDN  Y0, Y4, Y0
+	VPAND   1312(R9), Y9, Y4
+	VPANDN  Y1, Y4, Y1
+	VPAND   1344(R9), Y9, Y4
+	VPANDN  Y2, Y4, Y2
+	VPAND   1376(R9), Y9, Y4
+	VPANDN  Y3, Y4, Y3
+	VPAND   1408(R9), Y9, Y4
+	VPANDN  Y5, Y4, Y5
+	VPAND   1440(R9), Y9, Y4
+	VPANDN  Y6, Y4, Y6
+	VPAND   1472(R9), Y9, Y4
+	VPANDN  Y7, Y4, Y7
+	VPAND   1504(R9), Y9, Y4
+	VPANDN  Y8, Y4, Y8
+	VPADDB  Y9, Y9, Y9
+	VPAND   1536(R9), Y9, Y4
+	VPANDN  Y0, Y4, Y0
+	VPAND   1568(R9), Y9, Y4
+	VPANDN  Y1, Y4, Y1
+	VPAND   1600(R9), Y9, Y4
+	VPANDN  Y2, Y4, Y2
+	VPAND   1632(R9), Y9, Y4
+	VPANDN  Y3, Y4, Y3
+	VPAND   1664(R9), Y9, Y4
+	VPANDN  Y5, Y4, Y5
+	VPAND   1696(R9), Y9, Y4
+	VPANDN  Y6, Y4, Y6
+	VPAND   1728(R9), Y9, Y4
+	VPANDN  Y7, Y4, Y7
+	VPAND   1760(R9), Y9, Y4
+	VPANDN  Y8, Y4, Y8
+	VPADDB  Y9, Y9, Y9
+	VPAND   1792(R9), Y9, Y4
+	VPANDN  Y0, Y4, Y0
+	VPAND   1824(R9), Y9, Y4
+	VPANDN  Y1, Y4, Y1
+	VPAND   1856(R9), Y9, Y4
+	VPANDN  Y2, Y4, Y2
+	VPAND   1888(R9), Y9, Y4
+	VPANDN  Y3, Y4, Y3
+	VPAND   1920(R9), Y9, Y4
+	VPANDN  Y5, Y4, Y5
+	VPAND   1952(R9), Y9, Y4
+	VPANDN  Y6, Y4, Y6
+	VPAND   1984(R9), Y9, Y4
+	VPANDN  Y7, Y4, Y7
+	VPAND   2016(R9), Y9, Y4
+	VPANDN  Y8, Y4, Y8
+	VPADDB  Y9, Y9, Y9
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y1, 32(AX)
+	VMOVDQU Y2, 64(AX)
+	VMOVDQU Y3, 96(AX)
+	VMOVDQU Y5, 128(AX)
+	VMOVDQU Y6, 160(AX)
+	VMOVDQU Y7, 192(AX)
+	VMOVDQU Y8, 224(AX)
+	XORL    CX, CX
+	POPCNTQ (AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 8(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 16(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 24(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 32(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 40(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 48(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 56(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 64(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 72(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 80(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 88(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 96(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 104(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 112(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 120(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 128(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 136(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 144(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 152(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 160(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 168(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 176(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 184(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 192(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 200(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 208(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 216(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 224(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 232(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 240(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 248(AX), AX
+	ADDQ    AX, CX
+	MOVQ    CX, ret+56(FP)
+	VZEROUPPER
+	RET
+
+DATA splat01<>+0(SB)/8, $0x0101010101010101
+DATA splat01<>+8(SB)/8, $0x0101010101010101
+DATA splat01<>+16(SB)/8, $0x0101010101010101
+DATA splat01<>+24(SB)/8, $0x0101010101010101
+DATA splat01<>+32(SB)/8, $0x0101010101010101
+DATA splat01<>+40(SB)/8, $0x0101010101010101
+DATA splat01<>+48(SB)/8, $0x0101010101010101
+DATA splat01<>+56(SB)/8, $0x0101010101010101
+GLOBL splat01<>(SB), RODATA|NOPTR, $64
+
+// func transposeAVX2(rows *byte, stride int, plane *byte, offsets *int32, turns int)
+// Requires: AVX, AVX2
+TEXT ·transposeAVX2(SB), NOSPLIT, $288-40
+	MOVQ  rows+0(FP), AX
+	MOVQ  stride+8(FP), CX
+	MOVQ  plane+16(FP), DX
+	MOVQ  offsets+24(FP), BX
+	MOVQ  turns+32(FP), SI
+	LEAQ  31(SP), DI
+	ANDQ  $-32, DI
+	TESTQ SI, SI
+	JZ    turn_end
+
+turn:
+	MOVLQSX        32(BX), R8
+	MOVLQSX        96(BX), R9
+	VBROADCASTI128 (DX)(R8*1), Y0
+	VINSERTI128    $0x01, (DX)(R9*1), Y0, Y0
+	MOVLQSX        36(BX), R8
+	MOVLQSX        100(BX), R9
+	VBROADCASTI128 (DX)(R8*1), Y1
+	VINSERTI128    $0x01, (DX)(R9*1), Y1, Y1
+	MOVLQSX        40(BX), R8
+	MOVLQSX        104(BX), R9
+	VBROADCASTI128 (DX)(R8*1), Y2
+	VINSERTI128    $0x01, (DX)(R9*1), Y2, Y2
+	MOVLQSX        44(BX), R8
+	MOVLQSX        108(BX), R9
+	VBROADCASTI128 (DX)(R8*1), Y3
+	VINSERTI128    $0x01, (DX)(R9*1), Y3, Y3
+	MOVLQSX        48(BX), R8
+	MOVLQSX        112(BX), R9
+	VBROADCASTI128 (DX)(R8*1), Y4
+	VINSERTI128    $0x01, (DX)(R9*1), Y4, Y4
+	MOVLQSX        52(BX), R8
+	MOVLQSX        116(BX), R9
+	VBROADCASTI128 (DX)(R8*1), Y5
+	VINSERTI128    $0x01, (DX)(R9*1), Y5, Y5
+	MOVLQSX        56(BX), R8
+	MOVLQSX        120(BX), R9
+	VBROADCASTI128 (DX)(R8*1), Y6
+	VINSERTI128    $0x01, (DX)(R9*1), Y6, Y6
+	MOVLQSX        60(BX), R8
+	MOVLQSX        124(BX), R9
+	VBROADCASTI128 (DX)(R8*1), Y7
+	VINSERTI128    $0x01, (DX)(R9*1), Y7, Y7
+	VPUNPCKLBW     Y4, Y0, Y8
+	VPUNPCKHBW     Y4, Y0, Y0
+	VPUNPCKLBW     Y5, Y1, Y4
+	VPUNPCKHBW     Y5, Y1, Y1
+	VPUNPCKLBW     Y6, Y2, Y5
+	VPUNPCKHBW     Y6, Y2, Y2
+	VPUNPCKLBW     Y7, Y3, Y6
+	VPUNPCKHBW     Y7, Y3, Y3
+	VPUNPCKLBW     Y5, Y8, Y7
+	VPUNPCKHBW     Y5, Y8, Y5
+	VPUNPCKLBW     Y2, Y0, Y8
+	VPUNPCKHBW     Y2, Y0, Y0
+	VPUNPCKLBW     Y6, Y4, Y2
+	VPUNPCKHBW     Y6, Y4, Y4
+	VPUNPCKLBW     Y3, Y1, Y6
+	VPUNPCKHBW     Y3, Y1, Y1
+	VPUNPCKLBW     Y2, Y7, Y3
+	VPUNPCKHBW     Y2, Y7, Y2
+	VPUNPCKLBW     Y4, Y5, Y7
+	VPUNPCKHBW     Y4, Y5, Y4
+	VPUNPCKLBW     Y6, Y8, Y5
+	VPUNPCKHBW     Y6, Y8, Y6
+	VPUNPCKLBW     Y1, Y0, Y8
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y3, (DI)
+	VMOVDQU        Y2, 32(DI)
+	VMOVDQU        Y7, 64(DI)
+	VMOVDQU        Y4, 96(DI)
+	VMOVDQU        Y5, 128(DI)
+	VMOVDQU        Y6, 160(DI)
+	VMOVDQU        Y8, 192(DI)
+	VMOVDQU        Y0, 224(DI)
+	MOVQ           AX, R8
+	MOVLQSX        (BX), R9
+	MOVLQSX        64(BX), R10
+	VBROADCASTI128 (DX)(R9*1), Y0
+	VINSERTI128    $0x01, (DX)(R10*1), Y0, Y0
+	MOVLQSX        4(BX), R9
+	MOVLQSX        68(BX), R10
+	VBROADCASTI128 (DX)(R9*1), Y1
+	VINSERTI128    $0x01, (DX)(R10*1), Y1, Y1
+	MOVLQSX        8(BX), R9
+	MOVLQSX        72(BX), R10
+	VBROADCASTI128 (DX)(R9*1), Y2
+	VINSERTI128    $0x01, (DX)(R10*1), Y2, Y2
+	MOVLQSX        12(BX), R9
+	MOVLQSX        76(BX), R10
+	VBROADCASTI128 (DX)(R9*1), Y3
+	VINSERTI128    $0x01, (DX)(R10*1), Y3, Y3
+	MOVLQSX        16(BX), R9
+	MOVLQSX        80(BX), R10
+	VBROADCASTI128 (DX)(R9*1), Y4
+	VINSERTI128    $0x01, (DX)(R10*1), Y4, Y4
+	MOVLQSX        20(BX), R9
+	MOVLQSX        84(BX), R10
+	VBROADCASTI128 (DX)(R9*1), Y5
+	VINSERTI128    $0x01, (DX)(R10*1), Y5, Y5
+	MOVLQSX        24(BX), R9
+	MOVLQSX        88(BX), R10
+	VBROADCASTI128 (DX)(R9*1), Y6
+	VINSERTI128    $0x01, (DX)(R10*1), Y6, Y6
+	MOVLQSX        28(BX), R9
+	MOVLQSX        92(BX), R10
+	VBROADCASTI128 (DX)(R9*1), Y7
+	VINSERTI128    $0x01, (DX)(R10*1), Y7, Y7
+	VPUNPCKLBW     Y4, Y0, Y8
+	VPUNPCKHBW     Y4, Y0, Y0
+	VPUNPCKLBW     Y5, Y1, Y4
+	VPUNPCKHBW     Y5, Y1, Y1
+	VPUNPCKLBW     Y6, Y2, Y5
+	VPUNPCKHBW     Y6, Y2, Y2
+	VPUNPCKLBW     Y7, Y3, Y6
+	VPUNPCKHBW     Y7, Y3, Y3
+	VPUNPCKLBW     Y5, Y8, Y7
+	VPUNPCKHBW     Y5, Y8, Y5
+	VPUNPCKLBW     Y2, Y0, Y8
+	VPUNPCKHBW     Y2, Y0, Y0
+	VPUNPCKLBW     Y6, Y4, Y2
+	VPUNPCKHBW     Y6, Y4, Y4
+	VPUNPCKLBW     Y3, Y1, Y6
+	VPUNPCKHBW     Y3, Y1, Y1
+	VPUNPCKLBW     Y2, Y7, Y3
+	VPUNPCKHBW     Y2, Y7, Y2
+	VPUNPCKLBW     Y4, Y5, Y7
+	VPUNPCKHBW     Y4, Y5, Y4
+	VPUNPCKLBW     Y6, Y8, Y5
+	VPUNPCKHBW     Y6, Y8, Y6
+	VPUNPCKLBW     Y1, Y0, Y8
+	VPUNPCKHBW     Y1, Y0, Y0
+	VPUNPCKLQDQ    (DI), Y3, Y1
+	VMOVDQU        Y1, (R8)
+	VPUNPCKHQDQ    (DI), Y3, Y1
+	VMOVDQU        Y1, (R8)(CX*1)
+	LEAQ           (R8)(CX*2), R8
+	VPUNPCKLQDQ    32(DI), Y2, Y1
+	VMOVDQU        Y1, (R8)
+	VPUNPCKHQDQ    32(DI), Y2, Y1
+	VMOVDQU        Y1, (R8)(CX*1)
+	LEAQ           (R8)(CX*2), R8
+	VPUNPCKLQDQ    64(DI), Y7, Y1
+	VMOVDQU        Y1, (R8)
+	VPUNPCKHQDQ    64(DI), Y7, Y1
+	VMOVDQU        Y1, (R8)(CX*1)
+	LEAQ           (R8)(CX*2), R8
+	VPUNPCKLQDQ    96(DI), Y4, Y1
+	VMOVDQU        Y1, (R8)
+	VPUNPCKHQDQ    96(DI), Y4, Y1
+	VMOVDQU        Y1, (R8)(CX*1)
+	LEAQ           (R8)(CX*2), R8
+	VPUNPCKLQDQ    128(DI), Y5, Y1
+	VMOVDQU        Y1, (R8)
+	VPUNPCKHQDQ    128(DI), Y5, Y1
+	VMOVDQU        Y1, (R8)(CX*1)
+	LEAQ           (R8)(CX*2), R8
+	VPUNPCKLQDQ    160(DI), Y6, Y1
+	VMOVDQU        Y1, (R8)
+	VPUNPCKHQDQ    160(DI), Y6, Y1
+	VMOVDQU        Y1, (R8)(CX*1)
+	LEAQ           (R8)(CX*2), R8
+	VPUNPCKLQDQ    192(DI), Y8, Y1
+	VMOVDQU        Y1, (R8)
+	VPUNPCKHQDQ    192(DI), Y8, Y1
+	VMOVDQU        Y1, (R8)(CX*1)
+	LEAQ           (R8)(CX*2), R8
+	VPUNPCKLQDQ    224(DI), Y0, Y1
+	VMOVDQU        Y1, (R8)
+	VPUNPCKHQDQ    224(DI), Y0, Y1
+	VMOVDQU        Y1, (R8)(CX*1)
+	LEAQ           (R8)(CX*2), R8
+	ADDQ           $0x00000020, AX
+	ADDQ           $0x00000080, BX
+	DECQ           SI
+	JNZ            turn
+
+turn_end:
+	VZEROUPPER
+	RET
+
 // func permute8AVX2(hit *byte, stride int, classes *byte, taps *byte, count int, base uint64)
 // Requires: AVX, AVX2
 TEXT ·permute8AVX2(SB), NOSPLIT, $0-48

@@ -72,3 +72,11 @@ func (avx2) Permute(hit []byte, stride, planes int, classes []byte, at int, taps
 func (avx2) Probe(candidates *Candidates, values []uint16, at int, taps []Tap) {
 	probeAVX2(candidates, &values[at], raw(taps), len(taps))
 }
+
+func (avx2) Sift(open *Page, page int, a, b Keys) int { return siftWith(siftAVX2, open, page, a, b) }
+
+func (avx2) Mark(open *Page, page int, a, b Keys) int { return siftWith(markAVX2, open, page, a, b) }
+
+func (avx2) Transpose(rows []byte, stride int, plane []byte, offsets []int32) {
+	transposeAVX2(&rows[0], stride, &plane[0], first(offsets), len(offsets)/TransposeTaps)
+}

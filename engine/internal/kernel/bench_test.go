@@ -147,3 +147,30 @@ func benchRegister(b *testing.B, classes, leastLag, near, far int) {
 		return func() { r.Run(bytes, 1024, benchReach) }
 	})
 }
+
+// The keys that the sifts look for are in one row or in four, and no pair has them.
+func BenchmarkSift1(b *testing.B) { benchSift(b, 1, Set.Sift) }
+func BenchmarkSift4(b *testing.B) { benchSift(b, 4, Set.Sift) }
+func BenchmarkMark(b *testing.B)  { benchSift(b, 4, Set.Mark) }
+
+func benchSift(b *testing.B, rows int, sift func(Set, *Page, int, Keys, Keys) int) {
+	b.Helper()
+	each(b, 4*4096, func(k Set, d dice) func() {
+		keys, open := keysOf(below[uint16](d, 2*4096+3, PageKeys/2)), new(Page)
+		for row := range rows {
+			open[len(open)/2+2*row] = 1
+		}
+		return func() { sift(k, open, 0, keys.Cut(0, 4096), keys.Cut(4099, 4096)) }
+	})
+}
+
+func BenchmarkTranspose(b *testing.B) {
+	const taps = 1024
+	each(b, taps*TransposeHeaps, func(k Set, d dice) func() {
+		rows, plane, offsets := make([]byte, (taps+64)*TransposeHeaps), below[byte](d, 4*taps+Slack, 256), make([]int32, taps)
+		for i := range offsets {
+			offsets[i] = int32(4*i + d.IntN(4))
+		}
+		return func() { k.Transpose(rows, taps+64, plane, offsets) }
+	})
+}

@@ -25,6 +25,7 @@ type Set interface {
 	proverKernels
 	planeKernels
 	probeKernels
+	siftKernels
 
 	// Register returns the fastest Register for these taps whose limit is at least `classes`,
 	// which is at most 32.

@@ -11,7 +11,7 @@ import (
 func accelerated() []Set {
 	x := &cpu.X86
 	switch {
-	case !x.HasAVX2 || !x.HasBMI1:
+	case !x.HasAVX2 || !x.HasBMI1 || !x.HasPOPCNT:
 		return nil
 	case x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL && x.HasAVX512VBMI && x.HasAVX512BITALG && x.HasAVX512VPOPCNTDQ && x.HasAVX512GFNI:
 		return []Set{avx512{}, avx2{}}
@@ -95,4 +95,22 @@ func countWith(count func(*[2][8]uint64, *byte, int), width int, set []byte) [2]
 		total[1] += sums[1][i]
 	}
 	return total
+}
+
+// siftPairs is the most pairs that the frames of the sift and mark kernels hold.
+const siftPairs = 32 * SiftStep
+
+// siftWith gives a kernel whole turns. The last turn overlaps the one before, as a pair may be tried twice.
+func siftWith(sift func(open *[32]uint64, aBytes, aBits, bBytes, bBits *byte, count int, own uint64) int, open *Page, page int, a, b Keys) (left int) {
+	size := len(a.Bytes)
+	if size < SiftStep {
+		return portable{}.Mark(open, page, a, b)
+	}
+	for done := 0; done < size; {
+		count := min((size-done+SiftStep-1)&-SiftStep, size&-SiftStep, siftPairs)
+		i := min(done, size-count)
+		left = sift((*[32]uint64)(open), &a.Bytes[i], &a.Bits[i], &b.Bytes[i], &b.Bits[i], count, uint64(page<<3))
+		done = i + count
+	}
+	return left
 }

@@ -4,43 +4,56 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
 	"nimseq/engine/game"
 	"nimseq/engine/internal/kernel"
+	"nimseq/engine/internal/sift"
 	"nimseq/engine/internal/tape"
 )
 
-// exactBlock is the usual number of heaps that the exact path has in hand.
-const exactBlock = 256
-
-// What is known of one value at one heap.
 const (
-	untried  = 0
-	given    = tape.Given
-	notByOld = 2 // no split into two heaps from before the block gives it
+	// exactBlock is the usual number of heaps that the exact path has in hand.
+	exactBlock = 256
+	// longestTeam is the most heaps of a block that one thread takes at a time.
+	longestTeam = 256
 )
 
-// exactRun finds values outright, a block at a time. The splits into two heaps from before the block
-// are tried for all its heaps side by side; the few others follow in order. So a new rare heap voids
-// nothing here.
+// exactPath is what the exact path keeps between its runs.
+type exactPath struct {
+	pairs   sift.Splits
+	taps    sift.Taps
+	common  commonValues
+	heaps   []heapInHand
+	workers []worker
+}
+
+// worker is one thread's scratch.
+type worker struct {
+	rows    *sift.Rows
+	classes []kernel.Page
+	marks   *tape.Marks
+	wanted  kernel.Page
+	// depth is at least the smaller part of every witness that it found.
+	depth uint64
+}
+
+// exactRun finds values outright, a block at a time. The old splits, into two heaps from before the
+// block, are tried for all its heaps side by side; the few others follow in order. So a new rare heap
+// voids nothing here.
 type exactRun struct {
 	*Solver
 	// start is the block's first heap, and limit a power of two above every value before it.
-	start uint64
-	limit int
-	// byRare says to mark the splits with a rare part, which give every common option. Where rare
+	start, block uint64
+	limit        int
+	// byRare says to try all splits with a rare part, which give every common option. Where rare
 	// heaps are many it is quicker to search for common values as for rare ones.
-	byRare    bool
-	scanWidth uint64
-	rare      []Rare
-	// Every heap of a block may split off rare[shared:unshared]. Those before `marked` are marked,
-	// and the others are in probes.
-	shared, marked, unshared int
-	probes                   []kernel.Tap
+	byRare bool
+	rare   []Rare
+	// tapped is the number of classes that the block's taps are sifted for.
+	tapped int
 }
 
 // exact delivers at least one heap below end, by the exact path.
@@ -54,15 +67,17 @@ func (s *Solver) exact(ctx context.Context, end uint64, sink func(Batch) error) 
 	case s.opt.Block > 0:
 		stretch = kernel.Lanes
 	case len(s.st.Rare) > 16*exactBlock && 4*uint64(len(s.st.Rare)) < from:
-		// Longer blocks keep the threads busy. With so many rare heaps their parts are in memory.
+		// Longer blocks keep the threads busy.
 		stretch *= 8
 	}
 	end = min(end, tape.RoundUp(from+1, stretch))
 	r := exactRun{Solver: s, limit: int(powerOfTwo(uint64(len(s.st.Counts[0])))), rare: s.st.Rare}
-	r.scanWidth = uint64(s.kernels.ScanWidth())
-	r.byRare = 4*uint64(len(r.rare)) < from || !s.tape.Whole(end)
+	r.byRare = len(s.splits) > 0 && (4*uint64(len(r.rare)) < from || !s.tape.Whole(end))
 
 	n, err := r.run(ctx, from, end)
+	for i := range s.workers {
+		s.st.Depth = max(s.st.Depth, s.workers[i].depth)
+	}
 	if failed := s.deliver(n, [2][]uint64{}, sink); failed != nil {
 		return failed
 	}
@@ -72,23 +87,20 @@ func (s *Solver) exact(ctx context.Context, end uint64, sink func(Batch) error) 
 
 // run computes the heaps from `from` on, and returns where it stopped.
 func (r *exactRun) run(ctx context.Context, from, end uint64) (uint64, error) {
-	block := uint64(1)
-	if from >= 4*exactBlock && end-from >= team && (len(r.rare)*len(r.splits) >= 1024 || r.opt.Block > 0) {
-		block = (end - from) / team * team
-		end = from + block
+	r.block = 1
+	// The splits that are not old must be in memory.
+	if size := (end - from) / sift.Team * sift.Team; size > 0 && size <= r.heldDepth(from) && from >= 4*exactBlock &&
+		(len(r.rare)*len(r.splits) >= 1024 || r.opt.Block > 0) {
+		r.block, end = size, from+size
 	}
-	size := r.markStride()
-	if need := int(block)*size + len(tape.Marks{}); len(r.marks) < need {
-		r.marks = make([]byte, need)
-	}
+	r.makeRoom()
 
-	for r.start = from; r.start < end; r.start += block {
-		clear(r.marks[:int(block)*size])
-		if err := r.tryBlock(block); err != nil {
+	for r.start = from; r.start < end; r.start += r.block {
+		if err := r.tryBlock(); err != nil {
 			return r.start, err
 		}
-		for n := r.start; n < r.start+block; n++ {
-			v, err := r.finish(ctx, n)
+		for n := r.start; n < r.start+r.block; n++ {
+			v, err := r.finish(ctx, &r.heaps[n-r.start])
 			switch {
 			case errors.Is(err, errUndelivered):
 				return n, nil
@@ -112,44 +124,39 @@ func (r *exactRun) run(ctx context.Context, from, end uint64) (uint64, error) {
 	return end, nil
 }
 
-// marksOf returns the marks of a heap in the block. Only those below limit are its own.
-func (r *exactRun) marksOf(n uint64) *tape.Marks {
-	return (*tape.Marks)(r.marks[int(n-r.start)*r.markStride():])
+func (r *exactRun) makeRoom() {
+	if r.workers == nil {
+		r.workers = make([]worker, r.opt.Threads)
+	}
+	if len(r.heaps) < int(r.block) || int(r.heaps[0].open.Len()) < r.limit {
+		r.heaps = makeHeaps(int(r.block), r.limit)
+	}
+	if r.byRare {
+		r.common.list(r.st.Mask, r.limit)
+	}
 }
 
-func (r *exactRun) markStride() int { return tape.RoundUp(r.limit, 64) }
-
-// tryBlock calls tryOld for every heap of the block, on all threads.
-func (r *exactRun) tryBlock(block uint64) error {
-	if block == 1 {
-		r.markRare(r.start, 0, len(r.rare))
-		r.st.Depth = max(r.st.Depth, r.tryOld(r.start))
+// tryBlock tries the old splits of every heap of the block, on all threads.
+func (r *exactRun) tryBlock() error {
+	r.follow()
+	if r.block == 1 {
+		r.tryTeam(&r.workers[0], 0, 1)
 		return nil
-	}
-	r.tape.Mirror()
-	r.shareParts(r.start + block)
-	if r.abreast == nil {
-		r.abreast = make([]abreastMarks, r.opt.Threads)
 	}
 	var group errgroup.Group
 	var taken atomic.Uint64
-	depths := make([]uint64, r.opt.Threads)
-	for thread := range depths {
+	for i := range r.workers {
 		group.Go(guarded(func() {
-			for end := taken.Add(team); end <= block; end = taken.Add(team) {
-				first := r.start + end - team
-				if r.byRare {
-					r.tryRareParts(first, &r.abreast[thread])
-				}
-				for n := first; n < first+team; n++ {
-					depths[thread] = max(depths[thread], r.tryOld(n))
+			for first := taken.Load(); first < r.block; first = taken.Load() {
+				// Large teams share what they read, and small ones let the threads end together.
+				size := min(tape.RoundUp((r.block-first)/uint64(2*len(r.workers))+1, sift.Team), longestTeam, r.block-first)
+				if taken.CompareAndSwap(first, first+size) {
+					r.tryTeam(&r.workers[i], int(first), int(size))
 				}
 			}
 		}))
 	}
-	err := group.Wait()
-	r.st.Depth = max(r.st.Depth, slices.Max(depths))
-	return err
+	return group.Wait()
 }
 
 // guarded turns a panic on a worker's goroutine, which nobody else could catch, into an error.
@@ -168,41 +175,43 @@ func guarded(work func()) func() error {
 // errUndelivered ends a block early, so that a search of History starts with nothing in hand.
 var errUndelivered = errors.New("heaps before the suspect are not delivered")
 
-// finish tries the moves that tryOld left, and returns G(n).
-func (r *exactRun) finish(ctx context.Context, n uint64) (int, error) {
-	marks := r.marksOf(n)
-	// These parts are below the length of the block, and so in memory.
-	depth, _ := r.markParts(n, n, 1, n-r.start, marks)
-	r.st.Depth = max(r.st.Depth, depth)
-	for _, m := range r.rule.Moves {
-		if m.Leaves&game.LeaveOne != 0 && m.Removed < n {
-			marks[r.tape.At(n-m.Removed)] = given
-		}
-	}
-	if r.rule.TakesWhole(n) {
-		marks[0] = given
-	}
-	for v, mark := range marks[:r.limit] {
-		if mark == given {
-			continue
-		}
-		part, outcome := uint64(0), tape.Absent
-		if mark == untried {
-			part, outcome = r.searchOld(n, n-r.start+1, v)
-		}
-		if outcome == tape.Unknown {
-			if n > r.st.Heaps {
+// finish tries the moves that are not old on a heap's least open value, until one stays open. That is G(n).
+func (r *exactRun) finish(ctx context.Context, h *heapInHand) (int, error) {
+	w := &r.workers[0]
+	for ; h.least < r.limit; r.findLeast(w, h) {
+		v := uint16(h.least)
+		part, outcome := r.searchNew(h.n, v)
+		if outcome != tape.Found && h.unsearched > 0 {
+			if h.n > r.st.Heaps {
 				return 0, errUndelivered
 			}
 			var err error
-			if part, outcome, err = r.searchHistory(ctx, Suspect{Heap: n, Value: uint16(v), Searched: part - 1}); err != nil {
+			if part, outcome, err = r.searchHistory(ctx, Suspect{Heap: h.n, Value: v, Searched: h.unsearched - 1}); err != nil {
 				return 0, err
 			}
 		}
-		if outcome == tape.Absent {
-			return v, nil
+		if outcome != tape.Found {
+			break
 		}
-		r.st.Depth = max(r.st.Depth, part)
+		h.open.Clear(uint(v))
+		w.depth = max(w.depth, part)
 	}
-	return r.limit, nil
+	return h.least, nil
+}
+
+// searchNew looks for a move from heap n that leaves a heap of the block and is worth v.
+func (r *exactRun) searchNew(n uint64, v uint16) (part uint64, outcome tape.Outcome) {
+	if n == r.start {
+		return 0, tape.Absent
+	}
+	for _, m := range r.rule.Moves {
+		if m.Removed > n-r.start {
+			break
+		}
+		if m.Leaves&game.LeaveOne != 0 && r.tape.At(n-m.Removed) == v {
+			return 0, tape.Found
+		}
+	}
+	// Whole vectors are quicker than a ragged end.
+	return r.tape.Search(r.kernels, r.splits, n, n, 1, min(tape.RoundUp(n-r.start, kernel.Lanes), r.block), v)
 }

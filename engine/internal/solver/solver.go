@@ -36,9 +36,8 @@ type Solver struct {
 	// exactUntil keeps the pipeline off the heaps below it.
 	exactUntil uint64
 
-	marks   []byte
-	abreast []abreastMarks
-	fast    *fastPath
+	exactPath
+	fast *fastPath
 }
 
 // fastPath is what the pipeline keeps between its starts, while the mask stays the same.

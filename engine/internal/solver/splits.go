@@ -1,84 +1,146 @@
 package solver
 
 import (
-	"sort"
-
+	"nimseq/engine/game"
+	"nimseq/engine/internal/kernel"
+	"nimseq/engine/internal/sift"
 	"nimseq/engine/internal/tape"
 )
 
-// markParts marks the splits of heap n with a smaller part from..to, as far as memory holds them.
-func (r *exactRun) markParts(n, known, from, to uint64, marks *tape.Marks) (depth uint64, whole bool) {
-	for _, m := range r.splits {
-		for a, last := from, min(to, tape.LastPart(m, n)); a <= last; {
-			low, high := r.tape.Forward(a, known), r.tape.Backward(n-m.Removed-a, known)
-			count := min(len(low), len(high), int(last-a+1))
-			if count == 0 {
-				return depth, false
+// heldDepth bounds the small parts of the splits, from heap n on, whose old heaps are all in memory.
+func (r *exactRun) heldDepth(n uint64) uint64 {
+	if r.tape.Whole(n) {
+		return n - min(n, 1)
+	}
+	window := n - r.tape.Start(n)
+	return min(uint64(max(len(r.tape.Prefix), 1))-1, window-min(window, r.rule.Reach()))
+}
+
+// follow readies the sifts for the block.
+func (r *exactRun) follow() {
+	if len(r.splits) == 0 {
+		return
+	}
+	depth := (r.start + r.block) / 2
+	if r.byRare {
+		// Beyond this a heap seldom lacks more than one rare value, which a search finds as quickly.
+		depth = min(depth, 256*uint64(r.limit))
+	}
+	r.pairs.Follow(&r.tape, r.start, min(max(depth, r.block), r.heldDepth(r.start)), r.splits[len(r.splits)-1].Removed)
+	r.followTaps()
+}
+
+// tryTeam finds the least value that no old move gives, for some heaps of the block.
+func (r *exactRun) tryTeam(w *worker, first, count int) {
+	heaps := r.heaps[first:][:count]
+	for i := range heaps {
+		heaps[i].reset(r.start+uint64(first+i), r.limit)
+	}
+	if r.tapped > 0 {
+		r.siftTaps(w, first, heaps)
+	}
+	for i := range heaps {
+		r.markUnsplit(&heaps[i])
+		r.markSmallParts(w, &heaps[i])
+		r.findLeast(w, &heaps[i])
+	}
+}
+
+func (r *exactRun) markUnsplit(h *heapInHand) {
+	for _, m := range r.rule.Moves {
+		if m.Leaves&game.LeaveOne != 0 && m.Removed < h.n && h.n-m.Removed < r.start {
+			h.open.Clear(uint(r.tape.At(h.n - m.Removed)))
+		}
+	}
+	if r.rule.TakesWhole(h.n) {
+		h.open.Clear(0)
+	}
+}
+
+// markSmallParts tries the first old splits on every value, while many of them give something new.
+func (r *exactRun) markSmallParts(w *worker, h *heapInHand) {
+	if len(r.splits) == 0 {
+		return
+	}
+	// A split is old if its smaller part is more than n - start.
+	first, count := h.n-r.start+1, min(r.limit, kernel.PageKeys)/len(r.splits)
+	if r.byRare {
+		count /= 4
+	}
+	last := first + uint64(tape.RoundUp(count+1, kernel.SiftStep)) - 1
+	if r.tapped > 0 {
+		// The taps leave out the parts that are shorter than the block.
+		last = max(last, r.block)
+	}
+	last = min(last, r.pairs.Depth)
+	for page := 0; page*kernel.PageKeys < r.limit; page++ {
+		for _, m := range r.splits {
+			if to := min(last, tape.LastPart(m, h.n)); first <= to {
+				small, large := r.pairs.Pairs(h.n-m.Removed, first, to)
+				r.kernels.Mark(h.page(page), page, small, large)
 			}
-			tape.MarkSplits(marks, low[:count], high[len(high)-count:])
-			a += uint64(count)
-			depth = max(depth, a-1)
 		}
 	}
-	return depth, true
+	h.unmarked, w.depth = max(first, last+1), max(w.depth, last)
 }
 
-// rareBelow counts the rare heaps below this one.
-func (r *exactRun) rareBelow(heap uint64) int {
-	return sort.Search(len(r.rare), func(i int) bool { return r.rare[i].Heap >= heap })
-}
-
-// markRare marks the splits of heap n into an old heap and one of rare[from:to], if byRare says to.
-func (r *exactRun) markRare(n uint64, from, to int) {
-	for i := 0; r.byRare && i < len(r.splits); i++ {
-		m := r.splits[i]
-		rest := n - min(n, m.Removed)
-		first, end := max(from, r.rareBelow(rest+1-min(rest+1, r.start))), min(to, r.rareBelow(rest))
-		if m.Unequal && rest%2 == 0 {
-			r.tape.Mark(r.marksOf(n), rest, r.rare[first:max(first, min(end, r.rareBelow(rest/2)))])
-			first = max(first, r.rareBelow(rest/2+1))
+// findLeast tries old splits until it knows h.least.
+func (r *exactRun) findLeast(w *worker, h *heapInHand) {
+	candidate := r.limit
+	if r.byRare {
+		candidate = r.candidate(w, h)
+	}
+	for h.unsearched = 0; ; {
+		if h.least = h.next(0, candidate); h.least == candidate || len(r.splits) == 0 {
+			return
 		}
-		r.tape.Mark(r.marksOf(n), rest, r.rare[min(first, end):end])
+		// Values above G(n) would keep their rows in the sift to the last split. With no candidate to bound
+		// them, it takes one row at a time, unless a page costs no more.
+		batch := kernel.PageKeys
+		if !r.byRare && r.kernels.ScanWidth() > 4 {
+			batch = kernel.RowKeys
+		}
+		end := min(tape.RoundUp(h.least+1, batch), candidate)
+		deeper := r.siftSplits(w, h, end)
+		for h.least = h.next(h.least, end); h.least < end; h.least = h.next(h.least, end) {
+			part, outcome := r.tape.Search(r.kernels, r.splits, h.n, r.start, deeper, h.n, uint16(h.least))
+			if outcome == tape.Unknown {
+				h.unsearched = part
+			}
+			if outcome != tape.Found {
+				return
+			}
+			h.open.Clear(uint(h.least))
+			w.depth = max(w.depth, part)
+		}
 	}
 }
 
-// tryOld tries the splits of heap n whose smaller part is more than n - start, so that both are old.
-func (r *exactRun) tryOld(n uint64) (depth uint64) {
-	marks := r.marksOf(n)
-	// Marking a split serves every value, while a search serves one and is scanWidth times as fast. So
-	// the marked stretch doubles whenever searches have cost as much as that would.
-	first, stretch, searched := n-r.start+1, 2*uint64(r.limit), uint64(0)
-	for v, pending := 0, true; v < r.limit; v++ {
-		if pending {
-			reached, whole := r.markParts(n, r.start, first, first+stretch-1, marks)
-			if depth, pending, searched = max(depth, reached), false, 0; whole {
-				first, stretch = first+stretch, first+stretch
+// siftSplits tries old splits on the open values below end, which lie in the page of h.least, until
+// none is left. It returns the first part that it did not try.
+func (r *exactRun) siftSplits(w *worker, h *heapInHand, end int) uint64 {
+	page := h.least / kernel.PageKeys
+	open, own := h.page(page), end-page*kernel.PageKeys
+	for i := range open {
+		w.wanted[i] = open[i] & below(i, own)
+	}
+	from, depth, left := h.unmarked, min(r.pairs.Depth, h.n/2), w.wanted.Count()
+	for left > 0 && from <= depth {
+		// A sift sees what it has found only at its end, so the first ones are short.
+		last := min(from+min(tape.RoundUp(from/2+1, kernel.SiftStep), sift.Stretch)-1, depth)
+		before := left
+		for _, m := range r.splits {
+			if to := min(last, tape.LastPart(m, h.n)); from <= to {
+				small, large := r.pairs.Pairs(h.n-m.Removed, from, to)
+				left = r.kernels.Sift(&w.wanted, page, small, large)
 			}
 		}
-		if marks[v] == given {
-			continue
-		} else if marks[v] == notByOld {
-			break
+		if from = last + 1; left < before {
+			w.depth = max(w.depth, last)
 		}
-		part, outcome := r.searchOld(n, first, v)
-		if outcome == tape.Absent {
-			marks[v] = notByOld
-		}
-		if outcome != tape.Found {
-			break
-		}
-		marks[v], depth = given, max(depth, part)
-		searched += part - first
-		pending = searched > stretch*r.scanWidth/2
 	}
-	return depth
-}
-
-// searchOld looks for a split of tryOld's, with a smaller part of `first` or more, that is worth v.
-// The value is not yet marked.
-func (r *exactRun) searchOld(n, first uint64, v int) (uint64, tape.Outcome) {
-	if r.byRare && r.probes == nil && r.st.Mask.Common(uint16(v), n) || len(r.splits) == 0 {
-		return 0, tape.Absent
+	for i := range open {
+		open[i] &= w.wanted[i] | ^below(i, own)
 	}
-	return r.tape.Search(r.kernels, r.splits, n, r.start, first, n, uint16(v))
+	return from
 }

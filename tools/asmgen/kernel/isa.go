@@ -118,12 +118,15 @@ func (s isa) broadcast(instruction func(...Op), r reg.GPVirtual) reg.VecVirtual 
 var constants = map[string]Mem{}
 
 // constant returns 64 bytes of read-only data, where byte i is f(i).
-func constant(name string, f func(i int) int) Mem {
+func constant(name string, f func(i int) int) Mem { return table(name, 64, f) }
+
+// table is constant for any multiple of 8 bytes.
+func table(name string, size int, f func(i int) int) Mem {
 	if m, ok := constants[name]; ok {
 		return m
 	}
 	m := GLOBL(name, RODATA|NOPTR)
-	for w := range 8 {
+	for w := range size / 8 {
 		var word uint64
 		for b := range 8 {
 			word |= uint64(uint8(f(8*w+b))) << (8 * b)

@@ -33,6 +33,10 @@ func main() {
 	expand()
 	witness()
 
+	sift()
+	mark()
+	transpose()
+
 	permuteNibbles()
 	for planes := 2; planes <= 2*bankPlanes; planes++ {
 		permute(planes)

@@ -1,0 +1,68 @@
+package kernel
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"testing"
+)
+
+func keysOf(numbers []uint16) Keys {
+	keys := MakeKeys(len(numbers))
+	for i, key := range numbers {
+		keys.Set(i, key)
+	}
+	return keys
+}
+
+// page returns a page with this many keys or fewer, in a few of its rows or in all.
+func (d dice) page(keys int) (open Page) {
+	rows := below[uint16](d, 1<<d.IntN(6), PageKeys/RowKeys)
+	for range keys {
+		key := RowKeys*int(rows[d.IntN(len(rows))]) + d.IntN(RowKeys)
+		open[key/64] |= 1 << (key % 64)
+	}
+	return open
+}
+
+func TestSiftAndMarkClearEachXor(t *testing.T) {
+	d := dice{rand.New(rand.NewPCG(1, 0))}
+	for range 1500 {
+		size, limit := d.IntN(10<<d.IntN(11)), 1<<(8+d.IntN(9))
+		a, b := below[uint16](d, size, limit), below[uint16](d, size, limit)
+		page, before := d.IntN(max(limit/PageKeys, 2)), d.page(d.IntN(1<<d.IntN(13)))
+		want := before
+		for i := range a {
+			if key := int(a[i]^b[i]) - page*PageKeys; key >= 0 && key < PageKeys {
+				want[key/64] &^= 1 << (key % 64)
+			}
+		}
+		for _, k := range Available() {
+			for name, clearXors := range map[string]func(*Page, int, Keys, Keys) int{"Sift": k.Sift, "Mark": k.Mark} {
+				if got := before; clearXors(&got, page, keysOf(a), keysOf(b)) != want.Count() || got != want {
+					t.Fatalf("%s of %s is wrong on page %d for %d pairs below %d", name, k.Name(), page, size, limit)
+				}
+			}
+		}
+	}
+}
+
+func TestTransposeGivesEachHeapARow(t *testing.T) {
+	d := dice{rand.New(rand.NewPCG(1, 0))}
+	for range 200 {
+		plane, offsets := below[byte](d, 1000+TransposeHeaps, 256), make([]int32, TransposeTaps*d.IntN(5))
+		stride := len(offsets) + 1 + d.IntN(9)
+		want := make([]byte, TransposeHeaps*stride)
+		for tap := range offsets {
+			offsets[tap] = int32(d.IntN(1001))
+			for heap := range TransposeHeaps {
+				want[heap*stride+tap] = plane[int(offsets[tap])+heap]
+			}
+		}
+		for _, k := range Available() {
+			got := make([]byte, len(want))
+			if k.Transpose(got, stride, plane, offsets); !bytes.Equal(got, want) {
+				t.Fatalf("%s is wrong for %d taps", k.Name(), len(offsets))
+			}
+		}
+	}
+}
