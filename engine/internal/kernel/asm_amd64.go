@@ -98,10 +98,10 @@ func expandAVX2(values *uint16, classes *byte, vectors int, tables *[4][16]byte)
 func witnessAVX2(left *[128]byte, open *byte, groups int, bits *byte, list *int32, turns int) int
 
 //go:noescape
-func siftAVX2(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, count int, own uint64) int
+func siftAVX2(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, runs *int32, count int, own uint64) int
 
 //go:noescape
-func markAVX2(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, count int, own uint64) int
+func markAVX2(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, runs *int32, count int, own uint64) int
 
 //go:noescape
 func transposeAVX2(rows *byte, stride int, plane *byte, offsets *int32, turns int)

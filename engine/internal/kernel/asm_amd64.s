@@ -2442,284 +2442,621 @@ group_end:
 	VZEROUPPER
 	RET
 
-// func siftAVX2(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, count int, own uint64) int
+// func siftAVX2(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, runs *int32, count int, own uint64) int
 // Requires: AVX, AVX2, BMI, CMOV, POPCNT
-TEXT ·siftAVX2(SB), $1664-64
-	MOVQ           open+0(FP), AX
-	MOVQ           aBytes+8(FP), CX
-	MOVQ           aBits+16(FP), DX
-	MOVQ           bBytes+24(FP), BX
-	MOVQ           bBits+32(FP), SI
-	MOVQ           count+40(FP), DI
-	MOVQ           own+48(FP), R8
-	LEAQ           63(SP), R9
-	ANDQ           $-64, R9
-	LEAQ           512(R9), R10
-	VPXOR          Y0, Y0, Y0
-	VMOVDQU        splat10<>+0(SB), Y1
-	VBROADCASTI128 (AX), Y2
-	VMOVDQU        Y2, (R10)
-	VMOVDQU        Y0, 32(R10)
-	VPADDB         Y1, Y0, Y0
-	LEAQ           64(R10), R11
-	MOVQ           (AX), R12
-	ORQ            8(AX), R12
-	CMOVQNE        R11, R10
-	VBROADCASTI128 16(AX), Y2
-	VMOVDQU        Y2, (R10)
-	VMOVDQU        Y0, 32(R10)
-	VPADDB         Y1, Y0, Y0
-	LEAQ           64(R10), R11
-	MOVQ           16(AX), R12
-	ORQ            24(AX), R12
-	CMOVQNE        R11, R10
-	VBROADCASTI128 32(AX), Y2
-	VMOVDQU        Y2, (R10)
-	VMOVDQU        Y0, 32(R10)
-	VPADDB         Y1, Y0, Y0
-	LEAQ           64(R10), R11
-	MOVQ           32(AX), R12
-	ORQ            40(AX), R12
-	CMOVQNE        R11, R10
-	VBROADCASTI128 48(AX), Y2
-	VMOVDQU        Y2, (R10)
-	VMOVDQU        Y0, 32(R10)
-	VPADDB         Y1, Y0, Y0
-	LEAQ           64(R10), R11
-	MOVQ           48(AX), R12
-	ORQ            56(AX), R12
-	CMOVQNE        R11, R10
-	VBROADCASTI128 64(AX), Y2
-	VMOVDQU        Y2, (R10)
-	VMOVDQU        Y0, 32(R10)
-	VPADDB         Y1, Y0, Y0
-	LEAQ           64(R10), R11
-	MOVQ           64(AX), R12
-	ORQ            72(AX), R12
-	CMOVQNE        R11, R10
-	VBROADCASTI128 80(AX), Y2
-	VMOVDQU        Y2, (R10)
-	VMOVDQU        Y0, 32(R10)
-	VPADDB         Y1, Y0, Y0
-	LEAQ           64(R10), R11
-	MOVQ           80(AX), R12
-	ORQ            88(AX), R12
-	CMOVQNE        R11, R10
-	VBROADCASTI128 96(AX), Y2
-	VMOVDQU        Y2, (R10)
-	VMOVDQU        Y0, 32(R10)
-	VPADDB         Y1, Y0, Y0
-	LEAQ           64(R10), R11
-	MOVQ           96(AX), R12
-	ORQ            104(AX), R12
-	CMOVQNE        R11, R10
-	VBROADCASTI128 112(AX), Y2
-	VMOVDQU        Y2, (R10)
-	VMOVDQU        Y0, 32(R10)
-	VPADDB         Y1, Y0, Y0
-	LEAQ           64(R10), R11
-	MOVQ           112(AX), R12
-	ORQ            120(AX), R12
-	CMOVQNE        R11, R10
-	VBROADCASTI128 128(AX), Y2
-	VMOVDQU        Y2, (R10)
-	VMOVDQU        Y0, 32(R10)
-	VPADDB         Y1, Y0, Y0
-	LEAQ           64(R10), R11
-	MOVQ           128(AX), R12
-	ORQ            136(AX), R12
-	CMOVQNE        R11, R10
-	VBROADCASTI128 144(AX), Y2
-	VMOVDQU        Y2, (R10)
-	VMOVDQU        Y0, 32(R10)
-	VPADDB         Y1, Y0, Y0
-	LEAQ           64(R10), R11
-	MOVQ           144(AX), R12
-	ORQ            152(AX), R12
-	CMOVQNE        R11, R10
-	VBROADCASTI128 160(AX), Y2
-	VMOVDQU        Y2, (R10)
-	VMOVDQU        Y0, 32(R10)
-	VPADDB         Y1, Y0, Y0
-	LEAQ           64(R10), R11
-	MOVQ           160(AX), R12
-	ORQ            168(AX), R12
-	CMOVQNE        R11, R10
-	VBROADCASTI128 176(AX), Y2
-	VMOVDQU        Y2, (R10)
-	VMOVDQU        Y0, 32(R10)
-	VPADDB         Y1, Y0, Y0
-	LEAQ           64(R10), R11
-	MOVQ           176(AX), R12
-	ORQ            184(AX), R12
-	CMOVQNE        R11, R10
-	VBROADCASTI128 192(AX), Y2
-	VMOVDQU        Y2, (R10)
-	VMOVDQU        Y0, 32(R10)
-	VPADDB         Y1, Y0, Y0
-	LEAQ           64(R10), R11
-	MOVQ           192(AX), R12
-	ORQ            200(AX), R12
-	CMOVQNE        R11, R10
-	VBROADCASTI128 208(AX), Y2
-	VMOVDQU        Y2, (R10)
-	VMOVDQU        Y0, 32(R10)
-	VPADDB         Y1, Y0, Y0
-	LEAQ           64(R10), R11
-	MOVQ           208(AX), R12
-	ORQ            216(AX), R12
-	CMOVQNE        R11, R10
-	VBROADCASTI128 224(AX), Y2
-	VMOVDQU        Y2, (R10)
-	VMOVDQU        Y0, 32(R10)
-	VPADDB         Y1, Y0, Y0
-	LEAQ           64(R10), R11
-	MOVQ           224(AX), R12
-	ORQ            232(AX), R12
-	CMOVQNE        R11, R10
-	VBROADCASTI128 240(AX), Y2
-	VMOVDQU        Y2, (R10)
-	VMOVDQU        Y0, 32(R10)
-	VPADDB         Y1, Y0, Y0
-	LEAQ           64(R10), R11
-	MOVQ           240(AX), R12
-	ORQ            248(AX), R12
-	CMOVQNE        R11, R10
-	XORL           R12, R12
-	LEAQ           512(R9), R11
-	CMPQ           R11, R10
-	JEQ            done
-	VMOVQ          R8, X0
-	VPBROADCASTB   X0, Y0
-	VMOVDQU        splat70<>+0(SB), Y1
-	VMOVDQU        oneHot0<>+0(SB), Y2
+TEXT ·siftAVX2(SB), $9032-72
+	MOVQ         open+0(FP), AX
+	MOVQ         aBytes+8(FP), CX
+	MOVQ         aBits+16(FP), DX
+	MOVQ         bBytes+24(FP), BX
+	MOVQ         bBits+32(FP), SI
+	MOVQ         runs+40(FP), DI
+	MOVQ         count+48(FP), DI
+	MOVQ         own+56(FP), R10
+	LEAQ         63(SP), R8
+	ANDQ         $-64, R8
+	VPXOR        Y0, Y0, Y0
+	VPCMPEQQ     (AX), Y0, Y1
+	VPCMPEQQ     32(AX), Y0, Y2
+	VPCMPEQQ     64(AX), Y0, Y3
+	VPCMPEQQ     96(AX), Y0, Y4
+	VPCMPEQQ     128(AX), Y0, Y5
+	VPCMPEQQ     160(AX), Y0, Y6
+	VPCMPEQQ     192(AX), Y0, Y7
+	VPCMPEQQ     224(AX), Y0, Y0
+	VPACKSSWB    Y2, Y1, Y1
+	VPACKSSWB    Y4, Y3, Y2
+	VPACKSSWB    Y6, Y5, Y3
+	VPACKSSWB    Y0, Y7, Y4
+	VPACKSSWB    Y2, Y1, Y1
+	VPACKSSWB    Y4, Y3, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPCMPEQW     splatff<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X0
+	VPUNPCKHWD   X0, X1, X2
+	VPUNPCKLWD   X0, X1, X1
+	VINSERTI128  $0x01, X2, Y1, Y1
+	VPMOVMSKB    Y1, R9
+	NOTL         R9
+	ANDL         $0x55555555, R9
+	JZ           done
+	VMOVDQU      oneHot0<>+0(SB), Y0
+	VMOVDQU      splat70<>+0(SB), Y1
+	VPXOR        Y2, Y2, Y2
+	TESTQ        $0x00000008, R10
+	JZ           pass
+	VMOVDQU      oneHot8<>+0(SB), Y0
 
-turn:
-	SUBQ     $0x00000080, DI
-	VMOVDQU  (CX)(DI*1), Y3
-	VPXOR    (BX)(DI*1), Y3, Y3
-	VMOVDQU  32(CX)(DI*1), Y4
-	VPXOR    32(BX)(DI*1), Y4, Y4
-	VMOVDQU  64(CX)(DI*1), Y5
-	VPXOR    64(BX)(DI*1), Y5, Y5
-	VMOVDQU  96(CX)(DI*1), Y6
-	VPXOR    96(BX)(DI*1), Y6, Y6
-	LEAQ     512(R9), R11
-	VMOVDQU  (R11), Y7
-	VMOVDQU  32(R11), Y8
-	VPXOR    Y8, Y3, Y9
-	VPADDUSB Y1, Y9, Y9
-	VPSHUFB  Y9, Y7, Y9
-	VPXOR    Y8, Y4, Y10
-	VPADDUSB Y1, Y10, Y10
-	VPSHUFB  Y10, Y7, Y10
-	VPXOR    Y8, Y5, Y11
-	VPADDUSB Y1, Y11, Y11
-	VPSHUFB  Y11, Y7, Y11
-	VPXOR    Y8, Y6, Y8
-	VPADDUSB Y1, Y8, Y8
-	VPSHUFB  Y8, Y7, Y8
-	ADDQ     $0x00000040, R11
-	CMPQ     R11, R10
-	JEQ      bits
+pass:
+	XORL           R10, R10
+	MOVQ           count+48(FP), R11
+	ADDQ           R11, R11
+	MOVQ           runs+40(FP), DI
+	TZCNTQ         R9, R12
+	VBROADCASTI128 (AX)(R12*8), Y3
+	LEAQ           rowNumbers<>+0(SB), R13
+	VBROADCASTI128 (R13)(R12*8), Y4
+	BLSRQ          R9, R9
+	JNZ            beyond1
 
-row:
-	VMOVDQU  (R11), Y7
-	VMOVDQU  32(R11), Y12
-	VPXOR    Y12, Y3, Y13
-	VPADDUSB Y1, Y13, Y13
-	VPSHUFB  Y13, Y7, Y13
-	VPOR     Y13, Y9, Y9
-	VPXOR    Y12, Y4, Y13
-	VPADDUSB Y1, Y13, Y13
-	VPSHUFB  Y13, Y7, Y13
-	VPOR     Y13, Y10, Y10
-	VPXOR    Y12, Y5, Y13
-	VPADDUSB Y1, Y13, Y13
-	VPSHUFB  Y13, Y7, Y13
-	VPOR     Y13, Y11, Y11
-	VPXOR    Y12, Y6, Y12
-	VPADDUSB Y1, Y12, Y12
-	VPSHUFB  Y12, Y7, Y12
-	VPOR     Y12, Y8, Y8
-	ADDQ     $0x00000040, R11
-	CMPQ     R11, R10
-	JNE      row
-
-bits:
-	MOVQ      DI, R11
-	VPXOR     Y3, Y3, Y3
-	SHRQ      $0x03, R11
-	VMOVDQU   64(DX)(DI*1), Y4
-	VPXOR     64(SI)(DI*1), Y4, Y4
-	VPXOR     Y0, Y4, Y4
-	VPSHUFB   Y4, Y2, Y4
-	VPAND     Y11, Y4, Y4
-	VPCMPEQB  Y3, Y4, Y4
-	VPMOVMSKB Y4, R13
-	VMOVDQU   96(DX)(DI*1), Y4
-	VPXOR     96(SI)(DI*1), Y4, Y4
-	VPXOR     Y0, Y4, Y4
-	VPSHUFB   Y4, Y2, Y4
-	VPAND     Y8, Y4, Y4
-	VPCMPEQB  Y3, Y4, Y4
-	VPMOVMSKB Y4, R14
+rows1:
+	MOVLQSX   -4(DI)(R11*2), R12
+	VMOVDQU   64(CX)(R12*1), Y5
+	VPXOR     64(BX)(R12*1), Y5, Y5
+	VPXOR     Y4, Y5, Y5
+	VPADDUSB  Y1, Y5, Y5
+	VPSHUFB   Y5, Y3, Y5
+	VMOVDQU   64(DX)(R12*1), Y6
+	VPXOR     64(SI)(R12*1), Y6, Y6
+	VPSHUFB   Y6, Y0, Y6
+	VPAND     Y6, Y5, Y5
+	VPCMPEQB  Y2, Y5, Y5
+	VPMOVMSKB Y5, R13
+	VMOVDQU   96(CX)(R12*1), Y5
+	VPXOR     96(BX)(R12*1), Y5, Y5
+	VPXOR     Y4, Y5, Y5
+	VPADDUSB  Y1, Y5, Y5
+	VPSHUFB   Y5, Y3, Y5
+	VMOVDQU   96(DX)(R12*1), Y6
+	VPXOR     96(SI)(R12*1), Y6, Y6
+	VPSHUFB   Y6, Y0, Y6
+	VPAND     Y6, Y5, Y5
+	VPCMPEQB  Y2, Y5, Y5
+	VPMOVMSKB Y5, R14
 	SHLQ      $0x20, R14
 	ORQ       R14, R13
-	MOVQ      R13, 8(R9)(R11*1)
+	MOVQ      R13, -8(R8)(R11*8)
 	CMPQ      R13, $-1
-	ADCQ      R12, R12
-	VMOVDQU   (DX)(DI*1), Y4
-	VPXOR     (SI)(DI*1), Y4, Y4
-	VPXOR     Y0, Y4, Y4
-	VPSHUFB   Y4, Y2, Y4
-	VPAND     Y9, Y4, Y4
-	VPCMPEQB  Y3, Y4, Y4
-	VPMOVMSKB Y4, R13
-	VMOVDQU   32(DX)(DI*1), Y4
-	VPXOR     32(SI)(DI*1), Y4, Y4
-	VPXOR     Y0, Y4, Y4
-	VPSHUFB   Y4, Y2, Y4
-	VPAND     Y10, Y4, Y4
-	VPCMPEQB  Y3, Y4, Y4
-	VPMOVMSKB Y4, R14
+	ADCQ      R10, R10
+	VMOVDQU   (CX)(R12*1), Y5
+	VPXOR     (BX)(R12*1), Y5, Y5
+	VPXOR     Y4, Y5, Y5
+	VPADDUSB  Y1, Y5, Y5
+	VPSHUFB   Y5, Y3, Y5
+	VMOVDQU   (DX)(R12*1), Y6
+	VPXOR     (SI)(R12*1), Y6, Y6
+	VPSHUFB   Y6, Y0, Y6
+	VPAND     Y6, Y5, Y5
+	VPCMPEQB  Y2, Y5, Y5
+	VPMOVMSKB Y5, R13
+	VMOVDQU   32(CX)(R12*1), Y5
+	VPXOR     32(BX)(R12*1), Y5, Y5
+	VPXOR     Y4, Y5, Y5
+	VPADDUSB  Y1, Y5, Y5
+	VPSHUFB   Y5, Y3, Y5
+	VMOVDQU   32(DX)(R12*1), Y6
+	VPXOR     32(SI)(R12*1), Y6, Y6
+	VPSHUFB   Y6, Y0, Y6
+	VPAND     Y6, Y5, Y5
+	VPCMPEQB  Y2, Y5, Y5
+	VPMOVMSKB Y5, R14
 	SHLQ      $0x20, R14
 	ORQ       R14, R13
-	MOVQ      R13, (R9)(R11*1)
+	MOVQ      R13, -16(R8)(R11*8)
 	CMPQ      R13, $-1
-	ADCQ      R12, R12
-	TESTQ     DI, DI
-	JNZ       turn
-	LEAQ      clearBit<>+0(SB), DI
+	ADCQ      R10, R10
+	MOVL      R12, 504(R8)(R11*4)
+	ADDL      $0x40, R12
+	MOVL      R12, 508(R8)(R11*4)
+	SUBQ      $0x02, R11
+	JNZ       rows1
+	JMP       hits
+
+beyond1:
+	TZCNTQ         R9, R12
+	VBROADCASTI128 (AX)(R12*8), Y5
+	LEAQ           rowNumbers<>+0(SB), R13
+	VBROADCASTI128 (R13)(R12*8), Y6
+	BLSRQ          R9, R9
+	JNZ            beyond2
+
+rows2:
+	MOVLQSX   -4(DI)(R11*2), R12
+	VMOVDQU   64(CX)(R12*1), Y7
+	VPXOR     64(BX)(R12*1), Y7, Y7
+	VPXOR     Y4, Y7, Y8
+	VPADDUSB  Y1, Y8, Y8
+	VPSHUFB   Y8, Y3, Y8
+	VPXOR     Y6, Y7, Y7
+	VPADDUSB  Y1, Y7, Y7
+	VPSHUFB   Y7, Y5, Y7
+	VPOR      Y8, Y7, Y7
+	VMOVDQU   64(DX)(R12*1), Y8
+	VPXOR     64(SI)(R12*1), Y8, Y8
+	VPSHUFB   Y8, Y0, Y8
+	VPAND     Y8, Y7, Y7
+	VPCMPEQB  Y2, Y7, Y7
+	VPMOVMSKB Y7, R13
+	VMOVDQU   96(CX)(R12*1), Y7
+	VPXOR     96(BX)(R12*1), Y7, Y7
+	VPXOR     Y4, Y7, Y8
+	VPADDUSB  Y1, Y8, Y8
+	VPSHUFB   Y8, Y3, Y8
+	VPXOR     Y6, Y7, Y7
+	VPADDUSB  Y1, Y7, Y7
+	VPSHUFB   Y7, Y5, Y7
+	VPOR      Y8, Y7, Y7
+	VMOVDQU   96(DX)(R12*1), Y8
+	VPXOR     96(SI)(R12*1), Y8, Y8
+	VPSHUFB   Y8, Y0, Y8
+	VPAND     Y8, Y7, Y7
+	VPCMPEQB  Y2, Y7, Y7
+	VPMOVMSKB Y7, R14
+	SHLQ      $0x20, R14
+	ORQ       R14, R13
+	MOVQ      R13, -8(R8)(R11*8)
+	CMPQ      R13, $-1
+	ADCQ      R10, R10
+	VMOVDQU   (CX)(R12*1), Y7
+	VPXOR     (BX)(R12*1), Y7, Y7
+	VPXOR     Y4, Y7, Y8
+	VPADDUSB  Y1, Y8, Y8
+	VPSHUFB   Y8, Y3, Y8
+	VPXOR     Y6, Y7, Y7
+	VPADDUSB  Y1, Y7, Y7
+	VPSHUFB   Y7, Y5, Y7
+	VPOR      Y8, Y7, Y7
+	VMOVDQU   (DX)(R12*1), Y8
+	VPXOR     (SI)(R12*1), Y8, Y8
+	VPSHUFB   Y8, Y0, Y8
+	VPAND     Y8, Y7, Y7
+	VPCMPEQB  Y2, Y7, Y7
+	VPMOVMSKB Y7, R13
+	VMOVDQU   32(CX)(R12*1), Y7
+	VPXOR     32(BX)(R12*1), Y7, Y7
+	VPXOR     Y4, Y7, Y8
+	VPADDUSB  Y1, Y8, Y8
+	VPSHUFB   Y8, Y3, Y8
+	VPXOR     Y6, Y7, Y7
+	VPADDUSB  Y1, Y7, Y7
+	VPSHUFB   Y7, Y5, Y7
+	VPOR      Y8, Y7, Y7
+	VMOVDQU   32(DX)(R12*1), Y8
+	VPXOR     32(SI)(R12*1), Y8, Y8
+	VPSHUFB   Y8, Y0, Y8
+	VPAND     Y8, Y7, Y7
+	VPCMPEQB  Y2, Y7, Y7
+	VPMOVMSKB Y7, R14
+	SHLQ      $0x20, R14
+	ORQ       R14, R13
+	MOVQ      R13, -16(R8)(R11*8)
+	CMPQ      R13, $-1
+	ADCQ      R10, R10
+	MOVL      R12, 504(R8)(R11*4)
+	ADDL      $0x40, R12
+	MOVL      R12, 508(R8)(R11*4)
+	SUBQ      $0x02, R11
+	JNZ       rows2
+	JMP       hits
+
+beyond2:
+	TZCNTQ         R9, R12
+	VBROADCASTI128 (AX)(R12*8), Y7
+	LEAQ           rowNumbers<>+0(SB), R13
+	VBROADCASTI128 (R13)(R12*8), Y8
+	BLSRQ          R9, R9
+	JNZ            beyond3
+
+rows3:
+	MOVLQSX   -4(DI)(R11*2), R12
+	VMOVDQU   64(CX)(R12*1), Y9
+	VPXOR     64(BX)(R12*1), Y9, Y9
+	VPXOR     Y4, Y9, Y10
+	VPADDUSB  Y1, Y10, Y10
+	VPSHUFB   Y10, Y3, Y10
+	VPXOR     Y6, Y9, Y11
+	VPADDUSB  Y1, Y11, Y11
+	VPSHUFB   Y11, Y5, Y11
+	VPOR      Y10, Y11, Y11
+	VPXOR     Y8, Y9, Y9
+	VPADDUSB  Y1, Y9, Y9
+	VPSHUFB   Y9, Y7, Y9
+	VPOR      Y11, Y9, Y9
+	VMOVDQU   64(DX)(R12*1), Y10
+	VPXOR     64(SI)(R12*1), Y10, Y10
+	VPSHUFB   Y10, Y0, Y10
+	VPAND     Y10, Y9, Y9
+	VPCMPEQB  Y2, Y9, Y9
+	VPMOVMSKB Y9, R13
+	VMOVDQU   96(CX)(R12*1), Y9
+	VPXOR     96(BX)(R12*1), Y9, Y9
+	VPXOR     Y4, Y9, Y10
+	VPADDUSB  Y1, Y10, Y10
+	VPSHUFB   Y10, Y3, Y10
+	VPXOR     Y6, Y9, Y11
+	VPADDUSB  Y1, Y11, Y11
+	VPSHUFB   Y11, Y5, Y11
+	VPOR      Y10, Y11, Y11
+	VPXOR     Y8, Y9, Y9
+	VPADDUSB  Y1, Y9, Y9
+	VPSHUFB   Y9, Y7, Y9
+	VPOR      Y11, Y9, Y9
+	VMOVDQU   96(DX)(R12*1), Y10
+	VPXOR     96(SI)(R12*1), Y10, Y10
+	VPSHUFB   Y10, Y0, Y10
+	VPAND     Y10, Y9, Y9
+	VPCMPEQB  Y2, Y9, Y9
+	VPMOVMSKB Y9, R14
+	SHLQ      $0x20, R14
+	ORQ       R14, R13
+	MOVQ      R13, -8(R8)(R11*8)
+	CMPQ      R13, $-1
+	ADCQ      R10, R10
+	VMOVDQU   (CX)(R12*1), Y9
+	VPXOR     (BX)(R12*1), Y9, Y9
+	VPXOR     Y4, Y9, Y10
+	VPADDUSB  Y1, Y10, Y10
+	VPSHUFB   Y10, Y3, Y10
+	VPXOR     Y6, Y9, Y11
+	VPADDUSB  Y1, Y11, Y11
+	VPSHUFB   Y11, Y5, Y11
+	VPOR      Y10, Y11, Y11
+	VPXOR     Y8, Y9, Y9
+	VPADDUSB  Y1, Y9, Y9
+	VPSHUFB   Y9, Y7, Y9
+	VPOR      Y11, Y9, Y9
+	VMOVDQU   (DX)(R12*1), Y10
+	VPXOR     (SI)(R12*1), Y10, Y10
+	VPSHUFB   Y10, Y0, Y10
+	VPAND     Y10, Y9, Y9
+	VPCMPEQB  Y2, Y9, Y9
+	VPMOVMSKB Y9, R13
+	VMOVDQU   32(CX)(R12*1), Y9
+	VPXOR     32(BX)(R12*1), Y9, Y9
+	VPXOR     Y4, Y9, Y10
+	VPADDUSB  Y1, Y10, Y10
+	VPSHUFB   Y10, Y3, Y10
+	VPXOR     Y6, Y9, Y11
+	VPADDUSB  Y1, Y11, Y11
+	VPSHUFB   Y11, Y5, Y11
+	VPOR      Y10, Y11, Y11
+	VPXOR     Y8, Y9, Y9
+	VPADDUSB  Y1, Y9, Y9
+	VPSHUFB   Y9, Y7, Y9
+	VPOR      Y11, Y9, Y9
+	VMOVDQU   32(DX)(R12*1), Y10
+	VPXOR     32(SI)(R12*1), Y10, Y10
+	VPSHUFB   Y10, Y0, Y10
+	VPAND     Y10, Y9, Y9
+	VPCMPEQB  Y2, Y9, Y9
+	VPMOVMSKB Y9, R14
+	SHLQ      $0x20, R14
+	ORQ       R14, R13
+	MOVQ      R13, -16(R8)(R11*8)
+	CMPQ      R13, $-1
+	ADCQ      R10, R10
+	MOVL      R12, 504(R8)(R11*4)
+	ADDL      $0x40, R12
+	MOVL      R12, 508(R8)(R11*4)
+	SUBQ      $0x02, R11
+	JNZ       rows3
+	JMP       hits
+
+beyond3:
+	TZCNTQ         R9, R12
+	VBROADCASTI128 (AX)(R12*8), Y9
+	LEAQ           rowNumbers<>+0(SB), R13
+	VBROADCASTI128 (R13)(R12*8), Y10
+	BLSRQ          R9, R9
+	JNZ            beyond4
+
+rows4:
+	MOVLQSX   -4(DI)(R11*2), R12
+	VMOVDQU   64(CX)(R12*1), Y11
+	VPXOR     64(BX)(R12*1), Y11, Y11
+	VPXOR     Y4, Y11, Y12
+	VPADDUSB  Y1, Y12, Y12
+	VPSHUFB   Y12, Y3, Y12
+	VPXOR     Y6, Y11, Y13
+	VPADDUSB  Y1, Y13, Y13
+	VPSHUFB   Y13, Y5, Y13
+	VPOR      Y12, Y13, Y13
+	VPXOR     Y8, Y11, Y12
+	VPADDUSB  Y1, Y12, Y12
+	VPSHUFB   Y12, Y7, Y12
+	VPOR      Y13, Y12, Y12
+	VPXOR     Y10, Y11, Y11
+	VPADDUSB  Y1, Y11, Y11
+	VPSHUFB   Y11, Y9, Y11
+	VPOR      Y12, Y11, Y11
+	VMOVDQU   64(DX)(R12*1), Y12
+	VPXOR     64(SI)(R12*1), Y12, Y12
+	VPSHUFB   Y12, Y0, Y12
+	VPAND     Y12, Y11, Y11
+	VPCMPEQB  Y2, Y11, Y11
+	VPMOVMSKB Y11, R13
+	VMOVDQU   96(CX)(R12*1), Y11
+	VPXOR     96(BX)(R12*1), Y11, Y11
+	VPXOR     Y4, Y11, Y12
+	VPADDUSB  Y1, Y12, Y12
+	VPSHUFB   Y12, Y3, Y12
+	VPXOR     Y6, Y11, Y13
+	VPADDUSB  Y1, Y13, Y13
+	VPSHUFB   Y13, Y5, Y13
+	VPOR      Y12, Y13, Y13
+	VPXOR     Y8, Y11, Y12
+	VPADDUSB  Y1, Y12, Y12
+	VPSHUFB   Y12, Y7, Y12
+	VPOR      Y13, Y12, Y12
+	VPXOR     Y10, Y11, Y11
+	VPADDUSB  Y1, Y11, Y11
+	VPSHUFB   Y11, Y9, Y11
+	VPOR      Y12, Y11, Y11
+	VMOVDQU   96(DX)(R12*1), Y12
+	VPXOR     96(SI)(R12*1), Y12, Y12
+	VPSHUFB   Y12, Y0, Y12
+	VPAND     Y12, Y11, Y11
+	VPCMPEQB  Y2, Y11, Y11
+	VPMOVMSKB Y11, R14
+	SHLQ      $0x20, R14
+	ORQ       R14, R13
+	MOVQ      R13, -8(R8)(R11*8)
+	CMPQ      R13, $-1
+	ADCQ      R10, R10
+	VMOVDQU   (CX)(R12*1), Y11
+	VPXOR     (BX)(R12*1), Y11, Y11
+	VPXOR     Y4, Y11, Y12
+	VPADDUSB  Y1, Y12, Y12
+	VPSHUFB   Y12, Y3, Y12
+	VPXOR     Y6, Y11, Y13
+	VPADDUSB  Y1, Y13, Y13
+	VPSHUFB   Y13, Y5, Y13
+	VPOR      Y12, Y13, Y13
+	VPXOR     Y8, Y11, Y12
+	VPADDUSB  Y1, Y12, Y12
+	VPSHUFB   Y12, Y7, Y12
+	VPOR      Y13, Y12, Y12
+	VPXOR     Y10, Y11, Y11
+	VPADDUSB  Y1, Y11, Y11
+	VPSHUFB   Y11, Y9, Y11
+	VPOR      Y12, Y11, Y11
+	VMOVDQU   (DX)(R12*1), Y12
+	VPXOR     (SI)(R12*1), Y12, Y12
+	VPSHUFB   Y12, Y0, Y12
+	VPAND     Y12, Y11, Y11
+	VPCMPEQB  Y2, Y11, Y11
+	VPMOVMSKB Y11, R13
+	VMOVDQU   32(CX)(R12*1), Y11
+	VPXOR     32(BX)(R12*1), Y11, Y11
+	VPXOR     Y4, Y11, Y12
+	VPADDUSB  Y1, Y12, Y12
+	VPSHUFB   Y12, Y3, Y12
+	VPXOR     Y6, Y11, Y13
+	VPADDUSB  Y1, Y13, Y13
+	VPSHUFB   Y13, Y5, Y13
+	VPOR      Y12, Y13, Y13
+	VPXOR     Y8, Y11, Y12
+	VPADDUSB  Y1, Y12, Y12
+	VPSHUFB   Y12, Y7, Y12
+	VPOR      Y13, Y12, Y12
+	VPXOR     Y10, Y11, Y11
+	VPADDUSB  Y1, Y11, Y11
+	VPSHUFB   Y11, Y9, Y11
+	VPOR      Y12, Y11, Y11
+	VMOVDQU   32(DX)(R12*1), Y12
+	VPXOR     32(SI)(R12*1), Y12, Y12
+	VPSHUFB   Y12, Y0, Y12
+	VPAND     Y12, Y11, Y11
+	VPCMPEQB  Y2, Y11, Y11
+	VPMOVMSKB Y11, R14
+	SHLQ      $0x20, R14
+	ORQ       R14, R13
+	MOVQ      R13, -16(R8)(R11*8)
+	CMPQ      R13, $-1
+	ADCQ      R10, R10
+	MOVL      R12, 504(R8)(R11*4)
+	ADDL      $0x40, R12
+	MOVL      R12, 508(R8)(R11*4)
+	SUBQ      $0x02, R11
+	JNZ       rows4
+	JMP       hits
+
+beyond4:
+	TZCNTQ         R9, R12
+	VBROADCASTI128 (AX)(R12*8), Y11
+	LEAQ           rowNumbers<>+0(SB), R13
+	VBROADCASTI128 (R13)(R12*8), Y12
+	BLSRQ          R9, R9
+
+rows5:
+	MOVLQSX   -4(DI)(R11*2), R12
+	VMOVDQU   64(CX)(R12*1), Y13
+	VPXOR     64(BX)(R12*1), Y13, Y13
+	VPXOR     Y4, Y13, Y14
+	VPADDUSB  Y1, Y14, Y14
+	VPSHUFB   Y14, Y3, Y14
+	VPXOR     Y6, Y13, Y15
+	VPADDUSB  Y1, Y15, Y15
+	VPSHUFB   Y15, Y5, Y15
+	VPOR      Y14, Y15, Y15
+	VPXOR     Y8, Y13, Y14
+	VPADDUSB  Y1, Y14, Y14
+	VPSHUFB   Y14, Y7, Y14
+	VPOR      Y15, Y14, Y14
+	VPXOR     Y10, Y13, Y15
+	VPADDUSB  Y1, Y15, Y15
+	VPSHUFB   Y15, Y9, Y15
+	VPOR      Y14, Y15, Y15
+	VPXOR     Y12, Y13, Y13
+	VPADDUSB  Y1, Y13, Y13
+	VPSHUFB   Y13, Y11, Y13
+	VPOR      Y15, Y13, Y13
+	VMOVDQU   64(DX)(R12*1), Y14
+	VPXOR     64(SI)(R12*1), Y14, Y14
+	VPSHUFB   Y14, Y0, Y14
+	VPAND     Y14, Y13, Y13
+	VPCMPEQB  Y2, Y13, Y13
+	VPMOVMSKB Y13, R13
+	VMOVDQU   96(CX)(R12*1), Y13
+	VPXOR     96(BX)(R12*1), Y13, Y13
+	VPXOR     Y4, Y13, Y14
+	VPADDUSB  Y1, Y14, Y14
+	VPSHUFB   Y14, Y3, Y14
+	VPXOR     Y6, Y13, Y15
+	VPADDUSB  Y1, Y15, Y15
+	VPSHUFB   Y15, Y5, Y15
+	VPOR      Y14, Y15, Y15
+	VPXOR     Y8, Y13, Y14
+	VPADDUSB  Y1, Y14, Y14
+	VPSHUFB   Y14, Y7, Y14
+	VPOR      Y15, Y14, Y14
+	VPXOR     Y10, Y13, Y15
+	VPADDUSB  Y1, Y15, Y15
+	VPSHUFB   Y15, Y9, Y15
+	VPOR      Y14, Y15, Y15
+	VPXOR     Y12, Y13, Y13
+	VPADDUSB  Y1, Y13, Y13
+	VPSHUFB   Y13, Y11, Y13
+	VPOR      Y15, Y13, Y13
+	VMOVDQU   96(DX)(R12*1), Y14
+	VPXOR     96(SI)(R12*1), Y14, Y14
+	VPSHUFB   Y14, Y0, Y14
+	VPAND     Y14, Y13, Y13
+	VPCMPEQB  Y2, Y13, Y13
+	VPMOVMSKB Y13, R14
+	SHLQ      $0x20, R14
+	ORQ       R14, R13
+	MOVQ      R13, -8(R8)(R11*8)
+	CMPQ      R13, $-1
+	ADCQ      R10, R10
+	VMOVDQU   (CX)(R12*1), Y13
+	VPXOR     (BX)(R12*1), Y13, Y13
+	VPXOR     Y4, Y13, Y14
+	VPADDUSB  Y1, Y14, Y14
+	VPSHUFB   Y14, Y3, Y14
+	VPXOR     Y6, Y13, Y15
+	VPADDUSB  Y1, Y15, Y15
+	VPSHUFB   Y15, Y5, Y15
+	VPOR      Y14, Y15, Y15
+	VPXOR     Y8, Y13, Y14
+	VPADDUSB  Y1, Y14, Y14
+	VPSHUFB   Y14, Y7, Y14
+	VPOR      Y15, Y14, Y14
+	VPXOR     Y10, Y13, Y15
+	VPADDUSB  Y1, Y15, Y15
+	VPSHUFB   Y15, Y9, Y15
+	VPOR      Y14, Y15, Y15
+	VPXOR     Y12, Y13, Y13
+	VPADDUSB  Y1, Y13, Y13
+	VPSHUFB   Y13, Y11, Y13
+	VPOR      Y15, Y13, Y13
+	VMOVDQU   (DX)(R12*1), Y14
+	VPXOR     (SI)(R12*1), Y14, Y14
+	VPSHUFB   Y14, Y0, Y14
+	VPAND     Y14, Y13, Y13
+	VPCMPEQB  Y2, Y13, Y13
+	VPMOVMSKB Y13, R13
+	VMOVDQU   32(CX)(R12*1), Y13
+	VPXOR     32(BX)(R12*1), Y13, Y13
+	VPXOR     Y4, Y13, Y14
+	VPADDUSB  Y1, Y14, Y14
+	VPSHUFB   Y14, Y3, Y14
+	VPXOR     Y6, Y13, Y15
+	VPADDUSB  Y1, Y15, Y15
+	VPSHUFB   Y15, Y5, Y15
+	VPOR      Y14, Y15, Y15
+	VPXOR     Y8, Y13, Y14
+	VPADDUSB  Y1, Y14, Y14
+	VPSHUFB   Y14, Y7, Y14
+	VPOR      Y15, Y14, Y14
+	VPXOR     Y10, Y13, Y15
+	VPADDUSB  Y1, Y15, Y15
+	VPSHUFB   Y15, Y9, Y15
+	VPOR      Y14, Y15, Y15
+	VPXOR     Y12, Y13, Y13
+	VPADDUSB  Y1, Y13, Y13
+	VPSHUFB   Y13, Y11, Y13
+	VPOR      Y15, Y13, Y13
+	VMOVDQU   32(DX)(R12*1), Y14
+	VPXOR     32(SI)(R12*1), Y14, Y14
+	VPSHUFB   Y14, Y0, Y14
+	VPAND     Y14, Y13, Y13
+	VPCMPEQB  Y2, Y13, Y13
+	VPMOVMSKB Y13, R14
+	SHLQ      $0x20, R14
+	ORQ       R14, R13
+	MOVQ      R13, -16(R8)(R11*8)
+	CMPQ      R13, $-1
+	ADCQ      R10, R10
+	MOVL      R12, 504(R8)(R11*4)
+	ADDL      $0x40, R12
+	MOVL      R12, 508(R8)(R11*4)
+	SUBQ      $0x02, R11
+	JNZ       rows5
+
+hits:
+	TESTQ R10, R10
+	JZ    cleared
+	LEAQ  768(R8), DI
 
 round:
-	TESTQ R12, R12
-	JZ    done
-	MOVQ  R12, R10
+	MOVQ R10, R11
 
 hit:
-	TZCNTQ  R10, R11
-	MOVQ    (R9)(R11*8), R13
-	NOTQ    R13
-	TZCNTQ  R13, R14
-	BLSRQ   R13, R13
-	NOTQ    R13
-	MOVQ    R13, (R9)(R11*8)
-	MOVQ    R12, R13
-	BTRQ    R11, R13
-	CMOVQEQ R13, R12
-	SHLQ    $0x06, R11
-	ADDQ    R11, R14
-	MOVBLZX (CX)(R14*1), R11
-	XORB    (BX)(R14*1), R11
-	MOVBLZX (DX)(R14*1), R13
-	XORB    (SI)(R14*1), R13
-	XORL    R8, R13
-	MOVBLZX (DI)(R13*1), R13
-	ANDB    R13, (AX)(R11*1)
-	BLSRQ   R10, R10
+	TZCNTQ  R11, R12
+	MOVQ    (R8)(R12*8), R13
+	LEAQ    1(R13), R14
+	ORQ     R14, R13
+	TZCNTQ  R14, R14
+	MOVQ    R13, (R8)(R12*8)
+	INCQ    R13
+	MOVQ    R10, R13
+	BTRQ    R12, R13
+	CMOVQEQ R13, R10
+	ADDL    512(R8)(R12*4), R14
+	MOVBLZX (CX)(R14*1), R12
+	XORB    (BX)(R14*1), R12
+	MOVB    R12, (DI)
+	MOVBLZX (DX)(R14*1), R12
+	XORB    (SI)(R14*1), R12
+	MOVB    R12, 1(DI)
+	ADDQ    $0x00000002, DI
+	BLSRQ   R11, R11
 	JNZ     hit
-	JMP     round
+	TESTQ   R10, R10
+	JNZ     round
+	MOVQ    own+56(FP), R10
+	MOVQ    $-1, (DI)
+	LEAQ    allBut<>+256(SB), R11
+	SUBQ    R10, R11
+	LEAQ    768(R8), R10
+
+keys:
+	MOVBLZX 1(R10), R13
+	MOVBLZX (R11)(R13*1), R13
+	MOVBLZX (R10), R12
+	MOVBLZX 3(R10), R15
+	MOVBLZX (R11)(R15*1), R15
+	MOVBLZX 2(R10), R14
+	ANDB    R13, (AX)(R12*1)
+	ANDB    R15, (AX)(R14*1)
+	ADDQ    $0x00000004, R10
+	CMPQ    R10, DI
+	JCS     keys
+
+cleared:
+	TESTQ R9, R9
+	JNZ   pass
 
 done:
 	XORL    CX, CX
@@ -2787,313 +3124,311 @@ done:
 	ADDQ    DX, CX
 	POPCNTQ 248(AX), AX
 	ADDQ    AX, CX
-	MOVQ    CX, ret+56(FP)
+	MOVQ    CX, ret+64(FP)
 	VZEROUPPER
 	RET
 
-DATA clearBit<>+0(SB)/8, $0x7fbfdfeff7fbfdfe
-DATA clearBit<>+8(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+16(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+24(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+32(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+40(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+48(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+56(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+64(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+72(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+80(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+88(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+96(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+104(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+112(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+120(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+128(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+136(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+144(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+152(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+160(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+168(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+176(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+184(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+192(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+200(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+208(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+216(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+224(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+232(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+240(SB)/8, $0xffffffffffffffff
-DATA clearBit<>+248(SB)/8, $0xffffffffffffffff
-GLOBL clearBit<>(SB), RODATA|NOPTR, $256
+DATA rowNumbers<>+0(SB)/8, $0x0000000000000000
+DATA rowNumbers<>+8(SB)/8, $0x0000000000000000
+DATA rowNumbers<>+16(SB)/8, $0x1010101010101010
+DATA rowNumbers<>+24(SB)/8, $0x1010101010101010
+DATA rowNumbers<>+32(SB)/8, $0x2020202020202020
+DATA rowNumbers<>+40(SB)/8, $0x2020202020202020
+DATA rowNumbers<>+48(SB)/8, $0x3030303030303030
+DATA rowNumbers<>+56(SB)/8, $0x3030303030303030
+DATA rowNumbers<>+64(SB)/8, $0x4040404040404040
+DATA rowNumbers<>+72(SB)/8, $0x4040404040404040
+DATA rowNumbers<>+80(SB)/8, $0x5050505050505050
+DATA rowNumbers<>+88(SB)/8, $0x5050505050505050
+DATA rowNumbers<>+96(SB)/8, $0x6060606060606060
+DATA rowNumbers<>+104(SB)/8, $0x6060606060606060
+DATA rowNumbers<>+112(SB)/8, $0x7070707070707070
+DATA rowNumbers<>+120(SB)/8, $0x7070707070707070
+DATA rowNumbers<>+128(SB)/8, $0x8080808080808080
+DATA rowNumbers<>+136(SB)/8, $0x8080808080808080
+DATA rowNumbers<>+144(SB)/8, $0x9090909090909090
+DATA rowNumbers<>+152(SB)/8, $0x9090909090909090
+DATA rowNumbers<>+160(SB)/8, $0xa0a0a0a0a0a0a0a0
+DATA rowNumbers<>+168(SB)/8, $0xa0a0a0a0a0a0a0a0
+DATA rowNumbers<>+176(SB)/8, $0xb0b0b0b0b0b0b0b0
+DATA rowNumbers<>+184(SB)/8, $0xb0b0b0b0b0b0b0b0
+DATA rowNumbers<>+192(SB)/8, $0xc0c0c0c0c0c0c0c0
+DATA rowNumbers<>+200(SB)/8, $0xc0c0c0c0c0c0c0c0
+DATA rowNumbers<>+208(SB)/8, $0xd0d0d0d0d0d0d0d0
+DATA rowNumbers<>+216(SB)/8, $0xd0d0d0d0d0d0d0d0
+DATA rowNumbers<>+224(SB)/8, $0xe0e0e0e0e0e0e0e0
+DATA rowNumbers<>+232(SB)/8, $0xe0e0e0e0e0e0e0e0
+DATA rowNumbers<>+240(SB)/8, $0xf0f0f0f0f0f0f0f0
+DATA rowNumbers<>+248(SB)/8, $0xf0f0f0f0f0f0f0f0
+GLOBL rowNumbers<>(SB), RODATA|NOPTR, $256
 
-// func markAVX2(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, count int, own uint64) int
-// Requires: AVX, AVX2, POPCNT
-TEXT ·markAVX2(SB), $10560-64
+DATA allBut<>+0(SB)/8, $0xffffffffffffffff
+DATA allBut<>+8(SB)/8, $0xffffffffffffffff
+DATA allBut<>+16(SB)/8, $0xffffffffffffffff
+DATA allBut<>+24(SB)/8, $0xffffffffffffffff
+DATA allBut<>+32(SB)/8, $0xffffffffffffffff
+DATA allBut<>+40(SB)/8, $0xffffffffffffffff
+DATA allBut<>+48(SB)/8, $0xffffffffffffffff
+DATA allBut<>+56(SB)/8, $0xffffffffffffffff
+DATA allBut<>+64(SB)/8, $0xffffffffffffffff
+DATA allBut<>+72(SB)/8, $0xffffffffffffffff
+DATA allBut<>+80(SB)/8, $0xffffffffffffffff
+DATA allBut<>+88(SB)/8, $0xffffffffffffffff
+DATA allBut<>+96(SB)/8, $0xffffffffffffffff
+DATA allBut<>+104(SB)/8, $0xffffffffffffffff
+DATA allBut<>+112(SB)/8, $0xffffffffffffffff
+DATA allBut<>+120(SB)/8, $0xffffffffffffffff
+DATA allBut<>+128(SB)/8, $0xffffffffffffffff
+DATA allBut<>+136(SB)/8, $0xffffffffffffffff
+DATA allBut<>+144(SB)/8, $0xffffffffffffffff
+DATA allBut<>+152(SB)/8, $0xffffffffffffffff
+DATA allBut<>+160(SB)/8, $0xffffffffffffffff
+DATA allBut<>+168(SB)/8, $0xffffffffffffffff
+DATA allBut<>+176(SB)/8, $0xffffffffffffffff
+DATA allBut<>+184(SB)/8, $0xffffffffffffffff
+DATA allBut<>+192(SB)/8, $0xffffffffffffffff
+DATA allBut<>+200(SB)/8, $0xffffffffffffffff
+DATA allBut<>+208(SB)/8, $0xffffffffffffffff
+DATA allBut<>+216(SB)/8, $0xffffffffffffffff
+DATA allBut<>+224(SB)/8, $0xffffffffffffffff
+DATA allBut<>+232(SB)/8, $0xffffffffffffffff
+DATA allBut<>+240(SB)/8, $0xffffffffffffffff
+DATA allBut<>+248(SB)/8, $0xffffffffffffffff
+DATA allBut<>+256(SB)/8, $0x7fbfdfeff7fbfdfe
+DATA allBut<>+264(SB)/8, $0xffffffffffffffff
+DATA allBut<>+272(SB)/8, $0xffffffffffffffff
+DATA allBut<>+280(SB)/8, $0xffffffffffffffff
+DATA allBut<>+288(SB)/8, $0xffffffffffffffff
+DATA allBut<>+296(SB)/8, $0xffffffffffffffff
+DATA allBut<>+304(SB)/8, $0xffffffffffffffff
+DATA allBut<>+312(SB)/8, $0xffffffffffffffff
+DATA allBut<>+320(SB)/8, $0xffffffffffffffff
+DATA allBut<>+328(SB)/8, $0xffffffffffffffff
+DATA allBut<>+336(SB)/8, $0xffffffffffffffff
+DATA allBut<>+344(SB)/8, $0xffffffffffffffff
+DATA allBut<>+352(SB)/8, $0xffffffffffffffff
+DATA allBut<>+360(SB)/8, $0xffffffffffffffff
+DATA allBut<>+368(SB)/8, $0xffffffffffffffff
+DATA allBut<>+376(SB)/8, $0xffffffffffffffff
+DATA allBut<>+384(SB)/8, $0xffffffffffffffff
+DATA allBut<>+392(SB)/8, $0xffffffffffffffff
+DATA allBut<>+400(SB)/8, $0xffffffffffffffff
+DATA allBut<>+408(SB)/8, $0xffffffffffffffff
+DATA allBut<>+416(SB)/8, $0xffffffffffffffff
+DATA allBut<>+424(SB)/8, $0xffffffffffffffff
+DATA allBut<>+432(SB)/8, $0xffffffffffffffff
+DATA allBut<>+440(SB)/8, $0xffffffffffffffff
+DATA allBut<>+448(SB)/8, $0xffffffffffffffff
+DATA allBut<>+456(SB)/8, $0xffffffffffffffff
+DATA allBut<>+464(SB)/8, $0xffffffffffffffff
+DATA allBut<>+472(SB)/8, $0xffffffffffffffff
+DATA allBut<>+480(SB)/8, $0xffffffffffffffff
+DATA allBut<>+488(SB)/8, $0xffffffffffffffff
+DATA allBut<>+496(SB)/8, $0xffffffffffffffff
+DATA allBut<>+504(SB)/8, $0xffffffffffffffff
+GLOBL allBut<>(SB), RODATA|NOPTR, $512
+
+// func markAVX2(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, runs *int32, count int, own uint64) int
+// Requires: AVX, AVX2, BMI, POPCNT
+TEXT ·markAVX2(SB), $16512-72
 	MOVQ         open+0(FP), AX
 	MOVQ         aBytes+8(FP), CX
 	MOVQ         aBits+16(FP), DX
 	MOVQ         bBytes+24(FP), BX
 	MOVQ         bBits+32(FP), SI
-	MOVQ         count+40(FP), DI
-	MOVQ         own+48(FP), R8
-	LEAQ         63(SP), R9
-	ANDQ         $-64, R9
+	MOVQ         runs+40(FP), DI
+	MOVQ         count+48(FP), R8
+	MOVQ         own+56(FP), R9
+	LEAQ         63(SP), R10
+	ANDQ         $-64, R10
 	VPXOR        Y0, Y0, Y0
-	VMOVDQU      Y0, (R9)
-	VMOVDQU      Y0, 32(R9)
-	VMOVDQU      Y0, 64(R9)
-	VMOVDQU      Y0, 96(R9)
-	VMOVDQU      Y0, 128(R9)
-	VMOVDQU      Y0, 160(R9)
-	VMOVDQU      Y0, 192(R9)
-	VMOVDQU      Y0, 224(R9)
-	VMOVDQU      Y0, 256(R9)
-	VMOVDQU      Y0, 288(R9)
-	VMOVDQU      Y0, 320(R9)
-	VMOVDQU      Y0, 352(R9)
-	VMOVDQU      Y0, 384(R9)
-	VMOVDQU      Y0, 416(R9)
-	VMOVDQU      Y0, 448(R9)
-	VMOVDQU      Y0, 480(R9)
-	VMOVDQU      Y0, 512(R9)
-	VMOVDQU      Y0, 544(R9)
-	VMOVDQU      Y0, 576(R9)
-	VMOVDQU      Y0, 608(R9)
-	VMOVDQU      Y0, 640(R9)
-	VMOVDQU      Y0, 672(R9)
-	VMOVDQU      Y0, 704(R9)
-	VMOVDQU      Y0, 736(R9)
-	VMOVDQU      Y0, 768(R9)
-	VMOVDQU      Y0, 800(R9)
-	VMOVDQU      Y0, 832(R9)
-	VMOVDQU      Y0, 864(R9)
-	VMOVDQU      Y0, 896(R9)
-	VMOVDQU      Y0, 928(R9)
-	VMOVDQU      Y0, 960(R9)
-	VMOVDQU      Y0, 992(R9)
-	VMOVDQU      Y0, 1024(R9)
-	VMOVDQU      Y0, 1056(R9)
-	VMOVDQU      Y0, 1088(R9)
-	VMOVDQU      Y0, 1120(R9)
-	VMOVDQU      Y0, 1152(R9)
-	VMOVDQU      Y0, 1184(R9)
-	VMOVDQU      Y0, 1216(R9)
-	VMOVDQU      Y0, 1248(R9)
-	VMOVDQU      Y0, 1280(R9)
-	VMOVDQU      Y0, 1312(R9)
-	VMOVDQU      Y0, 1344(R9)
-	VMOVDQU      Y0, 1376(R9)
-	VMOVDQU      Y0, 1408(R9)
-	VMOVDQU      Y0, 1440(R9)
-	VMOVDQU      Y0, 1472(R9)
-	VMOVDQU      Y0, 1504(R9)
-	VMOVDQU      Y0, 1536(R9)
-	VMOVDQU      Y0, 1568(R9)
-	VMOVDQU      Y0, 1600(R9)
-	VMOVDQU      Y0, 1632(R9)
-	VMOVDQU      Y0, 1664(R9)
-	VMOVDQU      Y0, 1696(R9)
-	VMOVDQU      Y0, 1728(R9)
-	VMOVDQU      Y0, 1760(R9)
-	VMOVDQU      Y0, 1792(R9)
-	VMOVDQU      Y0, 1824(R9)
-	VMOVDQU      Y0, 1856(R9)
-	VMOVDQU      Y0, 1888(R9)
-	VMOVDQU      Y0, 1920(R9)
-	VMOVDQU      Y0, 1952(R9)
-	VMOVDQU      Y0, 1984(R9)
-	VMOVDQU      Y0, 2016(R9)
-	VMOVQ        R8, X0
+	VPCMPEQQ     (AX), Y0, Y1
+	VPCMPEQQ     32(AX), Y0, Y2
+	VPCMPEQQ     64(AX), Y0, Y3
+	VPCMPEQQ     96(AX), Y0, Y4
+	VPCMPEQQ     128(AX), Y0, Y5
+	VPCMPEQQ     160(AX), Y0, Y6
+	VPCMPEQQ     192(AX), Y0, Y7
+	VPCMPEQQ     224(AX), Y0, Y0
+	VPACKSSWB    Y2, Y1, Y1
+	VPACKSSWB    Y4, Y3, Y2
+	VPACKSSWB    Y6, Y5, Y3
+	VPACKSSWB    Y0, Y7, Y4
+	VPACKSSWB    Y2, Y1, Y1
+	VPACKSSWB    Y4, Y3, Y2
+	VPACKSSWB    Y2, Y1, Y1
+	VPCMPEQW     splatff<>+0(SB), Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X0
+	VPUNPCKHWD   X0, X1, X2
+	VPUNPCKLWD   X0, X1, X1
+	VINSERTI128  $0x01, X2, Y1, Y1
+	VPMOVMSKB    Y1, R11
+	NOTL         R11
+	ANDL         $0x55555555, R11
+	JZ           done
+	VPXOR        Y0, Y0, Y0
+	MOVQ         R11, R12
+
+clear:
+	TZCNTQ       R12, R13
+	IMUL3Q       $0x00000100, R13, R13
+	ADDQ         R10, R13
+	VMOVDQU      Y0, (R13)
+	VMOVDQU      Y0, 32(R13)
+	VMOVDQU      Y0, 64(R13)
+	VMOVDQU      Y0, 96(R13)
+	VMOVDQU      Y0, 128(R13)
+	VMOVDQU      Y0, 160(R13)
+	VMOVDQU      Y0, 192(R13)
+	VMOVDQU      Y0, 224(R13)
+	VMOVDQU      Y0, 256(R13)
+	VMOVDQU      Y0, 288(R13)
+	VMOVDQU      Y0, 320(R13)
+	VMOVDQU      Y0, 352(R13)
+	VMOVDQU      Y0, 384(R13)
+	VMOVDQU      Y0, 416(R13)
+	VMOVDQU      Y0, 448(R13)
+	VMOVDQU      Y0, 480(R13)
+	BLSRQ        R12, R12
+	JNZ          clear
+	VMOVQ        R9, X0
 	VPBROADCASTB X0, Y0
-	VMOVDQU      splat08<>+0(SB), Y1
-	XORL         R8, R8
+	XORL         R9, R9
+	VMOVDQU      keyWeights<>+0(SB), Y1
+	VMOVDQU      splat08<>+0(SB), Y2
+	TESTQ        R8, R8
+	JZ           run_end
 
-place:
-	VMOVDQU    (CX)(R8*1), Y2
-	VPXOR      (BX)(R8*1), Y2, Y2
-	VMOVDQU    (DX)(R8*1), Y3
-	VPXOR      (SI)(R8*1), Y3, Y3
-	VPXOR      Y0, Y3, Y3
-	VPMINUB    Y1, Y3, Y3
-	VPUNPCKLBW Y3, Y2, Y4
-	VMOVDQU    Y4, 2304(R9)(R8*2)
-	VPUNPCKHBW Y3, Y2, Y4
-	VMOVDQU    Y4, 2336(R9)(R8*2)
-	ADDQ       $0x00000020, R8
-	CMPQ       R8, DI
-	JNE        place
+run:
+	MOVLQSX    (DI), R12
+	VMOVDQU    (CX)(R12*1), Y3
+	VPXOR      (BX)(R12*1), Y3, Y3
+	VMOVDQU    (DX)(R12*1), Y4
+	VPXOR      (SI)(R12*1), Y4, Y4
+	VPXOR      Y0, Y4, Y4
+	VPMINUB    Y2, Y4, Y4
+	VPCMPEQB   Y2, Y4, Y5
+	VPOR       Y5, Y3, Y3
+	VPUNPCKLBW Y3, Y4, Y5
+	VPMADDUBSW Y1, Y5, Y5
+	VMOVDQU    Y5, 8256(R10)(R9*2)
+	VPUNPCKHBW Y3, Y4, Y5
+	VPMADDUBSW Y1, Y5, Y5
+	VMOVDQU    Y5, 8288(R10)(R9*2)
+	VMOVDQU    32(CX)(R12*1), Y3
+	VPXOR      32(BX)(R12*1), Y3, Y3
+	VMOVDQU    32(DX)(R12*1), Y4
+	VPXOR      32(SI)(R12*1), Y4, Y4
+	VPXOR      Y0, Y4, Y4
+	VPMINUB    Y2, Y4, Y4
+	VPCMPEQB   Y2, Y4, Y5
+	VPOR       Y5, Y3, Y3
+	VPUNPCKLBW Y3, Y4, Y5
+	VPMADDUBSW Y1, Y5, Y5
+	VMOVDQU    Y5, 8320(R10)(R9*2)
+	VPUNPCKHBW Y3, Y4, Y5
+	VPMADDUBSW Y1, Y5, Y5
+	VMOVDQU    Y5, 8352(R10)(R9*2)
+	VMOVDQU    64(CX)(R12*1), Y3
+	VPXOR      64(BX)(R12*1), Y3, Y3
+	VMOVDQU    64(DX)(R12*1), Y4
+	VPXOR      64(SI)(R12*1), Y4, Y4
+	VPXOR      Y0, Y4, Y4
+	VPMINUB    Y2, Y4, Y4
+	VPCMPEQB   Y2, Y4, Y5
+	VPOR       Y5, Y3, Y3
+	VPUNPCKLBW Y3, Y4, Y5
+	VPMADDUBSW Y1, Y5, Y5
+	VMOVDQU    Y5, 8384(R10)(R9*2)
+	VPUNPCKHBW Y3, Y4, Y5
+	VPMADDUBSW Y1, Y5, Y5
+	VMOVDQU    Y5, 8416(R10)(R9*2)
+	VMOVDQU    96(CX)(R12*1), Y3
+	VPXOR      96(BX)(R12*1), Y3, Y3
+	VMOVDQU    96(DX)(R12*1), Y4
+	VPXOR      96(SI)(R12*1), Y4, Y4
+	VPXOR      Y0, Y4, Y4
+	VPMINUB    Y2, Y4, Y4
+	VPCMPEQB   Y2, Y4, Y5
+	VPOR       Y5, Y3, Y3
+	VPUNPCKLBW Y3, Y4, Y5
+	VPMADDUBSW Y1, Y5, Y5
+	VMOVDQU    Y5, 8448(R10)(R9*2)
+	VPUNPCKHBW Y3, Y4, Y5
+	VPMADDUBSW Y1, Y5, Y5
+	VMOVDQU    Y5, 8480(R10)(R9*2)
+	ADDQ       $0x00000004, DI
+	ADDQ       $0x00000080, R9
+	DECQ       R8
+	JNZ        run
 
+run_end:
 store:
-	MOVWLZX 2302(R9)(R8*2), CX
-	MOVWLZX 2300(R9)(R8*2), DX
-	MOVWLZX 2298(R9)(R8*2), BX
-	MOVWLZX 2296(R9)(R8*2), SI
-	MOVWLZX 2294(R9)(R8*2), DI
-	MOVWLZX 2292(R9)(R8*2), R10
-	MOVWLZX 2290(R9)(R8*2), R11
-	MOVWLZX 2288(R9)(R8*2), R12
-	MOVB    $0xff, (R9)(CX*1)
-	MOVB    $0xff, (R9)(DX*1)
-	MOVB    $0xff, (R9)(BX*1)
-	MOVB    $0xff, (R9)(SI*1)
-	MOVB    $0xff, (R9)(DI*1)
-	MOVB    $0xff, (R9)(R10*1)
-	MOVB    $0xff, (R9)(R11*1)
-	MOVB    $0xff, (R9)(R12*1)
-	SUBQ    $0x08, R8
+	MOVWLZX 8254(R10)(R9*2), CX
+	MOVWLZX 8252(R10)(R9*2), DX
+	MOVWLZX 8250(R10)(R9*2), BX
+	MOVWLZX 8248(R10)(R9*2), SI
+	MOVWLZX 8246(R10)(R9*2), DI
+	MOVWLZX 8244(R10)(R9*2), R8
+	MOVWLZX 8242(R10)(R9*2), R12
+	MOVWLZX 8240(R10)(R9*2), R13
+	MOVL    $-1, (R10)(CX*4)
+	MOVL    $-1, (R10)(DX*4)
+	MOVL    $-1, (R10)(BX*4)
+	MOVL    $-1, (R10)(SI*4)
+	MOVL    $-1, (R10)(DI*4)
+	MOVL    $-1, (R10)(R8*4)
+	MOVL    $-1, (R10)(R12*4)
+	MOVL    $-1, (R10)(R13*4)
+	SUBQ    $0x08, R9
 	JNZ     store
-	VMOVDQU (AX), Y0
-	VMOVDQU 32(AX), Y1
-	VMOVDQU 64(AX), Y2
-	VMOVDQU 96(AX), Y3
-	VMOVDQU 128(AX), Y5
-	VMOVDQU 160(AX), Y6
-	VMOVDQU 192(AX), Y7
-	VMOVDQU 224(AX), Y8
-	VMOVDQU splat01<>+0(SB), Y9
-	VPAND   (R9), Y9, Y4
-	VPANDN  Y0, Y4, Y0
-	VPAND   32(R9), Y9, Y4
-	VPANDN  Y1, Y4, Y1
-	VPAND   64(R9), Y9, Y4
-	VPANDN  Y2, Y4, Y2
-	VPAND   96(R9), Y9, Y4
-	VPANDN  Y3, Y4, Y3
-	VPAND   128(R9), Y9, Y4
-	VPANDN  Y5, Y4, Y5
-	VPAND   160(R9), Y9, Y4
-	VPANDN  Y6, Y4, Y6
-	VPAND   192(R9), Y9, Y4
-	VPANDN  Y7, Y4, Y7
-	VPAND   224(R9), Y9, Y4
-	VPANDN  Y8, Y4, Y8
-	VPADDB  Y9, Y9, Y9
-	VPAND   256(R9), Y9, Y4
-	VPANDN  Y0, Y4, Y0
-	VPAND   288(R9), Y9, Y4
-	VPANDN  Y1, Y4, Y1
-	VPAND   320(R9), Y9, Y4
-	VPANDN  Y2, Y4, Y2
-	VPAND   352(R9), Y9, Y4
-	VPANDN  Y3, Y4, Y3
-	VPAND   384(R9), Y9, Y4
-	VPANDN  Y5, Y4, Y5
-	VPAND   416(R9), Y9, Y4
-	VPANDN  Y6, Y4, Y6
-	VPAND   448(R9), Y9, Y4
-	VPANDN  Y7, Y4, Y7
-	VPAND   480(R9), Y9, Y4
-	VPANDN  Y8, Y4, Y8
-	VPADDB  Y9, Y9, Y9
-	VPAND   512(R9), Y9, Y4
-	VPANDN  Y0, Y4, Y0
-	VPAND   544(R9), Y9, Y4
-	VPANDN  Y1, Y4, Y1
-	VPAND   576(R9), Y9, Y4
-	VPANDN  Y2, Y4, Y2
-	VPAND   608(R9), Y9, Y4
-	VPANDN  Y3, Y4, Y3
-	VPAND   640(R9), Y9, Y4
-	VPANDN  Y5, Y4, Y5
-	VPAND   672(R9), Y9, Y4
-	VPANDN  Y6, Y4, Y6
-	VPAND   704(R9), Y9, Y4
-	VPANDN  Y7, Y4, Y7
-	VPAND   736(R9), Y9, Y4
-	VPANDN  Y8, Y4, Y8
-	VPADDB  Y9, Y9, Y9
-	VPAND   768(R9), Y9, Y4
-	VPANDN  Y0, Y4, Y0
-	VPAND   800(R9), Y9, Y4
-	VPANDN  Y1, Y4, Y1
-	VPAND   832(R9), Y9, Y4
-	VPANDN  Y2, Y4, Y2
-	VPAND   864(R9), Y9, Y4
-	VPANDN  Y3, Y4, Y3
-	VPAND   896(R9), Y9, Y4
-	VPANDN  Y5, Y4, Y5
-	VPAND   928(R9), Y9, Y4
-	VPANDN  Y6, Y4, Y6
-	VPAND   960(R9), Y9, Y4
-	VPANDN  Y7, Y4, Y7
-	VPAND   992(R9), Y9, Y4
-	VPANDN  Y8, Y4, Y8
-	VPADDB  Y9, Y9, Y9
-	VPAND   1024(R9), Y9, Y4
-	VPANDN  Y0, Y4, Y0
-	VPAND   1056(R9), Y9, Y4
-	VPANDN  Y1, Y4, Y1
-	VPAND   1088(R9), Y9, Y4
-	VPANDN  Y2, Y4, Y2
-	VPAND   1120(R9), Y9, Y4
-	VPANDN  Y3, Y4, Y3
-	VPAND   1152(R9), Y9, Y4
-	VPANDN  Y5, Y4, Y5
-	VPAND   1184(R9), Y9, Y4
-	VPANDN  Y6, Y4, Y6
-	VPAND   1216(R9), Y9, Y4
-	VPANDN  Y7, Y4, Y7
-	VPAND   1248(R9), Y9, Y4
-	VPANDN  Y8, Y4, Y8
-	VPADDB  Y9, Y9, Y9
-	VPAND   1280(R9), Y9, Y4
-	VPANDN  Y0, Y4, Y0
-	VPAND   1312(R9), Y9, Y4
-	VPANDN  Y1, Y4, Y1
-	VPAND   1344(R9), Y9, Y4
-	VPANDN  Y2, Y4, Y2
-	VPAND   1376(R9), Y9, Y4
-	VPANDN  Y3, Y4, Y3
-	VPAND   1408(R9), Y9, Y4
-	VPANDN  Y5, Y4, Y5
-	VPAND   1440(R9), Y9, Y4
-	VPANDN  Y6, Y4, Y6
-	VPAND   1472(R9), Y9, Y4
-	VPANDN  Y7, Y4, Y7
-	VPAND   1504(R9), Y9, Y4
-	VPANDN  Y8, Y4, Y8
-	VPADDB  Y9, Y9, Y9
-	VPAND   1536(R9), Y9, Y4
-	VPANDN  Y0, Y4, Y0
-	VPAND   1568(R9), Y9, Y4
-	VPANDN  Y1, Y4, Y1
-	VPAND   1600(R9), Y9, Y4
-	VPANDN  Y2, Y4, Y2
-	VPAND   1632(R9), Y9, Y4
-	VPANDN  Y3, Y4, Y3
-	VPAND   1664(R9), Y9, Y4
-	VPANDN  Y5, Y4, Y5
-	VPAND   1696(R9), Y9, Y4
-	VPANDN  Y6, Y4, Y6
-	VPAND   1728(R9), Y9, Y4
-	VPANDN  Y7, Y4, Y7
-	VPAND   1760(R9), Y9, Y4
-	VPANDN  Y8, Y4, Y8
-	VPADDB  Y9, Y9, Y9
-	VPAND   1792(R9), Y9, Y4
-	VPANDN  Y0, Y4, Y0
-	VPAND   1824(R9), Y9, Y4
-	VPANDN  Y1, Y4, Y1
-	VPAND   1856(R9), Y9, Y4
-	VPANDN  Y2, Y4, Y2
-	VPAND   1888(R9), Y9, Y4
-	VPANDN  Y3, Y4, Y3
-	VPAND   1920(R9), Y9, Y4
-	VPANDN  Y5, Y4, Y5
-	VPAND   1952(R9), Y9, Y4
-	VPANDN  Y6, Y4, Y6
-	VPAND   1984(R9), Y9, Y4
-	VPANDN  Y7, Y4, Y7
-	VPAND   2016(R9), Y9, Y4
-	VPANDN  Y8, Y4, Y8
-	VPADDB  Y9, Y9, Y9
-	VMOVDQU Y0, (AX)
-	VMOVDQU Y1, 32(AX)
-	VMOVDQU Y2, 64(AX)
-	VMOVDQU Y3, 96(AX)
-	VMOVDQU Y5, 128(AX)
-	VMOVDQU Y6, 160(AX)
-	VMOVDQU Y7, 192(AX)
-	VMOVDQU Y8, 224(AX)
+	VMOVDQU packOrder<>+0(SB), Y0
+	MOVQ    R11, CX
+
+gather:
+	TZCNTQ    CX, DX
+	IMUL3Q    $0x00000100, DX, BX
+	ADDQ      R10, BX
+	VMOVDQU   (BX), Y1
+	VMOVDQU   64(BX), Y2
+	VPACKSSDW 32(BX), Y1, Y1
+	VPACKSSDW 96(BX), Y2, Y2
+	VPACKSSWB Y2, Y1, Y1
+	VPERMD    Y1, Y0, Y1
+	VPMOVMSKB Y1, SI
+	NOTL      SI
+	ANDL      SI, (AX)(DX*8)
+	VMOVDQU   128(BX), Y1
+	VMOVDQU   192(BX), Y2
+	VPACKSSDW 160(BX), Y1, Y1
+	VPACKSSDW 224(BX), Y2, Y2
+	VPACKSSWB Y2, Y1, Y1
+	VPERMD    Y1, Y0, Y1
+	VPMOVMSKB Y1, SI
+	NOTL      SI
+	ANDL      SI, 4(AX)(DX*8)
+	VMOVDQU   256(BX), Y1
+	VMOVDQU   320(BX), Y2
+	VPACKSSDW 288(BX), Y1, Y1
+	VPACKSSDW 352(BX), Y2, Y2
+	VPACKSSWB Y2, Y1, Y1
+	VPERMD    Y1, Y0, Y1
+	VPMOVMSKB Y1, SI
+	NOTL      SI
+	ANDL      SI, 8(AX)(DX*8)
+	VMOVDQU   384(BX), Y1
+	VMOVDQU   448(BX), Y2
+	VPACKSSDW 416(BX), Y1, Y1
+	VPACKSSDW 480(BX), Y2, Y2
+	VPACKSSWB Y2, Y1, Y1
+	VPERMD    Y1, Y0, Y1
+	VPMOVMSKB Y1, BX
+	NOTL      BX
+	ANDL      BX, 12(AX)(DX*8)
+	BLSRQ     CX, CX
+	JNZ       gather
+
+done:
 	XORL    CX, CX
 	POPCNTQ (AX), DX
 	ADDQ    DX, CX
@@ -3159,19 +3494,29 @@ store:
 	ADDQ    DX, CX
 	POPCNTQ 248(AX), AX
 	ADDQ    AX, CX
-	MOVQ    CX, ret+56(FP)
+	MOVQ    CX, ret+64(FP)
 	VZEROUPPER
 	RET
 
-DATA splat01<>+0(SB)/8, $0x0101010101010101
-DATA splat01<>+8(SB)/8, $0x0101010101010101
-DATA splat01<>+16(SB)/8, $0x0101010101010101
-DATA splat01<>+24(SB)/8, $0x0101010101010101
-DATA splat01<>+32(SB)/8, $0x0101010101010101
-DATA splat01<>+40(SB)/8, $0x0101010101010101
-DATA splat01<>+48(SB)/8, $0x0101010101010101
-DATA splat01<>+56(SB)/8, $0x0101010101010101
-GLOBL splat01<>(SB), RODATA|NOPTR, $64
+DATA keyWeights<>+0(SB)/8, $0x0801080108010801
+DATA keyWeights<>+8(SB)/8, $0x0801080108010801
+DATA keyWeights<>+16(SB)/8, $0x0801080108010801
+DATA keyWeights<>+24(SB)/8, $0x0801080108010801
+DATA keyWeights<>+32(SB)/8, $0x0801080108010801
+DATA keyWeights<>+40(SB)/8, $0x0801080108010801
+DATA keyWeights<>+48(SB)/8, $0x0801080108010801
+DATA keyWeights<>+56(SB)/8, $0x0801080108010801
+GLOBL keyWeights<>(SB), RODATA|NOPTR, $64
+
+DATA packOrder<>+0(SB)/8, $0x0000000400000000
+DATA packOrder<>+8(SB)/8, $0x0000000500000001
+DATA packOrder<>+16(SB)/8, $0x0000000600000002
+DATA packOrder<>+24(SB)/8, $0x0000000700000003
+DATA packOrder<>+32(SB)/8, $0x0000000400000000
+DATA packOrder<>+40(SB)/8, $0x0000000500000001
+DATA packOrder<>+48(SB)/8, $0x0000000600000002
+DATA packOrder<>+56(SB)/8, $0x0000000700000003
+GLOBL packOrder<>(SB), RODATA|NOPTR, $64
 
 // func transposeAVX2(rows *byte, stride int, plane *byte, offsets *int32, turns int)
 // Requires: AVX, AVX2

@@ -73,9 +73,24 @@ func (avx2) Probe(candidates *Candidates, values []uint16, at int, taps []Tap) {
 	probeAVX2(candidates, &values[at], raw(taps), len(taps))
 }
 
-func (avx2) Sift(open *Page, page int, a, b Keys) int { return siftWith(siftAVX2, open, page, a, b) }
+func (k avx2) Sift(open *Page, page int, p *Pairs) int {
+	if page >= 16 {
+		return k.Mark(open, page, p)
+	}
+	return siftAVX2((*[32]uint64)(open), &p.A.Bytes[p.I], &p.A.Bits[p.I], &p.B.Bytes[p.J], &p.B.Bits[p.J], &p.Runs[0], runCount(p), uint64(page<<3))
+}
 
-func (avx2) Mark(open *Page, page int, a, b Keys) int { return siftWith(markAVX2, open, page, a, b) }
+func (avx2) Mark(open *Page, page int, p *Pairs) int {
+	return markAVX2((*[32]uint64)(open), &p.A.Bytes[p.I], &p.A.Bits[p.I], &p.B.Bytes[p.J], &p.B.Bits[p.J], &p.Runs[0], runCount(p), uint64(page<<3))
+}
+
+// runCount keeps a kernel within its frame.
+func runCount(p *Pairs) int {
+	if len(p.Runs) > MostRuns {
+		panic("kernel: too many runs")
+	}
+	return len(p.Runs)
+}
 
 func (avx2) Transpose(rows []byte, stride int, plane []byte, offsets []int32) {
 	transposeAVX2(&rows[0], stride, &plane[0], first(offsets), len(offsets)/TransposeTaps)

@@ -153,14 +153,18 @@ func BenchmarkSift1(b *testing.B) { benchSift(b, 1, Set.Sift) }
 func BenchmarkSift4(b *testing.B) { benchSift(b, 4, Set.Sift) }
 func BenchmarkMark(b *testing.B)  { benchSift(b, 4, Set.Mark) }
 
-func benchSift(b *testing.B, rows int, sift func(Set, *Page, int, Keys, Keys) int) {
+func benchSift(b *testing.B, rows int, sift func(Set, *Page, int, *Pairs) int) {
 	b.Helper()
 	each(b, 4*4096, func(k Set, d dice) func() {
 		keys, open := keysOf(below[uint16](d, 2*4096+3, PageKeys/2)), new(Page)
 		for row := range rows {
 			open[len(open)/2+2*row] = 1
 		}
-		return func() { sift(k, open, 0, keys.Cut(0, 4096), keys.Cut(4099, 4096)) }
+		pairs := &Pairs{A: keys, B: keys, J: 4099}
+		for run := range int32(MostRuns) {
+			pairs.Runs = append(pairs.Runs, run*RunPairs)
+		}
+		return func() { sift(k, open, 0, pairs) }
 	})
 }
 

@@ -6,12 +6,12 @@ import (
 	"testing"
 )
 
-func keysOf(numbers []uint16) Keys {
+func keysOf(numbers []uint16) *Keys {
 	keys := MakeKeys(len(numbers))
 	for i, key := range numbers {
 		keys.Set(i, key)
 	}
-	return keys
+	return &keys
 }
 
 // page returns a page with this many keys or fewer, in a few of its rows or in all.
@@ -27,19 +27,24 @@ func (d dice) page(keys int) (open Page) {
 func TestSiftAndMarkClearEachXor(t *testing.T) {
 	d := dice{rand.New(rand.NewPCG(1, 0))}
 	for range 1500 {
-		size, limit := d.IntN(10<<d.IntN(11)), 1<<(8+d.IntN(9))
-		a, b := below[uint16](d, size, limit), below[uint16](d, size, limit)
-		page, before := d.IntN(max(limit/PageKeys, 2)), d.page(d.IntN(1<<d.IntN(13)))
+		const size = 2000
+		limit := 1 << (8 + d.IntN(9))
+		a, b := below[uint16](d, size+9+RunPairs, limit), below[uint16](d, size+9+RunPairs, limit)
+		pairs := &Pairs{keysOf(a), keysOf(b), d.IntN(10), d.IntN(10), make([]int32, 1+d.IntN(MostRuns))}
+		page, before := d.IntN(max(limit/PageKeys, 2)), d.page(d.IntN(1<<d.IntN(15)))
 		want := before
-		for i := range a {
-			if key := int(a[i]^b[i]) - page*PageKeys; key >= 0 && key < PageKeys {
-				want[key/64] &^= 1 << (key % 64)
+		for r := range pairs.Runs {
+			pairs.Runs[r] = int32(d.IntN(size))
+			for i := int(pairs.Runs[r]); i < int(pairs.Runs[r])+RunPairs; i++ {
+				if key := int(a[pairs.I+i]^b[pairs.J+i]) - page*PageKeys; key >= 0 && key < PageKeys {
+					want[key/64] &^= 1 << (key % 64)
+				}
 			}
 		}
 		for _, k := range Available() {
-			for name, clearXors := range map[string]func(*Page, int, Keys, Keys) int{"Sift": k.Sift, "Mark": k.Mark} {
-				if got := before; clearXors(&got, page, keysOf(a), keysOf(b)) != want.Count() || got != want {
-					t.Fatalf("%s of %s is wrong on page %d for %d pairs below %d", name, k.Name(), page, size, limit)
+			for name, clearXors := range map[string]func(*Page, int, *Pairs) int{"Sift": k.Sift, "Mark": k.Mark} {
+				if got := before; clearXors(&got, page, pairs) != want.Count() || got != want {
+					t.Fatalf("%s of %s is wrong on page %d for %d runs below %d", name, k.Name(), page, len(pairs.Runs), limit)
 				}
 			}
 		}

@@ -96,21 +96,3 @@ func countWith(count func(*[2][8]uint64, *byte, int), width int, set []byte) [2]
 	}
 	return total
 }
-
-// siftPairs is the most pairs that the frames of the sift and mark kernels hold.
-const siftPairs = 32 * SiftStep
-
-// siftWith gives a kernel whole turns. The last turn overlaps the one before, as a pair may be tried twice.
-func siftWith(sift func(open *[32]uint64, aBytes, aBits, bBytes, bBits *byte, count int, own uint64) int, open *Page, page int, a, b Keys) (left int) {
-	size := len(a.Bytes)
-	if size < SiftStep {
-		return portable{}.Mark(open, page, a, b)
-	}
-	for done := 0; done < size; {
-		count := min((size-done+SiftStep-1)&-SiftStep, size&-SiftStep, siftPairs)
-		i := min(done, size-count)
-		left = sift((*[32]uint64)(open), &a.Bytes[i], &a.Bits[i], &b.Bytes[i], &b.Bits[i], count, uint64(page<<3))
-		done = i + count
-	}
-	return left
-}

@@ -5,34 +5,78 @@ import (
 	"nimseq/engine/internal/tape"
 )
 
-// Splits holds the values of the small parts backwards and those of the newest heaps forwards, so that
+// piece is the number of runs that stay together when they are scattered.
+const piece = 4
+
+// Splits holds the values of some small parts backwards, and those of the newest heaps forwards, so that
 // the two parts of a split lie at the same place. The zero Splits is ready for Follow.
 type Splits struct {
-	// Depth is the largest small part held.
-	Depth uint64
+	// The runs cover the small parts from Low+1 to High.
+	Low, High uint64
 
-	small  kernel.Keys
+	small kernel.Keys
+	large window
+	// runs holds High less the last part of each run. The first few pieces are scattered.
+	runs   []int32
+	pieces []int
 	loaded uint64
-	large  ring
 }
 
-// Follow loads the parts up to depth, and the heaps before n that they leave when a move removes up to `removed`.
-func (s *Splits) Follow(t *tape.Tape, n, depth, removed uint64) {
-	if s.Depth = depth; uint64(len(s.small.Bytes)) < depth {
-		s.small, s.loaded = kernel.MakeKeys(int(powerOfTwo(max(depth, Stretch)))), 0
+// Follow loads the whole runs among the parts from low to high, and the heaps before n that they leave when a move
+// removes up to `removed` counters. The parts up to `varied` come first, and in no order.
+func (s *Splits) Follow(t *tape.Tape, n, removed, low, varied, high uint64) {
+	low = tape.RoundUp(low-1, kernel.RunPairs)
+	high = max(low, high-high%kernel.RunPairs)
+	// Scattering takes a sort, so it waits for a good many more pieces.
+	pieces := int(min(max(varied, low), high)-low) / (piece * kernel.RunPairs)
+	if known := len(s.pieces); pieces < known || pieces > known+known/16 {
+		s.pieces, s.runs = scattered(pieces), nil
 	}
-	for s.loaded < depth {
+	if low != s.Low || high != s.High || s.runs == nil {
+		s.Low, s.High = low, high
+		s.order()
+	}
+	if low == high {
+		return
+	}
+	if uint64(len(s.small.Bytes)) < high {
+		s.small, s.loaded = kernel.MakeKeys(int(tape.RoundUp(high+high/2, 4096))), 0
+	}
+	for s.loaded < high {
 		values := held(t, s.loaded+1, n)
-		for _, v := range values[:min(uint64(len(values)), depth-s.loaded)] {
+		for _, v := range values[:min(uint64(len(values)), high-s.loaded)] {
 			s.loaded++
 			s.small.Set(len(s.small.Bytes)-int(s.loaded), v)
 		}
 	}
-	s.large.follow(t, n, depth+removed, func(v uint16, _ uint64) uint16 { return v })
+	s.large.follow(t, n, high+removed, func(v uint16, _ uint64) uint16 { return v })
 }
 
-// Pairs returns the splits of `rest` counters whose small part is from..to. They are at most a Stretch.
-func (s *Splits) Pairs(rest, from, to uint64) (small, large kernel.Keys) {
-	count := int(to - from + 1)
-	return s.small.Cut(len(s.small.Bytes)-int(to), count), s.large.Cut(s.large.index(rest-to), count)
+func (s *Splits) order() {
+	count := int(s.High-s.Low) / kernel.RunPairs
+	s.runs = s.runs[:0]
+	add := func(run int) { s.runs = append(s.runs, int32((count-1-run)*kernel.RunPairs)) }
+	for _, p := range s.pieces {
+		for run := range piece {
+			add(p*piece + run)
+		}
+	}
+	for len(s.runs) < count {
+		add(len(s.runs))
+	}
+}
+
+// Runs is the number of runs.
+func (s *Splits) Runs() int { return len(s.runs) }
+
+// Depth bounds the parts in the first few runs.
+func (s *Splits) Depth(runs int) uint64 {
+	return s.Low + uint64(max(runs, piece*len(s.pieces)))*kernel.RunPairs
+}
+
+// Name sets p to the splits of `rest` counters in the runs from..to-1.
+func (s *Splits) Name(p *kernel.Pairs, rest uint64, from, to int) {
+	p.A, p.I = &s.small, len(s.small.Bytes)-int(s.High)
+	p.B, p.J = &s.large.Keys, s.large.index(rest-s.High)
+	p.Runs = s.runs[from:to]
 }

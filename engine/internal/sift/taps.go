@@ -11,62 +11,96 @@ const (
 	// Team divides the number of heaps in every call of Taps.Sift.
 	Team = kernel.TransposeHeaps
 
-	// tile is the number of taps that are turned into rows at a time.
-	tile = 2048
+	// tileRuns is the number of runs of taps that are turned into rows at a time.
+	tileRuns = 32
 	// An odd number of cache lines spreads the rows over the cache's sets.
-	rowStride = tile + 64
+	rowStride = tileRuns*kernel.RunPairs + 64
 	// rareKey is above every class, so a tap that reads a rare heap clears none.
 	rareKey = 1 << 15
 )
+
+var tile = func() (runs [tileRuns]int32) {
+	for i := range runs {
+		runs[i] = int32(i * kernel.RunPairs)
+	}
+	return runs
+}()
 
 // Taps holds the rare parts that one block of heaps may split off. Its keys are classes, which take
 // half the room of values. The zero Taps is ready for Follow.
 type Taps struct {
 	mask    space.Mask
-	classes ring
-	// The block's first heap finds the other part of tap i at offsets[i].
+	classes window
+	// The block's first heap finds the other part of tap i at classes[base+offsets[i]].
+	base    int
 	offsets []int32
 	keys    kernel.Keys
+	// listed holds the first part and the longest lag, unless some taps were left out.
+	listed [2]uint64
 }
 
-// Rows is one thread's scratch for Taps.Sift.
-type Rows struct{ bytes, bits [Team * rowStride]byte }
+// Scratch is what one thread needs for Taps.Sift.
+type Scratch struct {
+	rows  kernel.Keys
+	pairs kernel.Pairs
+}
 
-// Follow places the taps for the block from heap `start` on, which is at most a Stretch long. No part
-// may be shorter than the block, so that every tap reads heaps from before it.
+// Follow places the taps for the block from heap `start` on. The parts are all the rare heaps from
+// some heap on. None may be shorter than the block, so that every tap reads heaps from before it.
 func (p *Taps) Follow(t *tape.Tape, mask space.Mask, splits []game.Move, parts []space.Rare, start uint64) {
-	if p.offsets = p.offsets[:0]; len(parts) == 0 {
+	if mask != p.mask || len(parts) == 0 {
+		*p = Taps{mask: mask}
+	}
+	if len(parts) == 0 {
 		return
 	}
-	if mask != p.mask {
-		p.mask, p.classes = mask, ring{}
-	}
-	p.classes.follow(t, start, parts[len(parts)-1].Heap+splits[len(splits)-1].Removed, func(v uint16, heap uint64) uint16 {
+	reach := parts[len(parts)-1].Heap + splits[len(splits)-1].Removed
+	p.classes.follow(t, start, reach, func(v uint16, heap uint64) uint16 {
 		if mask.Common(v, heap) {
 			return uint16(mask.Class(v))
 		}
 		return rareKey
 	})
-	if need := tape.RoundUp(len(parts)*len(splits), kernel.SiftStep); len(p.keys.Bytes) < need {
-		p.keys = kernel.MakeKeys(2 * need)
+	p.base = p.classes.index(start - min(start, reach))
+	if stretch := [2]uint64{parts[0].Heap, reach}; stretch != p.listed || reach >= start {
+		p.list(splits, parts, min(start, reach), start)
+		if p.listed = stretch; reach >= start {
+			p.listed = [2]uint64{}
+		}
 	}
+}
+
+// list makes whole runs of the taps that leave a heap, some of them twice.
+func (p *Taps) list(splits []game.Move, parts []space.Rare, reach, start uint64) {
+	type tap struct {
+		offset int32
+		class  uint16
+	}
+	taps := make([]tap, 0, len(parts)*len(splits))
 	for _, part := range parts {
 		for _, m := range splits {
 			if lag := part.Heap + m.Removed; lag < start {
-				p.keys.Set(len(p.offsets), uint16(mask.Class(part.Value)))
-				p.offsets = append(p.offsets, int32(p.classes.index(start-lag)))
+				taps = append(taps, tap{int32(reach - lag), uint16(p.mask.Class(part.Value))})
 			}
 		}
 	}
-	for i := len(p.offsets); i%kernel.SiftStep != 0; i++ {
-		p.keys.Bytes[i], p.keys.Bits[i] = p.keys.Bytes[0], p.keys.Bits[0]
-		p.offsets = append(p.offsets, p.offsets[0])
+	count := tape.RoundUp(len(taps), kernel.RunPairs)
+	p.keys, p.offsets = kernel.MakeKeys(count), p.offsets[:0]
+	for _, run := range scattered(count / kernel.RunPairs) {
+		for i := range kernel.RunPairs {
+			t := taps[min(run*kernel.RunPairs+i, len(taps)-1)]
+			p.keys.Set(len(p.offsets), t.class)
+			p.offsets = append(p.offsets, t.offset)
+		}
 	}
 }
 
 // Sift sets open[i] to the classes that no tap gives heap first+i of the block, among those below
 // `classes`, which are at most a page.
-func (p *Taps) Sift(k kernel.Set, rows *Rows, first int, open []kernel.Page, classes int) {
+func (p *Taps) Sift(k kernel.Set, s *Scratch, first int, open []kernel.Page, classes int) {
+	if s.rows.Bytes == nil {
+		s.rows = kernel.MakeKeys(Team * rowStride)
+	}
 	var all kernel.Page
 	for class := range classes {
 		all[class/64] |= 1 << (class % 64)
@@ -74,22 +108,23 @@ func (p *Taps) Sift(k kernel.Set, rows *Rows, first int, open []kernel.Page, cla
 	for i := range open {
 		open[i] = all
 	}
-	// After this many taps, few clear anything.
-	marked := tape.RoundUp(3*classes, kernel.SiftStep)
-	for done := 0; done < len(p.offsets); done += tile {
-		offsets := p.offsets[done:min(done+tile, len(p.offsets))]
+	// After this many runs, few taps clear anything.
+	marked := (4*classes + kernel.RunPairs - 1) / kernel.RunPairs
+	for done := 0; done < len(p.offsets); done += tileRuns * kernel.RunPairs {
+		offsets := p.offsets[done:min(done+tileRuns*kernel.RunPairs, len(p.offsets))]
+		before, runs := done/kernel.RunPairs, len(offsets)/kernel.RunPairs
 		for team := 0; team < len(open); team += Team {
-			k.Transpose(rows.bytes[:], rowStride, p.classes.Bytes[first+team:], offsets)
-			k.Transpose(rows.bits[:], rowStride, p.classes.Bits[first+team:], offsets)
+			k.Transpose(s.rows.Bytes, rowStride, p.classes.Bytes[p.base+first+team:], offsets)
+			k.Transpose(s.rows.Bits, rowStride, p.classes.Bits[p.base+first+team:], offsets)
 			for i := range Team {
-				row := kernel.Keys{Bytes: rows.bytes[i*rowStride:], Bits: rows.bits[i*rowStride:]}
-				for at, count := 0, 0; at < len(offsets); at += count {
-					if tried := done + at; tried < marked {
-						count = min(marked-tried, len(offsets)-at)
-						k.Mark(&open[team+i], 0, p.keys.Cut(tried, count), row.Cut(at, count))
+				s.pairs = kernel.Pairs{A: &p.keys, B: &s.rows, I: done, J: i * rowStride}
+				for run := 0; run < runs; run += len(s.pairs.Runs) {
+					if tried := before + run; tried < marked {
+						s.pairs.Runs = tile[run:min(marked-before, runs)]
+						k.Mark(&open[team+i], 0, &s.pairs)
 					} else {
-						count = min(2*tried, len(offsets)-at)
-						k.Sift(&open[team+i], 0, p.keys.Cut(tried, count), row.Cut(at, count))
+						s.pairs.Runs = tile[run:min(run+2*tried, runs)]
+						k.Sift(&open[team+i], 0, &s.pairs)
 					}
 				}
 			}

@@ -1,12 +1,14 @@
 package solver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sys/cpu"
 
 	"nimseq/engine/game"
 	"nimseq/engine/internal/kernel"
@@ -23,7 +25,7 @@ const (
 
 // exactPath is what the exact path keeps between its runs.
 type exactPath struct {
-	pairs   sift.Splits
+	parts   sift.Splits
 	taps    sift.Taps
 	common  commonValues
 	heaps   []heapInHand
@@ -32,12 +34,15 @@ type exactPath struct {
 
 // worker is one thread's scratch.
 type worker struct {
-	rows    *sift.Rows
+	scratch sift.Scratch
+	pairs   kernel.Pairs
 	classes []kernel.Page
 	marks   *tape.Marks
-	wanted  kernel.Page
+	hunts   [longestSquad]hunt
+	going   [longestSquad]*hunt
 	// depth is at least the smaller part of every witness that it found.
 	depth uint64
+	_     cpu.CacheLinePad
 }
 
 // exactRun finds values outright, a block at a time. The old splits, into two heaps from before the
@@ -51,9 +56,16 @@ type exactRun struct {
 	// byRare says to try all splits with a rare part, which give every common option. Where rare
 	// heaps are many it is quicker to search for common values as for rare ones.
 	byRare bool
-	rare   []Rare
+	// oldRare lists the rare heaps before the block.
+	oldRare []Rare
 	// tapped is the number of classes that the block's taps are sifted for.
 	tapped int
+
+	// Only the thread that finishes the heaps uses these. It has done so up to next.
+	_    cpu.CacheLinePad
+	next uint64
+	rare []Rare
+	over bool
 }
 
 // exact delivers at least one heap below end, by the exact path.
@@ -89,39 +101,18 @@ func (s *Solver) exact(ctx context.Context, end uint64, sink func(Batch) error) 
 func (r *exactRun) run(ctx context.Context, from, end uint64) (uint64, error) {
 	r.block = 1
 	// The splits that are not old must be in memory.
-	if size := (end - from) / sift.Team * sift.Team; size > 0 && size <= r.heldDepth(from) && from >= 4*exactBlock &&
+	if size := (end - from) / sift.Team * sift.Team; size > 0 && tape.RoundUp(size, kernel.RunPairs) <= r.heldDepth(from) && from >= 4*exactBlock &&
 		(len(r.rare)*len(r.splits) >= 1024 || r.opt.Block > 0) {
 		r.block, end = size, from+size
 	}
 	r.makeRoom()
 
-	for r.start = from; r.start < end; r.start += r.block {
-		if err := r.tryBlock(); err != nil {
-			return r.start, err
-		}
-		for n := r.start; n < r.start+r.block; n++ {
-			v, err := r.finish(ctx, &r.heaps[n-r.start])
-			switch {
-			case errors.Is(err, errUndelivered):
-				return n, nil
-			case err != nil:
-				return n, err
-			case v > r.opt.ValueLimit:
-				return n, ErrValueLimit
-			}
-			r.tape.Set(n, uint16(v))
-			if len(r.splits) > 0 && n > 0 && !r.st.Mask.Common(uint16(v), n) {
-				r.rare = append(r.rare, Rare{Heap: n, Value: uint16(v)})
-				if r.tape.Start(n+1) > 0 {
-					return n + 1, nil // the window must grow first
-				}
-			}
-			if v == r.limit {
-				return n + 1, nil
-			}
+	for r.next = from; r.next < end && !r.over; {
+		if err := r.runBlock(ctx); err != nil {
+			return r.next, err
 		}
 	}
-	return end, nil
+	return r.next, nil
 }
 
 func (r *exactRun) makeRoom() {
@@ -136,27 +127,71 @@ func (r *exactRun) makeRoom() {
 	}
 }
 
-// tryBlock tries the old splits of every heap of the block, on all threads.
-func (r *exactRun) tryBlock() error {
+// runBlock tries the old splits of the next block on all threads, while this one also finishes its heaps in order.
+func (r *exactRun) runBlock(ctx context.Context) (err error) {
+	r.start, r.oldRare = r.next, r.rare
 	r.follow()
 	if r.block == 1 {
 		r.tryTeam(&r.workers[0], 0, 1)
-		return nil
+		return r.advance(ctx)
 	}
-	var group errgroup.Group
+	var helpers errgroup.Group
 	var taken atomic.Uint64
-	for i := range r.workers {
-		group.Go(guarded(func() {
-			for first := taken.Load(); first < r.block; first = taken.Load() {
-				// Large teams share what they read, and small ones let the threads end together.
-				size := min(tape.RoundUp((r.block-first)/uint64(2*len(r.workers))+1, sift.Team), longestTeam, r.block-first)
-				if taken.CompareAndSwap(first, first+size) {
-					r.tryTeam(&r.workers[i], int(first), int(size))
-				}
+	tried := make([]atomic.Bool, r.block/sift.Team)
+	take := func(w *worker) bool {
+		first := taken.Load()
+		// Large teams share what they read, and small ones let the threads end together.
+		size := min(tape.RoundUp((r.block-first)/uint64(2*len(r.workers))+1, sift.Team), longestTeam, r.block-first)
+		if size > 0 && taken.CompareAndSwap(first, first+size) {
+			r.tryTeam(w, int(first), int(size))
+			for team := first / sift.Team; team < (first+size)/sift.Team; team++ {
+				tried[team].Store(true)
+			}
+		}
+		return size > 0
+	}
+	for i := 1; i < len(r.workers); i++ {
+		helpers.Go(guarded(func() {
+			for going := true; going; {
+				going = take(&r.workers[i])
 			}
 		}))
 	}
-	return group.Wait()
+	defer func() {
+		taken.Store(r.block)
+		err = cmp.Or(helpers.Wait(), err)
+	}()
+	for err == nil && !r.over && r.next < r.start+r.block {
+		if tried[(r.next-r.start)/sift.Team].Load() {
+			err = r.advance(ctx)
+		} else if !take(&r.workers[0]) {
+			err = helpers.Wait()
+		}
+	}
+	return err
+}
+
+// advance finishes the next heap, and notes whether the run is over.
+func (r *exactRun) advance(ctx context.Context) error {
+	n := r.next
+	v, err := r.finish(ctx, n)
+	switch {
+	case errors.Is(err, errUndelivered):
+		r.over = true
+		return nil
+	case err != nil:
+		return err
+	case v > r.opt.ValueLimit:
+		return ErrValueLimit
+	}
+	r.tape.Set(n, uint16(v))
+	r.next, r.over = n+1, v == r.limit
+	if len(r.splits) > 0 && n > 0 && !r.st.Mask.Common(uint16(v), n) {
+		r.rare = append(r.rare, Rare{Heap: n, Value: uint16(v)})
+		// The window may have to grow first.
+		r.over = r.over || r.tape.Start(n+1) > 0
+	}
+	return nil
 }
 
 // guarded turns a panic on a worker's goroutine, which nobody else could catch, into an error.
@@ -176,25 +211,23 @@ func guarded(work func()) func() error {
 var errUndelivered = errors.New("heaps before the suspect are not delivered")
 
 // finish tries the moves that are not old on a heap's least open value, until one stays open. That is G(n).
-func (r *exactRun) finish(ctx context.Context, h *heapInHand) (int, error) {
-	w := &r.workers[0]
-	for ; h.least < r.limit; r.findLeast(w, h) {
+func (r *exactRun) finish(ctx context.Context, n uint64) (int, error) {
+	w, h := &r.workers[0], &r.heaps[n-r.start]
+	for ; h.least < r.limit; r.findLeast(w, r.heaps[n-r.start:][:1]) {
 		v := uint16(h.least)
-		part, outcome := r.searchNew(h.n, v)
+		part, outcome := r.searchNew(n, v)
 		if outcome != tape.Found && h.unsearched > 0 {
-			if h.n > r.st.Heaps {
+			if n > r.st.Heaps {
 				return 0, errUndelivered
 			}
 			var err error
-			if part, outcome, err = r.searchHistory(ctx, Suspect{Heap: h.n, Value: v, Searched: h.unsearched - 1}); err != nil {
+			if part, outcome, err = r.searchHistory(ctx, Suspect{Heap: n, Value: v, Searched: h.unsearched - 1}); err != nil {
 				return 0, err
 			}
 		}
-		if outcome != tape.Found {
+		if !w.note(h, h.least, part, outcome) {
 			break
 		}
-		h.open.Clear(uint(v))
-		w.depth = max(w.depth, part)
 	}
 	return h.least, nil
 }

@@ -14,9 +14,8 @@ type heapInHand struct {
 	n uint64
 	// open holds the values that no move tried so far gives. Only those below the run's limit count.
 	open *bitset.BitSet
-	// No old split gives an open common value below tapped, or any open value with a part below unmarked.
-	tapped   int
-	unmarked uint64
+	// No tap of the block gives an open common value below tapped.
+	tapped int
 	// least is the least open value. No old split gives it; or, unless unsearched is 0, none with a part below that.
 	least      int
 	unsearched uint64

@@ -6,13 +6,12 @@ import (
 	"sort"
 
 	"nimseq/engine/internal/kernel"
-	"nimseq/engine/internal/sift"
 	"nimseq/engine/internal/tape"
 )
 
 // rareBelow counts the rare heaps below this one.
 func (r *exactRun) rareBelow(heap uint64) int {
-	return sort.Search(len(r.rare), func(i int) bool { return r.rare[i].Heap >= heap })
+	return sort.Search(len(r.oldRare), func(i int) bool { return r.oldRare[i].Heap >= heap })
 }
 
 // followTaps decides for how many classes the block's taps are sifted, and readies them.
@@ -34,16 +33,16 @@ func (r *exactRun) followTaps() {
 	classes := min(tape.RoundUp((top+1)*step, int(r.st.Mask.Pivot())), r.limit/2, kernel.PageKeys)
 	if classes >= int(r.st.Mask.Pivot()) {
 		r.tapped = classes
-		r.taps.Follow(&r.tape, r.st.Mask, r.splits, r.rare[r.rareBelow(r.block):], r.start)
+		r.taps.Follow(&r.tape, r.st.Mask, r.splits, r.oldRare[r.rareBelow(r.block):], r.start)
 	}
 }
 
 // siftTaps closes the common values that the taps give to a team of heaps.
 func (r *exactRun) siftTaps(w *worker, first int, heaps []heapInHand) {
-	if w.rows == nil {
-		w.rows, w.classes = new(sift.Rows), make([]kernel.Page, longestTeam)
+	if w.classes == nil {
+		w.classes = make([]kernel.Page, longestTeam)
 	}
-	r.taps.Sift(r.kernels, w.rows, first, w.classes[:len(heaps)], r.tapped)
+	r.taps.Sift(r.kernels, &w.scratch, first, w.classes[:len(heaps)], r.tapped)
 	for i := range heaps {
 		h := &heaps[i]
 		h.tapped = 2 * r.tapped
@@ -61,11 +60,18 @@ func (r *exactRun) siftTaps(w *worker, first int, heaps []heapInHand) {
 // candidate returns the least open common value, which no old split gives, or else the limit.
 func (r *exactRun) candidate(w *worker, h *heapInHand) int {
 	common := r.common.byParity[h.n&1]
-	if v := h.nextAmong(common, r.limit); v < h.tapped || v == r.limit {
-		return v
+	for {
+		switch v := h.nextAmong(common, r.limit); {
+		case v == r.limit:
+			return v
+		case v >= h.tapped:
+			r.markRareParts(w, h)
+			return h.nextAmong(common, r.limit)
+		case !r.searchOld(w, h, v, r.block-1):
+			// The taps leave out the parts that are shorter than the block.
+			return v
+		}
 	}
-	r.markRareParts(w, h)
-	return h.nextAmong(common, r.limit)
 }
 
 // markRareParts tries every split into a rare heap and an old one.
@@ -77,10 +83,10 @@ func (r *exactRun) markRareParts(w *worker, h *heapInHand) {
 		rest := h.n - min(h.n, m.Removed)
 		first, end := r.rareBelow(rest+1-min(rest+1, r.start)), r.rareBelow(min(rest, r.start))
 		if m.Unequal && rest%2 == 0 {
-			r.tape.Mark(w.marks, rest, r.rare[first:max(first, min(end, r.rareBelow(rest/2)))])
+			r.tape.Mark(w.marks, rest, r.oldRare[first:max(first, min(end, r.rareBelow(rest/2)))])
 			first = max(first, r.rareBelow(rest/2+1))
 		}
-		r.tape.Mark(w.marks, rest, r.rare[min(first, end):end])
+		r.tape.Mark(w.marks, rest, r.oldRare[min(first, end):end])
 	}
 	for v := 0; v < r.limit; v += 8 {
 		// The product gathers a bit from each of eight marks.

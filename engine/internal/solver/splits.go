@@ -1,9 +1,10 @@
 package solver
 
 import (
+	"slices"
+
 	"nimseq/engine/game"
 	"nimseq/engine/internal/kernel"
-	"nimseq/engine/internal/sift"
 	"nimseq/engine/internal/tape"
 )
 
@@ -21,12 +22,19 @@ func (r *exactRun) follow() {
 	if len(r.splits) == 0 {
 		return
 	}
-	depth := (r.start + r.block) / 2
+	last := r.splits[len(r.splits)-1]
+	// Every move may split off the parts up to half of what the last one leaves, short of equal parts.
+	high := min((r.start-min(r.start, last.Removed+1))/2, r.heldDepth(r.start))
 	if r.byRare {
 		// Beyond this a heap seldom lacks more than one rare value, which a search finds as quickly.
-		depth = min(depth, 256*uint64(r.limit))
+		high = min(high, 256*uint64(r.limit))
 	}
-	r.pairs.Follow(&r.tape, r.start, min(max(depth, r.block), r.heldDepth(r.start)), r.splits[len(r.splits)-1].Removed)
+	// The values vary most while rare heaps are frequent.
+	varied := uint64(0)
+	if len(r.oldRare) > 0 {
+		varied = r.oldRare[len(r.oldRare)*99/100].Heap
+	}
+	r.parts.Follow(&r.tape, r.start, last.Removed, r.block, varied, high)
 	r.followTaps()
 }
 
@@ -41,8 +49,10 @@ func (r *exactRun) tryTeam(w *worker, first, count int) {
 	}
 	for i := range heaps {
 		r.markUnsplit(&heaps[i])
-		r.markSmallParts(w, &heaps[i])
-		r.findLeast(w, &heaps[i])
+		r.markSplits(w, &heaps[i])
+	}
+	for squad := range slices.Chunk(heaps, longestSquad) {
+		r.findLeast(w, squad)
 	}
 }
 
@@ -57,90 +67,51 @@ func (r *exactRun) markUnsplit(h *heapInHand) {
 	}
 }
 
-// markSmallParts tries the first old splits on every value, while many of them give something new.
-func (r *exactRun) markSmallParts(w *worker, h *heapInHand) {
-	if len(r.splits) == 0 {
+// markedRuns is the number of runs of parts in which many splits give something new.
+func (r *exactRun) markedRuns() int {
+	splits := min(r.limit, kernel.PageKeys)
+	if r.byRare {
+		splits = splits * 3 / 4
+	}
+	return min(splits/kernel.RunPairs/len(r.splits)+1, r.parts.Runs())
+}
+
+// markSplits tries those runs on every value.
+func (r *exactRun) markSplits(w *worker, h *heapInHand) {
+	if r.parts.Runs() == 0 {
 		return
 	}
+	runs := r.markedRuns()
+	for _, m := range r.splits {
+		r.parts.Name(&w.pairs, h.n-m.Removed, 0, runs)
+		for page := 0; page*kernel.PageKeys < r.limit; page++ {
+			r.kernels.Mark(h.page(page), page, &w.pairs)
+		}
+	}
+	w.depth = max(w.depth, r.parts.Depth(runs))
+}
+
+// searchOld closes value v if an old split with a part up to `last` gives it. Those are all in memory.
+func (r *exactRun) searchOld(w *worker, h *heapInHand, v int, last uint64) bool {
 	// A split is old if its smaller part is more than n - start.
-	first, count := h.n-r.start+1, min(r.limit, kernel.PageKeys)/len(r.splits)
-	if r.byRare {
-		count /= 4
-	}
-	last := first + uint64(tape.RoundUp(count+1, kernel.SiftStep)) - 1
-	if r.tapped > 0 {
-		// The taps leave out the parts that are shorter than the block.
-		last = max(last, r.block)
-	}
-	last = min(last, r.pairs.Depth)
-	for page := 0; page*kernel.PageKeys < r.limit; page++ {
-		for _, m := range r.splits {
-			if to := min(last, tape.LastPart(m, h.n)); first <= to {
-				small, large := r.pairs.Pairs(h.n-m.Removed, first, to)
-				r.kernels.Mark(h.page(page), page, small, large)
-			}
-		}
-	}
-	h.unmarked, w.depth = max(first, last+1), max(w.depth, last)
+	part, outcome := r.tape.Search(r.kernels, r.splits, h.n, r.start, h.n-r.start+1, last, uint16(v))
+	return w.note(h, v, part, outcome)
 }
 
-// findLeast tries old splits until it knows h.least.
-func (r *exactRun) findLeast(w *worker, h *heapInHand) {
-	candidate := r.limit
-	if r.byRare {
-		candidate = r.candidate(w, h)
+// searchDeep closes h.least if a split beyond the sift gives it.
+func (r *exactRun) searchDeep(w *worker, h *heapInHand) bool {
+	part, outcome := r.tape.Search(r.kernels, r.splits, h.n, r.start, r.parts.High+1, h.n, uint16(h.least))
+	if outcome == tape.Unknown {
+		h.unsearched = part
 	}
-	for h.unsearched = 0; ; {
-		if h.least = h.next(0, candidate); h.least == candidate || len(r.splits) == 0 {
-			return
-		}
-		// Values above G(n) would keep their rows in the sift to the last split. With no candidate to bound
-		// them, it takes one row at a time, unless a page costs no more.
-		batch := kernel.PageKeys
-		if !r.byRare && r.kernels.ScanWidth() > 4 {
-			batch = kernel.RowKeys
-		}
-		end := min(tape.RoundUp(h.least+1, batch), candidate)
-		deeper := r.siftSplits(w, h, end)
-		for h.least = h.next(h.least, end); h.least < end; h.least = h.next(h.least, end) {
-			part, outcome := r.tape.Search(r.kernels, r.splits, h.n, r.start, deeper, h.n, uint16(h.least))
-			if outcome == tape.Unknown {
-				h.unsearched = part
-			}
-			if outcome != tape.Found {
-				return
-			}
-			h.open.Clear(uint(h.least))
-			w.depth = max(w.depth, part)
-		}
-	}
+	return w.note(h, h.least, part, outcome)
 }
 
-// siftSplits tries old splits on the open values below end, which lie in the page of h.least, until
-// none is left. It returns the first part that it did not try.
-func (r *exactRun) siftSplits(w *worker, h *heapInHand, end int) uint64 {
-	page := h.least / kernel.PageKeys
-	open, own := h.page(page), end-page*kernel.PageKeys
-	for i := range open {
-		w.wanted[i] = open[i] & below(i, own)
+// note closes a value if a search has found a witness.
+func (w *worker) note(h *heapInHand, v int, part uint64, outcome tape.Outcome) bool {
+	if outcome == tape.Found {
+		h.open.Clear(uint(v))
+		w.depth = max(w.depth, part)
 	}
-	from, depth, left := h.unmarked, min(r.pairs.Depth, h.n/2), w.wanted.Count()
-	for left > 0 && from <= depth {
-		// A sift sees what it has found only at its end, so the first ones are short.
-		last := min(from+min(tape.RoundUp(from/2+1, kernel.SiftStep), sift.Stretch)-1, depth)
-		before := left
-		for _, m := range r.splits {
-			if to := min(last, tape.LastPart(m, h.n)); from <= to {
-				small, large := r.pairs.Pairs(h.n-m.Removed, from, to)
-				left = r.kernels.Sift(&w.wanted, page, small, large)
-			}
-		}
-		if from = last + 1; left < before {
-			w.depth = max(w.depth, last)
-		}
-	}
-	for i := range open {
-		open[i] &= w.wanted[i] | ^below(i, own)
-	}
-	return from
+	return outcome == tape.Found
 }

@@ -1,30 +1,38 @@
 package main
 
 import (
+	"fmt"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
 const (
-	// siftStep pairs make a turn, and a call takes at most siftTurns.
-	siftStep, siftTurns = 128, 32
-	pageBytes           = 256
+	// A call takes at most mostRuns runs of pairs.
+	runPairs, mostRuns = 128, 32
+	pageBytes          = 256
+	// The frame of sift holds a word for each 64 pairs, with 0 for a hit; then where those pairs
+	// start; then the keys hit.
+	hitStarts = 2 * mostRuns * 8
+	hitKeys   = hitStarts + 2*mostRuns*4
+	// passRows rows of a page fit the registers.
+	passRows = 5
 )
 
 // pairs holds the parameters that sift and mark share.
 type pairs struct {
-	open, aBytes, aBits, bBytes, bBits, count, own reg.GPVirtual
+	open, aBytes, aBits, bBytes, bBits, runs, count, own reg.GPVirtual
 }
 
 // pairsFunction opens a function with a frame, and returns the frame's first cache line.
 func pairsFunction(name string, frame int) (pairs, reg.GPVirtual) {
-	p := avx2.function(name, "open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, count int, own uint64", "int")
+	p := avx2.function(name, "open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, runs *int32, count int, own uint64", "int")
 	Attributes(0)
 	local := GP64()
 	LEAQ(AllocLocal(frame+64).Offset(63), local)
 	ANDQ(I8(-64), local)
-	return pairs{p[0], p[1], p[2], p[3], p[4], p[5], p[6]}, local
+	return pairs{p[0], p[1], p[2], p[3], p[4], p[5], p[6], p[7]}, local
 }
 
 // xorOf loads the xor of two arrays.
@@ -45,180 +53,258 @@ func keysLeft(open reg.Register) {
 	result(total)
 }
 
+// usedRows returns a bit for each row of a page that is not empty, at every other place.
+func usedRows(open reg.Register) reg.GPVirtual {
+	none := avx2.zeros(1)[0]
+	var empty []reg.VecVirtual
+	for i := range pageBytes / 32 {
+		empty = append(empty, YMM())
+		VPCMPEQQ(at(open, 32*i), none, empty[i])
+	}
+	// Packing leaves 16 bits for each row, with the even rows in the low half.
+	for ; len(empty) > 1; empty = empty[:len(empty)/2] {
+		for i := range len(empty) / 2 {
+			VPACKSSWB(empty[2*i+1], empty[2*i], empty[i])
+		}
+	}
+	x, later, rows := empty[0], XMM(), GP64()
+	VPCMPEQW(splat(0xff), x, x)
+	VEXTRACTI128(U8(1), x, none.AsX())
+	VPUNPCKHWD(none.AsX(), x.AsX(), later)
+	VPUNPCKLWD(none.AsX(), x.AsX(), x.AsX())
+	VINSERTI128(U8(1), later, x, x)
+	VPMOVMSKB(x, rows.As32())
+	NOTL(rows.As32())
+	ANDL(U32(0x55555555), rows.As32())
+	return rows
+}
+
 // sift looks 32 pairs up at once in each row of the page that is not empty: a row is the 16 bytes that
-// one shuffle reaches. It notes the hits as bits, and clears their keys only at the end, so that
-// no branch of the main loop depends on them.
+// one shuffle reaches. It notes the hits as bits, and clears their keys only at the end of a pass, so that
+// no branch of the main loop depends on them. The page is below 16.
 func sift() {
-	// The frame holds a word of hits for each 64 pairs, then each row's table and number.
-	const tables = 2 * siftTurns * 8
-	p, frame := pairsFunction("sift", tables+17*64)
-	end, one := GP64(), GP64()
-	LEAQ(at(frame, tables), end)
-	number, sixteen := avx2.zeros(1)[0], avx2.load(splat(16))
-	for row := range 16 {
-		table, used := YMM(), GP64()
-		VBROADCASTI128(at(p.open, 16*row), table)
-		VMOVDQU(table, at(end, 0))
-		VMOVDQU(number, at(end, 32))
-		VPADDB(sixteen, number, number)
-		LEAQ(at(end, 64), one)
-		MOVQ(at(p.open, 16*row), used)
-		ORQ(at(p.open, 16*row+8), used)
-		CMOVQNE(one, end)
-	}
-	// hitWords has a bit for each word of hits that is not 0.
-	hitWords := zero()
-	LEAQ(at(frame, tables), one)
-	CMPQ(one, end)
-	JEQ(LabelRef("done"))
+	p, frame := pairsFunction("sift", hitKeys+2*runPairs*mostRuns+8)
+	rows := usedRows(p.open)
+	JZ(LabelRef("done"))
+	// The shuffle reads one bit of the page, so some keys of other pages pass for hits until they are cleared.
+	bitOf, bias, none := avx2.load(oneHot(0)), avx2.load(splat(0x70)), avx2.zeros(1)[0]
+	TESTQ(U32(8), p.own)
+	JZ(LabelRef("pass"))
+	VMOVDQU(oneHot(8), bitOf)
 
-	own, bias, bitOf := avx2.broadcast(VPBROADCASTB, p.own), avx2.load(splat(0x70)), avx2.load(oneHot(0))
-	i := p.count
-	Label("turn")
-	SUBQ(U32(siftStep), i)
-	var place [siftStep / 32]reg.VecVirtual
-	for j := range place {
-		place[j] = xorOf(p.aBytes, p.bBytes, i, 32*j)
-	}
-	found, row := make([]reg.VecVirtual, len(place)), GP64()
-	lookUp := func(first bool) {
-		table, number := avx2.load(at(row, 0)), avx2.load(at(row, 32))
-		for j := range place {
-			// A byte of another row saturates to 0x80 or more, for which the shuffle gives 0.
-			x := YMM()
-			VPXOR(number, place[j], x)
-			VPADDUSB(bias, x, x)
-			VPSHUFB(x, table, x)
-			if first {
-				found[j] = x
-			} else {
-				VPOR(x, found[j], found[j])
+	Label("pass")
+	// hitWords has a bit for each word that holds a hit, and slot counts the words. The last run goes first.
+	hitWords, slot := zero(), GP64()
+	Load(Param("count"), slot)
+	ADDQ(slot, slot)
+	Load(Param("runs"), p.runs)
+	var tables, numbers []reg.VecVirtual
+	for len(tables) < passRows {
+		row, allNumbers := GP64(), GP64()
+		tables, numbers = append(tables, YMM()), append(numbers, YMM())
+		TZCNTQ(rows, row)
+		VBROADCASTI128(indexed(p.open, row, 8, 0), tables[len(tables)-1])
+		LEAQ(table("rowNumbers", pageBytes, func(i int) int { return i &^ 15 }), allNumbers)
+		VBROADCASTI128(indexed(allNumbers, row, 8, 0), numbers[len(tables)-1])
+		BLSRQ(rows, rows)
+		loop, more := fmt.Sprint("rows", len(tables)), fmt.Sprint("beyond", len(tables))
+		if len(tables) < passRows {
+			JNZ(LabelRef(more))
+		}
+		Label(loop)
+		i := GP64()
+		MOVLQSX(indexed(p.runs, slot, 2, -4), i)
+		for word := 1; word >= 0; word-- {
+			var missed [2]reg.GPVirtual
+			for half := range missed {
+				x := lookUp(xorOf(p.aBytes, p.bBytes, i, 64*word+32*half), bias, tables, numbers)
+				bit := xorOf(p.aBits, p.bBits, i, 64*word+32*half)
+				VPSHUFB(bit, bitOf, bit)
+				VPAND(bit, x, x)
+				VPCMPEQB(none, x, x)
+				missed[half] = GP64()
+				VPMOVMSKB(x, missed[half].As32())
 			}
+			SHLQ(U8(32), missed[1])
+			ORQ(missed[1], missed[0])
+			MOVQ(missed[0], indexed(frame, slot, 8, 8*word-16))
+			CMPQ(missed[0], I8(-1))
+			ADCQ(hitWords, hitWords)
 		}
-		advance(row, 64)
-		CMPQ(row, end)
-	}
-	LEAQ(at(frame, tables), row)
-	lookUp(true)
-	JEQ(LabelRef("bits"))
-	Label("row")
-	lookUp(false)
-	JNE(LabelRef("row"))
-
-	Label("bits")
-	slot, none := clone(i), avx2.zeros(1)[0]
-	SHRQ(U8(3), slot)
-	for j := len(found) - 2; j >= 0; j -= 2 {
-		var missed [2]reg.GPVirtual
-		for half := range missed {
-			// Some keys of other pages pass for hits here, and are told apart below.
-			x := xorOf(p.aBits, p.bBits, i, 32*(j+half))
-			VPXOR(own, x, x)
-			VPSHUFB(x, bitOf, x)
-			VPAND(found[j+half], x, x)
-			VPCMPEQB(none, x, x)
-			missed[half] = GP64()
-			VPMOVMSKB(x, missed[half].As32())
+		MOVL(i.As32(), indexed(frame, slot, 4, hitStarts-8))
+		ADDL(U8(64), i.As32())
+		MOVL(i.As32(), indexed(frame, slot, 4, hitStarts-4))
+		SUBQ(U8(2), slot)
+		JNZ(LabelRef(loop))
+		if len(tables) < passRows {
+			JMP(LabelRef("hits"))
+			Label(more)
 		}
-		SHLQ(U8(32), missed[1])
-		ORQ(missed[1], missed[0])
-		MOVQ(missed[0], indexed(frame, slot, 1, 4*j))
-		CMPQ(missed[0], I8(-1))
-		ADCQ(hitWords, hitWords)
 	}
-	TESTQ(i, i)
-	JNZ(LabelRef("turn"))
 
-	clearHits(p, frame, hitWords)
+	Label("hits")
+	TESTQ(hitWords, hitWords)
+	JZ(LabelRef("cleared"))
+	clearKeys(p, frame, listHits(p, frame, hitWords))
+	Label("cleared")
+	TESTQ(rows, rows)
+	JNZ(LabelRef("pass"))
 	Label("done")
 	keysLeft(p.open)
 }
 
-// clearHits takes one hit from each word in a round, which is one mispredicted branch for them all.
-// The words hold 0 for a hit.
-func clearHits(p pairs, words, hitWords reg.GPVirtual) {
-	bitOf := GP64()
-	LEAQ(table("clearBit", 256, func(i int) int { return ^(1 << i) }), bitOf)
+// lookUp returns the byte of the page at each place, if that is in one of these rows, and else 0.
+func lookUp(places, bias reg.VecVirtual, tables, numbers []reg.VecVirtual) (found reg.VecVirtual) {
+	for row := range tables {
+		// A place in another row saturates to 0x80 or more, for which the shuffle gives 0.
+		x := YMM()
+		VPXOR(numbers[row], places, x)
+		VPADDUSB(bias, x, x)
+		VPSHUFB(x, tables[row], x)
+		if row > 0 {
+			VPOR(found, x, x)
+		}
+		found = x
+	}
+	return found
+}
+
+// listHits takes one hit from each word in a round, which is one mispredicted branch for them all.
+// It returns the end of the list.
+func listHits(p pairs, frame, hitWords reg.GPVirtual) reg.GPVirtual {
+	end := GP64()
+	LEAQ(at(frame, hitKeys), end)
 	Label("round")
-	TESTQ(hitWords, hitWords)
-	JZ(LabelRef("done"))
 	rest := clone(hitWords)
 	Label("hit")
 	w, hits, i := GP64(), GP64(), GP64()
 	TZCNTQ(rest, w)
-	MOVQ(indexed(words, w, 8, 0), hits)
-	NOTQ(hits)
-	TZCNTQ(hits, i)
-	BLSRQ(hits, hits)
-	NOTQ(hits)
-	MOVQ(hits, indexed(words, w, 8, 0))
+	MOVQ(indexed(frame, w, 8, 0), hits)
+	LEAQ(at(hits, 1), i)
+	ORQ(i, hits)
+	TZCNTQ(i, i)
+	MOVQ(hits, indexed(frame, w, 8, 0))
+	INCQ(hits)
 	MOVQ(hitWords, hits)
 	BTRQ(w, hits)
 	CMOVQEQ(hits, hitWords)
-	SHLQ(U8(6), w)
-	ADDQ(w, i)
-	place, bit := w, hits
-	MOVBLZX(indexed(p.aBytes, i, 1, 0), place.As32())
-	XORB(indexed(p.bBytes, i, 1, 0), place.As8())
-	MOVBLZX(indexed(p.aBits, i, 1, 0), bit.As32())
-	XORB(indexed(p.bBits, i, 1, 0), bit.As8())
-	XORL(p.own.As32(), bit.As32())
-	MOVBLZX(indexed(bitOf, bit, 1, 0), bit.As32())
-	ANDB(bit.As8(), indexed(p.open, place, 1, 0))
+	ADDL(indexed(frame, w, 4, hitStarts), i.As32())
+	for j, planes := range [][2]reg.GPVirtual{{p.aBytes, p.bBytes}, {p.aBits, p.bBits}} {
+		MOVBLZX(indexed(planes[0], i, 1, 0), w.As32())
+		XORB(indexed(planes[1], i, 1, 0), w.As8())
+		MOVB(w.As8(), at(end, j))
+	}
+	advance(end, 2)
 	BLSRQ(rest, rest)
 	JNZ(LabelRef("hit"))
-	JMP(LabelRef("round"))
+	TESTQ(hitWords, hitWords)
+	JNZ(LabelRef("round"))
+	return end
 }
 
-// mark stores a byte at 256*bit + byte for each pair, with bit 8 for other pages, and then gathers those.
-func mark() {
-	const places = 9 * pageBytes
-	p, marks := pairsFunction("mark", places+2*siftStep*siftTurns)
-	none := avx2.zeros(1)[0]
-	for offset := 0; offset < 8*pageBytes; offset += 32 {
-		VMOVDQU(none, at(marks, offset))
+// clearKeys clears the listed keys from the page. On many virtual machines a load may not pass an
+// earlier store whose address is unknown. Hence the list, and hence it is read two keys at a time.
+func clearKeys(p pairs, frame, end reg.GPVirtual) {
+	// Loading these again frees their registers meanwhile.
+	Load(Param("own"), p.own)
+	MOVQ(I32(-1), at(end, 0)) // keys of no page below 16
+	allBut := GP64()
+	LEAQ(table("allBut", 512, func(i int) int { return ^(1 << uint(i-256)) }).Offset(256), allBut)
+	SUBQ(p.own, allBut)
+	next := GP64()
+	LEAQ(at(frame, hitKeys), next)
+	Label("keys")
+	var place [2]reg.GPVirtual
+	var bit [len(place)]reg.GPVirtual
+	for j := range place {
+		place[j], bit[j] = GP64(), GP64()
+		MOVBLZX(at(next, 2*j+1), bit[j].As32())
+		MOVBLZX(indexed(allBut, bit[j], 1, 0), bit[j].As32())
+		MOVBLZX(at(next, 2*j), place[j].As32())
 	}
-	own, eight, i := avx2.broadcast(VPBROADCASTB, p.own), avx2.load(splat(8)), zero()
-	Label("place")
-	place, bit, x := xorOf(p.aBytes, p.bBytes, i, 0), xorOf(p.aBits, p.bBits, i, 0), YMM()
-	VPXOR(own, bit, bit)
-	VPMINUB(eight, bit, bit)
-	VPUNPCKLBW(bit, place, x)
-	VMOVDQU(x, indexed(marks, i, 2, places))
-	VPUNPCKHBW(bit, place, x)
-	VMOVDQU(x, indexed(marks, i, 2, places+32))
-	advance(i, 32)
-	CMPQ(i, p.count)
-	JNE(LabelRef("place"))
+	for j := range place {
+		ANDB(bit[j].As8(), indexed(p.open, place[j], 1, 0))
+	}
+	advance(next, 2*len(place))
+	CMPQ(next, end)
+	JCS(LabelRef("keys"))
+}
 
-	// Loads go before stores, since on many virtual machines a load may not pass an earlier store.
+// mark stores a doubleword for each pair, at its key or else just past the page, and then gathers those
+// of the rows in use. Narrower stores are slower on some processors.
+func mark() {
+	const rowMarks, keys = 4 * 128, 4*8*pageBytes + 64
+	p, marks := pairsFunction("mark", keys+2*runPairs*mostRuns)
+	rows := usedRows(p.open)
+	JZ(LabelRef("done"))
+	none := avx2.zeros(1)[0]
+	eachRow := func(label string, body func(row, marks reg.GPVirtual)) {
+		rest, row, own := clone(rows), GP64(), GP64()
+		Label(label)
+		TZCNTQ(rest, row)
+		IMUL3Q(U32(rowMarks/2), row, own)
+		ADDQ(marks, own)
+		body(row, own)
+		BLSRQ(rest, rest)
+		JNZ(LabelRef(label))
+	}
+	eachRow("clear", func(_, marks reg.GPVirtual) {
+		for offset := 0; offset < rowMarks; offset += 32 {
+			VMOVDQU(none, at(marks, offset))
+		}
+	})
+
+	own, i := avx2.broadcast(VPBROADCASTB, p.own), zero()
+	weights := avx2.load(constant("keyWeights", func(i int) int { return 1 + i%2*7 }))
+	eight := avx2.load(splat(8))
+	repeat("run", p.count, func() {
+		run := GP64()
+		MOVLQSX(at(p.runs, 0), run)
+		for j := 0; j < runPairs; j += 32 {
+			place, bit, x := xorOf(p.aBytes, p.bBytes, run, j), xorOf(p.aBits, p.bBits, run, j), YMM()
+			// A key of another page becomes place 255 and bit 8.
+			VPXOR(own, bit, bit)
+			VPMINUB(eight, bit, bit)
+			VPCMPEQB(eight, bit, x)
+			VPOR(x, place, place)
+			for half, unpack := range []func(...Op){VPUNPCKLBW, VPUNPCKHBW} {
+				unpack(place, bit, x)
+				VPMADDUBSW(weights, x, x)
+				VMOVDQU(x, indexed(marks, i, 2, keys+2*j+32*half))
+			}
+		}
+		advance(p.runs, 4)
+		advance(i, runPairs)
+	})
+
+	// Loads go before stores, as in clearKeys.
 	Label("store")
 	var loaded [8]reg.GPVirtual
 	for j := range loaded {
 		loaded[j] = GP64()
-		MOVWLZX(indexed(marks, i, 2, places-2-2*j), loaded[j].As32())
+		MOVWLZX(indexed(marks, i, 2, keys-2-2*j), loaded[j].As32())
 	}
-	for _, offset := range loaded {
-		MOVB(U8(0xff), indexed(marks, offset, 1, 0))
+	for _, key := range loaded {
+		MOVL(I32(-1), indexed(marks, key, 4, 0))
 	}
 	SUBQ(U8(len(loaded)), i)
 	JNZ(LabelRef("store"))
 
-	open := make([]reg.VecVirtual, pageBytes/32)
-	for j := range open {
-		open[j] = avx2.load(at(p.open, 32*j))
-	}
-	one := avx2.load(splat(1))
-	for bit := range 8 {
-		for j := range open {
-			VPAND(at(marks, pageBytes*bit+32*j), one, x)
-			VPANDN(open[j], x, open[j])
+	// Packing works in each half of a vector, which this undoes.
+	order := avx2.load(constant("packOrder", func(i int) int { return []int{0, 4, 1, 5, 2, 6, 3, 7}[i/4%8] * max(0, 1-i%4) }))
+	eachRow("gather", func(row, marks reg.GPVirtual) {
+		for j := range 4 {
+			x, y, given := avx2.load(at(marks, 128*j)), avx2.load(at(marks, 128*j+64)), GP32()
+			VPACKSSDW(at(marks, 128*j+32), x, x)
+			VPACKSSDW(at(marks, 128*j+96), y, y)
+			VPACKSSWB(y, x, x)
+			VPERMD(x, order, x)
+			VPMOVMSKB(x, given)
+			NOTL(given)
+			ANDL(given, indexed(p.open, row, 8, 4*j))
 		}
-		VPADDB(one, one, one)
-	}
-	for j := range open {
-		VMOVDQU(open[j], at(p.open, 32*j))
-	}
+	})
+	Label("done")
 	keysLeft(p.open)
 }
 
