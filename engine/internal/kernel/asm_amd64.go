@@ -35,7 +35,7 @@ func matchAVX2(a *byte, gaps *byte, b *byte, words int, class uint64) uint64
 func publishAVX2(planes *byte, stride int, count int, classes *byte)
 
 //go:noescape
-func probeAVX2(candidates *[6][32]uint16, values *uint16, taps *byte, count int)
+func transposeAVX2(rows *byte, stride int, plane *byte, offsets *int32, turns int)
 
 //go:noescape
 func farSetsAVX2(sets *[64]uint32, classes *byte, taps *byte, count int)
@@ -80,7 +80,7 @@ func matchAVX512(a *byte, gaps *byte, b *byte, words int, class uint64) uint64
 func publishAVX512(planes *byte, stride int, count int, classes *byte)
 
 //go:noescape
-func probeAVX512(candidates *[6][32]uint16, values *uint16, taps *byte, count int)
+func transposeAVX512(rows *byte, stride int, plane *byte, offsets *int32, turns int)
 
 //go:noescape
 func farSetsAVX512(sets *[64]uint32, classes *byte, taps *byte, count int)
@@ -101,10 +101,10 @@ func witnessAVX2(left *[128]byte, open *byte, groups int, bits *byte, list *int3
 func siftAVX2(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, runs *int32, count int, own uint64) int
 
 //go:noescape
-func markAVX2(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, runs *int32, count int, own uint64) int
+func siftAVX512(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, runs *int32, count int, own uint64) int
 
 //go:noescape
-func transposeAVX2(rows *byte, stride int, plane *byte, offsets *int32, turns int)
+func markAVX2(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, runs *int32, count int, own uint64) int
 
 //go:noescape
 func permute8AVX2(hit *byte, stride int, classes *byte, taps *byte, count int, base uint64)

@@ -666,112 +666,187 @@ DATA splat78<>+48(SB)/8, $0x7878787878787878
 DATA splat78<>+56(SB)/8, $0x7878787878787878
 GLOBL splat78<>(SB), RODATA|NOPTR, $64
 
-// func probeAVX2(candidates *[6][32]uint16, values *uint16, taps *byte, count int)
+// func transposeAVX2(rows *byte, stride int, plane *byte, offsets *int32, turns int)
 // Requires: AVX, AVX2
-TEXT ·probeAVX2(SB), NOSPLIT, $0-32
-	MOVQ    candidates+0(FP), AX
-	MOVQ    values+8(FP), CX
-	MOVQ    taps+16(FP), DX
-	MOVQ    count+24(FP), BX
-	MOVQ    DX, SI
-	MOVQ    BX, DI
-	VMOVDQU (AX), Y0
-	VPXOR   Y1, Y1, Y1
-	VMOVDQU 64(AX), Y2
-	VPXOR   Y3, Y3, Y3
-	VMOVDQU 128(AX), Y4
-	VPXOR   Y5, Y5, Y5
-	VMOVDQU 192(AX), Y6
-	VPXOR   Y7, Y7, Y7
-	VMOVDQU 256(AX), Y8
-	VPXOR   Y9, Y9, Y9
-	VMOVDQU 320(AX), Y10
-	VPXOR   Y11, Y11, Y11
-	TESTQ   DI, DI
-	JZ      tap0_end
+TEXT ·transposeAVX2(SB), NOSPLIT, $288-40
+	MOVQ  rows+0(FP), AX
+	MOVQ  stride+8(FP), CX
+	MOVQ  plane+16(FP), DX
+	MOVQ  offsets+24(FP), BX
+	MOVQ  turns+32(FP), SI
+	LEAQ  31(SP), DI
+	ANDQ  $-32, DI
+	TESTQ SI, SI
+	JZ    turn_end
 
-tap0:
-	MOVLQSX      (SI), R8
-	VPBROADCASTD 4(SI), Y12
-	VPXOR        (CX)(R8*2), Y12, Y12
-	VPCMPEQW     Y12, Y0, Y13
-	VPOR         Y13, Y1, Y1
-	VPCMPEQW     Y12, Y2, Y13
-	VPOR         Y13, Y3, Y3
-	VPCMPEQW     Y12, Y4, Y13
-	VPOR         Y13, Y5, Y5
-	VPCMPEQW     Y12, Y6, Y13
-	VPOR         Y13, Y7, Y7
-	VPCMPEQW     Y12, Y8, Y13
-	VPOR         Y13, Y9, Y9
-	VPCMPEQW     Y12, Y10, Y12
-	VPOR         Y12, Y11, Y11
-	ADDQ         $0x00000008, SI
-	DECQ         DI
-	JNZ          tap0
+turn:
+	MOVLQSX        32(BX), R8
+	VBROADCASTI128 (DX)(R8*1), Y0
+	MOVLQSX        96(BX), R8
+	VINSERTI128    $0x01, (DX)(R8*1), Y0, Y0
+	MOVLQSX        36(BX), R8
+	VBROADCASTI128 (DX)(R8*1), Y1
+	MOVLQSX        100(BX), R8
+	VINSERTI128    $0x01, (DX)(R8*1), Y1, Y1
+	MOVLQSX        40(BX), R8
+	VBROADCASTI128 (DX)(R8*1), Y2
+	MOVLQSX        104(BX), R8
+	VINSERTI128    $0x01, (DX)(R8*1), Y2, Y2
+	MOVLQSX        44(BX), R8
+	VBROADCASTI128 (DX)(R8*1), Y3
+	MOVLQSX        108(BX), R8
+	VINSERTI128    $0x01, (DX)(R8*1), Y3, Y3
+	MOVLQSX        48(BX), R8
+	VBROADCASTI128 (DX)(R8*1), Y4
+	MOVLQSX        112(BX), R8
+	VINSERTI128    $0x01, (DX)(R8*1), Y4, Y4
+	MOVLQSX        52(BX), R8
+	VBROADCASTI128 (DX)(R8*1), Y5
+	MOVLQSX        116(BX), R8
+	VINSERTI128    $0x01, (DX)(R8*1), Y5, Y5
+	MOVLQSX        56(BX), R8
+	VBROADCASTI128 (DX)(R8*1), Y6
+	MOVLQSX        120(BX), R8
+	VINSERTI128    $0x01, (DX)(R8*1), Y6, Y6
+	MOVLQSX        60(BX), R8
+	VBROADCASTI128 (DX)(R8*1), Y7
+	MOVLQSX        124(BX), R8
+	VINSERTI128    $0x01, (DX)(R8*1), Y7, Y7
+	VPUNPCKLBW     Y4, Y0, Y8
+	VPUNPCKHBW     Y4, Y0, Y0
+	VPUNPCKLBW     Y5, Y1, Y4
+	VPUNPCKHBW     Y5, Y1, Y1
+	VPUNPCKLBW     Y6, Y2, Y5
+	VPUNPCKHBW     Y6, Y2, Y2
+	VPUNPCKLBW     Y7, Y3, Y6
+	VPUNPCKHBW     Y7, Y3, Y3
+	VPUNPCKLBW     Y5, Y8, Y7
+	VPUNPCKHBW     Y5, Y8, Y5
+	VPUNPCKLBW     Y2, Y0, Y8
+	VPUNPCKHBW     Y2, Y0, Y0
+	VPUNPCKLBW     Y6, Y4, Y2
+	VPUNPCKHBW     Y6, Y4, Y4
+	VPUNPCKLBW     Y3, Y1, Y6
+	VPUNPCKHBW     Y3, Y1, Y1
+	VPUNPCKLBW     Y2, Y7, Y3
+	VPUNPCKHBW     Y2, Y7, Y2
+	VPUNPCKLBW     Y4, Y5, Y7
+	VPUNPCKHBW     Y4, Y5, Y4
+	VPUNPCKLBW     Y6, Y8, Y5
+	VPUNPCKHBW     Y6, Y8, Y6
+	VPUNPCKLBW     Y1, Y0, Y8
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y3, (DI)
+	VMOVDQU        Y2, 32(DI)
+	VMOVDQU        Y7, 64(DI)
+	VMOVDQU        Y4, 96(DI)
+	VMOVDQU        Y5, 128(DI)
+	VMOVDQU        Y6, 160(DI)
+	VMOVDQU        Y8, 192(DI)
+	VMOVDQU        Y0, 224(DI)
+	MOVQ           AX, R8
+	MOVLQSX        (BX), R9
+	VBROADCASTI128 (DX)(R9*1), Y0
+	MOVLQSX        64(BX), R9
+	VINSERTI128    $0x01, (DX)(R9*1), Y0, Y0
+	MOVLQSX        4(BX), R9
+	VBROADCASTI128 (DX)(R9*1), Y1
+	MOVLQSX        68(BX), R9
+	VINSERTI128    $0x01, (DX)(R9*1), Y1, Y1
+	MOVLQSX        8(BX), R9
+	VBROADCASTI128 (DX)(R9*1), Y2
+	MOVLQSX        72(BX), R9
+	VINSERTI128    $0x01, (DX)(R9*1), Y2, Y2
+	MOVLQSX        12(BX), R9
+	VBROADCASTI128 (DX)(R9*1), Y3
+	MOVLQSX        76(BX), R9
+	VINSERTI128    $0x01, (DX)(R9*1), Y3, Y3
+	MOVLQSX        16(BX), R9
+	VBROADCASTI128 (DX)(R9*1), Y4
+	MOVLQSX        80(BX), R9
+	VINSERTI128    $0x01, (DX)(R9*1), Y4, Y4
+	MOVLQSX        20(BX), R9
+	VBROADCASTI128 (DX)(R9*1), Y5
+	MOVLQSX        84(BX), R9
+	VINSERTI128    $0x01, (DX)(R9*1), Y5, Y5
+	MOVLQSX        24(BX), R9
+	VBROADCASTI128 (DX)(R9*1), Y6
+	MOVLQSX        88(BX), R9
+	VINSERTI128    $0x01, (DX)(R9*1), Y6, Y6
+	MOVLQSX        28(BX), R9
+	VBROADCASTI128 (DX)(R9*1), Y7
+	MOVLQSX        92(BX), R9
+	VINSERTI128    $0x01, (DX)(R9*1), Y7, Y7
+	VPUNPCKLBW     Y4, Y0, Y8
+	VPUNPCKHBW     Y4, Y0, Y0
+	VPUNPCKLBW     Y5, Y1, Y4
+	VPUNPCKHBW     Y5, Y1, Y1
+	VPUNPCKLBW     Y6, Y2, Y5
+	VPUNPCKHBW     Y6, Y2, Y2
+	VPUNPCKLBW     Y7, Y3, Y6
+	VPUNPCKHBW     Y7, Y3, Y3
+	VPUNPCKLBW     Y5, Y8, Y7
+	VPUNPCKHBW     Y5, Y8, Y5
+	VPUNPCKLBW     Y2, Y0, Y8
+	VPUNPCKHBW     Y2, Y0, Y0
+	VPUNPCKLBW     Y6, Y4, Y2
+	VPUNPCKHBW     Y6, Y4, Y4
+	VPUNPCKLBW     Y3, Y1, Y6
+	VPUNPCKHBW     Y3, Y1, Y1
+	VPUNPCKLBW     Y2, Y7, Y3
+	VPUNPCKHBW     Y2, Y7, Y2
+	VPUNPCKLBW     Y4, Y5, Y7
+	VPUNPCKHBW     Y4, Y5, Y4
+	VPUNPCKLBW     Y6, Y8, Y5
+	VPUNPCKHBW     Y6, Y8, Y6
+	VPUNPCKLBW     Y1, Y0, Y8
+	VPUNPCKHBW     Y1, Y0, Y0
+	VPUNPCKLQDQ    (DI), Y3, Y1
+	VMOVDQU        Y1, (R8)
+	VPUNPCKHQDQ    (DI), Y3, Y1
+	VMOVDQU        Y1, (R8)(CX*1)
+	LEAQ           (R8)(CX*2), R8
+	VPUNPCKLQDQ    32(DI), Y2, Y1
+	VMOVDQU        Y1, (R8)
+	VPUNPCKHQDQ    32(DI), Y2, Y1
+	VMOVDQU        Y1, (R8)(CX*1)
+	LEAQ           (R8)(CX*2), R8
+	VPUNPCKLQDQ    64(DI), Y7, Y1
+	VMOVDQU        Y1, (R8)
+	VPUNPCKHQDQ    64(DI), Y7, Y1
+	VMOVDQU        Y1, (R8)(CX*1)
+	LEAQ           (R8)(CX*2), R8
+	VPUNPCKLQDQ    96(DI), Y4, Y1
+	VMOVDQU        Y1, (R8)
+	VPUNPCKHQDQ    96(DI), Y4, Y1
+	VMOVDQU        Y1, (R8)(CX*1)
+	LEAQ           (R8)(CX*2), R8
+	VPUNPCKLQDQ    128(DI), Y5, Y1
+	VMOVDQU        Y1, (R8)
+	VPUNPCKHQDQ    128(DI), Y5, Y1
+	VMOVDQU        Y1, (R8)(CX*1)
+	LEAQ           (R8)(CX*2), R8
+	VPUNPCKLQDQ    160(DI), Y6, Y1
+	VMOVDQU        Y1, (R8)
+	VPUNPCKHQDQ    160(DI), Y6, Y1
+	VMOVDQU        Y1, (R8)(CX*1)
+	LEAQ           (R8)(CX*2), R8
+	VPUNPCKLQDQ    192(DI), Y8, Y1
+	VMOVDQU        Y1, (R8)
+	VPUNPCKHQDQ    192(DI), Y8, Y1
+	VMOVDQU        Y1, (R8)(CX*1)
+	LEAQ           (R8)(CX*2), R8
+	VPUNPCKLQDQ    224(DI), Y0, Y1
+	VMOVDQU        Y1, (R8)
+	VPUNPCKHQDQ    224(DI), Y0, Y1
+	VMOVDQU        Y1, (R8)(CX*1)
+	LEAQ           (R8)(CX*2), R8
+	ADDQ           $0x00000020, AX
+	ADDQ           $0x00000080, BX
+	DECQ           SI
+	JNZ            turn
 
-tap0_end:
-	VPXOR   splatff<>+0(SB), Y1, Y1
-	VMOVDQU Y1, (AX)
-	VPXOR   splatff<>+0(SB), Y3, Y3
-	VMOVDQU Y3, 64(AX)
-	VPXOR   splatff<>+0(SB), Y5, Y5
-	VMOVDQU Y5, 128(AX)
-	VPXOR   splatff<>+0(SB), Y7, Y7
-	VMOVDQU Y7, 192(AX)
-	VPXOR   splatff<>+0(SB), Y9, Y9
-	VMOVDQU Y9, 256(AX)
-	VPXOR   splatff<>+0(SB), Y11, Y11
-	VMOVDQU Y11, 320(AX)
-	MOVQ    BX, BX
-	VMOVDQU 32(AX), Y0
-	VPXOR   Y1, Y1, Y1
-	VMOVDQU 96(AX), Y2
-	VPXOR   Y3, Y3, Y3
-	VMOVDQU 160(AX), Y4
-	VPXOR   Y5, Y5, Y5
-	VMOVDQU 224(AX), Y6
-	VPXOR   Y7, Y7, Y7
-	VMOVDQU 288(AX), Y8
-	VPXOR   Y9, Y9, Y9
-	VMOVDQU 352(AX), Y10
-	VPXOR   Y11, Y11, Y11
-	TESTQ   BX, BX
-	JZ      tap1_end
-
-tap1:
-	MOVLQSX      (DX), SI
-	VPBROADCASTD 4(DX), Y12
-	VPXOR        32(CX)(SI*2), Y12, Y12
-	VPCMPEQW     Y12, Y0, Y13
-	VPOR         Y13, Y1, Y1
-	VPCMPEQW     Y12, Y2, Y13
-	VPOR         Y13, Y3, Y3
-	VPCMPEQW     Y12, Y4, Y13
-	VPOR         Y13, Y5, Y5
-	VPCMPEQW     Y12, Y6, Y13
-	VPOR         Y13, Y7, Y7
-	VPCMPEQW     Y12, Y8, Y13
-	VPOR         Y13, Y9, Y9
-	VPCMPEQW     Y12, Y10, Y12
-	VPOR         Y12, Y11, Y11
-	ADDQ         $0x00000008, DX
-	DECQ         BX
-	JNZ          tap1
-
-tap1_end:
-	VPXOR   splatff<>+0(SB), Y1, Y1
-	VMOVDQU Y1, 32(AX)
-	VPXOR   splatff<>+0(SB), Y3, Y3
-	VMOVDQU Y3, 96(AX)
-	VPXOR   splatff<>+0(SB), Y5, Y5
-	VMOVDQU Y5, 160(AX)
-	VPXOR   splatff<>+0(SB), Y7, Y7
-	VMOVDQU Y7, 224(AX)
-	VPXOR   splatff<>+0(SB), Y9, Y9
-	VMOVDQU Y9, 288(AX)
-	VPXOR   splatff<>+0(SB), Y11, Y11
-	VMOVDQU Y11, 352(AX)
+turn_end:
 	VZEROUPPER
 	RET
 
@@ -1842,56 +1917,241 @@ plane_end:
 	VZEROUPPER
 	RET
 
-// func probeAVX512(candidates *[6][32]uint16, values *uint16, taps *byte, count int)
+// func transposeAVX512(rows *byte, stride int, plane *byte, offsets *int32, turns int)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·probeAVX512(SB), NOSPLIT, $0-32
-	MOVQ      candidates+0(FP), AX
-	MOVQ      values+8(FP), CX
-	MOVQ      taps+16(FP), DX
-	MOVQ      count+24(FP), BX
-	MOVQ      BX, BX
-	VMOVDQU64 (AX), Z0
-	VMOVDQU64 splatff<>+0(SB), Z1
-	VMOVDQU64 64(AX), Z2
-	VMOVDQU64 splatff<>+0(SB), Z3
-	VMOVDQU64 128(AX), Z4
-	VPCMPW    $0x00, Z4, Z4, K1
-	VMOVDQU64 192(AX), Z5
-	VPCMPW    $0x00, Z5, Z5, K2
-	VMOVDQU64 256(AX), Z6
-	VPCMPW    $0x00, Z6, Z6, K3
-	VMOVDQU64 320(AX), Z7
-	VPCMPW    $0x00, Z7, Z7, K4
-	TESTQ     BX, BX
-	JZ        tap0_end
+TEXT ·transposeAVX512(SB), NOSPLIT, $0-40
+	MOVQ  rows+0(FP), AX
+	MOVQ  stride+8(FP), CX
+	MOVQ  plane+16(FP), DX
+	MOVQ  offsets+24(FP), BX
+	MOVQ  turns+32(FP), SI
+	TESTQ SI, SI
+	JZ    turn_end
 
-tap0:
-	MOVLQSX      (DX), SI
-	VPBROADCASTD 4(DX), Z8
-	VPXORQ       (CX)(SI*2), Z8, Z8
-	VPXORQ       Z8, Z0, Z9
-	VPMINUW      Z9, Z1, Z1
-	VPXORQ       Z8, Z2, Z9
-	VPMINUW      Z9, Z3, Z3
-	VPCMPW       $0x04, Z8, Z4, K1, K1
-	VPCMPW       $0x04, Z8, Z5, K2, K2
-	VPCMPW       $0x04, Z8, Z6, K3, K3
-	VPCMPW       $0x04, Z8, Z7, K4, K4
-	ADDQ         $0x00000008, DX
-	DECQ         BX
-	JNZ          tap0
+turn:
+	MOVLQSX         32(BX), DI
+	VBROADCASTI32X4 (DX)(DI*1), Z0
+	MOVLQSX         96(BX), DI
+	VINSERTI32X4    $0x01, (DX)(DI*1), Z0, Z0
+	MOVLQSX         160(BX), DI
+	VINSERTI32X4    $0x02, (DX)(DI*1), Z0, Z0
+	MOVLQSX         224(BX), DI
+	VINSERTI32X4    $0x03, (DX)(DI*1), Z0, Z0
+	MOVLQSX         36(BX), DI
+	VBROADCASTI32X4 (DX)(DI*1), Z1
+	MOVLQSX         100(BX), DI
+	VINSERTI32X4    $0x01, (DX)(DI*1), Z1, Z1
+	MOVLQSX         164(BX), DI
+	VINSERTI32X4    $0x02, (DX)(DI*1), Z1, Z1
+	MOVLQSX         228(BX), DI
+	VINSERTI32X4    $0x03, (DX)(DI*1), Z1, Z1
+	MOVLQSX         40(BX), DI
+	VBROADCASTI32X4 (DX)(DI*1), Z2
+	MOVLQSX         104(BX), DI
+	VINSERTI32X4    $0x01, (DX)(DI*1), Z2, Z2
+	MOVLQSX         168(BX), DI
+	VINSERTI32X4    $0x02, (DX)(DI*1), Z2, Z2
+	MOVLQSX         232(BX), DI
+	VINSERTI32X4    $0x03, (DX)(DI*1), Z2, Z2
+	MOVLQSX         44(BX), DI
+	VBROADCASTI32X4 (DX)(DI*1), Z3
+	MOVLQSX         108(BX), DI
+	VINSERTI32X4    $0x01, (DX)(DI*1), Z3, Z3
+	MOVLQSX         172(BX), DI
+	VINSERTI32X4    $0x02, (DX)(DI*1), Z3, Z3
+	MOVLQSX         236(BX), DI
+	VINSERTI32X4    $0x03, (DX)(DI*1), Z3, Z3
+	MOVLQSX         48(BX), DI
+	VBROADCASTI32X4 (DX)(DI*1), Z4
+	MOVLQSX         112(BX), DI
+	VINSERTI32X4    $0x01, (DX)(DI*1), Z4, Z4
+	MOVLQSX         176(BX), DI
+	VINSERTI32X4    $0x02, (DX)(DI*1), Z4, Z4
+	MOVLQSX         240(BX), DI
+	VINSERTI32X4    $0x03, (DX)(DI*1), Z4, Z4
+	MOVLQSX         52(BX), DI
+	VBROADCASTI32X4 (DX)(DI*1), Z5
+	MOVLQSX         116(BX), DI
+	VINSERTI32X4    $0x01, (DX)(DI*1), Z5, Z5
+	MOVLQSX         180(BX), DI
+	VINSERTI32X4    $0x02, (DX)(DI*1), Z5, Z5
+	MOVLQSX         244(BX), DI
+	VINSERTI32X4    $0x03, (DX)(DI*1), Z5, Z5
+	MOVLQSX         56(BX), DI
+	VBROADCASTI32X4 (DX)(DI*1), Z6
+	MOVLQSX         120(BX), DI
+	VINSERTI32X4    $0x01, (DX)(DI*1), Z6, Z6
+	MOVLQSX         184(BX), DI
+	VINSERTI32X4    $0x02, (DX)(DI*1), Z6, Z6
+	MOVLQSX         248(BX), DI
+	VINSERTI32X4    $0x03, (DX)(DI*1), Z6, Z6
+	MOVLQSX         60(BX), DI
+	VBROADCASTI32X4 (DX)(DI*1), Z7
+	MOVLQSX         124(BX), DI
+	VINSERTI32X4    $0x01, (DX)(DI*1), Z7, Z7
+	MOVLQSX         188(BX), DI
+	VINSERTI32X4    $0x02, (DX)(DI*1), Z7, Z7
+	MOVLQSX         252(BX), DI
+	VINSERTI32X4    $0x03, (DX)(DI*1), Z7, Z7
+	VPUNPCKLBW      Z4, Z0, Z8
+	VPUNPCKHBW      Z4, Z0, Z0
+	VPUNPCKLBW      Z5, Z1, Z4
+	VPUNPCKHBW      Z5, Z1, Z1
+	VPUNPCKLBW      Z6, Z2, Z5
+	VPUNPCKHBW      Z6, Z2, Z2
+	VPUNPCKLBW      Z7, Z3, Z6
+	VPUNPCKHBW      Z7, Z3, Z3
+	VPUNPCKLBW      Z5, Z8, Z7
+	VPUNPCKHBW      Z5, Z8, Z5
+	VPUNPCKLBW      Z2, Z0, Z8
+	VPUNPCKHBW      Z2, Z0, Z0
+	VPUNPCKLBW      Z6, Z4, Z2
+	VPUNPCKHBW      Z6, Z4, Z4
+	VPUNPCKLBW      Z3, Z1, Z6
+	VPUNPCKHBW      Z3, Z1, Z1
+	VPUNPCKLBW      Z2, Z7, Z3
+	VPUNPCKHBW      Z2, Z7, Z2
+	VPUNPCKLBW      Z4, Z5, Z7
+	VPUNPCKHBW      Z4, Z5, Z4
+	VPUNPCKLBW      Z6, Z8, Z5
+	VPUNPCKHBW      Z6, Z8, Z6
+	VPUNPCKLBW      Z1, Z0, Z8
+	VPUNPCKHBW      Z1, Z0, Z0
+	MOVQ            AX, DI
+	MOVLQSX         (BX), R8
+	VBROADCASTI32X4 (DX)(R8*1), Z1
+	MOVLQSX         64(BX), R8
+	VINSERTI32X4    $0x01, (DX)(R8*1), Z1, Z1
+	MOVLQSX         128(BX), R8
+	VINSERTI32X4    $0x02, (DX)(R8*1), Z1, Z1
+	MOVLQSX         192(BX), R8
+	VINSERTI32X4    $0x03, (DX)(R8*1), Z1, Z1
+	MOVLQSX         4(BX), R8
+	VBROADCASTI32X4 (DX)(R8*1), Z9
+	MOVLQSX         68(BX), R8
+	VINSERTI32X4    $0x01, (DX)(R8*1), Z9, Z9
+	MOVLQSX         132(BX), R8
+	VINSERTI32X4    $0x02, (DX)(R8*1), Z9, Z9
+	MOVLQSX         196(BX), R8
+	VINSERTI32X4    $0x03, (DX)(R8*1), Z9, Z9
+	MOVLQSX         8(BX), R8
+	VBROADCASTI32X4 (DX)(R8*1), Z10
+	MOVLQSX         72(BX), R8
+	VINSERTI32X4    $0x01, (DX)(R8*1), Z10, Z10
+	MOVLQSX         136(BX), R8
+	VINSERTI32X4    $0x02, (DX)(R8*1), Z10, Z10
+	MOVLQSX         200(BX), R8
+	VINSERTI32X4    $0x03, (DX)(R8*1), Z10, Z10
+	MOVLQSX         12(BX), R8
+	VBROADCASTI32X4 (DX)(R8*1), Z11
+	MOVLQSX         76(BX), R8
+	VINSERTI32X4    $0x01, (DX)(R8*1), Z11, Z11
+	MOVLQSX         140(BX), R8
+	VINSERTI32X4    $0x02, (DX)(R8*1), Z11, Z11
+	MOVLQSX         204(BX), R8
+	VINSERTI32X4    $0x03, (DX)(R8*1), Z11, Z11
+	MOVLQSX         16(BX), R8
+	VBROADCASTI32X4 (DX)(R8*1), Z12
+	MOVLQSX         80(BX), R8
+	VINSERTI32X4    $0x01, (DX)(R8*1), Z12, Z12
+	MOVLQSX         144(BX), R8
+	VINSERTI32X4    $0x02, (DX)(R8*1), Z12, Z12
+	MOVLQSX         208(BX), R8
+	VINSERTI32X4    $0x03, (DX)(R8*1), Z12, Z12
+	MOVLQSX         20(BX), R8
+	VBROADCASTI32X4 (DX)(R8*1), Z13
+	MOVLQSX         84(BX), R8
+	VINSERTI32X4    $0x01, (DX)(R8*1), Z13, Z13
+	MOVLQSX         148(BX), R8
+	VINSERTI32X4    $0x02, (DX)(R8*1), Z13, Z13
+	MOVLQSX         212(BX), R8
+	VINSERTI32X4    $0x03, (DX)(R8*1), Z13, Z13
+	MOVLQSX         24(BX), R8
+	VBROADCASTI32X4 (DX)(R8*1), Z14
+	MOVLQSX         88(BX), R8
+	VINSERTI32X4    $0x01, (DX)(R8*1), Z14, Z14
+	MOVLQSX         152(BX), R8
+	VINSERTI32X4    $0x02, (DX)(R8*1), Z14, Z14
+	MOVLQSX         216(BX), R8
+	VINSERTI32X4    $0x03, (DX)(R8*1), Z14, Z14
+	MOVLQSX         28(BX), R8
+	VBROADCASTI32X4 (DX)(R8*1), Z15
+	MOVLQSX         92(BX), R8
+	VINSERTI32X4    $0x01, (DX)(R8*1), Z15, Z15
+	MOVLQSX         156(BX), R8
+	VINSERTI32X4    $0x02, (DX)(R8*1), Z15, Z15
+	MOVLQSX         220(BX), R8
+	VINSERTI32X4    $0x03, (DX)(R8*1), Z15, Z15
+	VPUNPCKLBW      Z12, Z1, Z16
+	VPUNPCKHBW      Z12, Z1, Z1
+	VPUNPCKLBW      Z13, Z9, Z12
+	VPUNPCKHBW      Z13, Z9, Z9
+	VPUNPCKLBW      Z14, Z10, Z13
+	VPUNPCKHBW      Z14, Z10, Z10
+	VPUNPCKLBW      Z15, Z11, Z14
+	VPUNPCKHBW      Z15, Z11, Z11
+	VPUNPCKLBW      Z13, Z16, Z15
+	VPUNPCKHBW      Z13, Z16, Z13
+	VPUNPCKLBW      Z10, Z1, Z16
+	VPUNPCKHBW      Z10, Z1, Z1
+	VPUNPCKLBW      Z14, Z12, Z10
+	VPUNPCKHBW      Z14, Z12, Z12
+	VPUNPCKLBW      Z11, Z9, Z14
+	VPUNPCKHBW      Z11, Z9, Z9
+	VPUNPCKLBW      Z10, Z15, Z11
+	VPUNPCKHBW      Z10, Z15, Z10
+	VPUNPCKLBW      Z12, Z13, Z15
+	VPUNPCKHBW      Z12, Z13, Z12
+	VPUNPCKLBW      Z14, Z16, Z13
+	VPUNPCKHBW      Z14, Z16, Z14
+	VPUNPCKLBW      Z9, Z1, Z16
+	VPUNPCKHBW      Z9, Z1, Z1
+	VPUNPCKLQDQ     Z3, Z11, Z9
+	VMOVDQU64       Z9, (DI)
+	VPUNPCKHQDQ     Z3, Z11, Z9
+	VMOVDQU64       Z9, (DI)(CX*1)
+	LEAQ            (DI)(CX*2), DI
+	VPUNPCKLQDQ     Z2, Z10, Z3
+	VMOVDQU64       Z3, (DI)
+	VPUNPCKHQDQ     Z2, Z10, Z3
+	VMOVDQU64       Z3, (DI)(CX*1)
+	LEAQ            (DI)(CX*2), DI
+	VPUNPCKLQDQ     Z7, Z15, Z2
+	VMOVDQU64       Z2, (DI)
+	VPUNPCKHQDQ     Z7, Z15, Z2
+	VMOVDQU64       Z2, (DI)(CX*1)
+	LEAQ            (DI)(CX*2), DI
+	VPUNPCKLQDQ     Z4, Z12, Z2
+	VMOVDQU64       Z2, (DI)
+	VPUNPCKHQDQ     Z4, Z12, Z2
+	VMOVDQU64       Z2, (DI)(CX*1)
+	LEAQ            (DI)(CX*2), DI
+	VPUNPCKLQDQ     Z5, Z13, Z2
+	VMOVDQU64       Z2, (DI)
+	VPUNPCKHQDQ     Z5, Z13, Z2
+	VMOVDQU64       Z2, (DI)(CX*1)
+	LEAQ            (DI)(CX*2), DI
+	VPUNPCKLQDQ     Z6, Z14, Z2
+	VMOVDQU64       Z2, (DI)
+	VPUNPCKHQDQ     Z6, Z14, Z2
+	VMOVDQU64       Z2, (DI)(CX*1)
+	LEAQ            (DI)(CX*2), DI
+	VPUNPCKLQDQ     Z8, Z16, Z2
+	VMOVDQU64       Z2, (DI)
+	VPUNPCKHQDQ     Z8, Z16, Z2
+	VMOVDQU64       Z2, (DI)(CX*1)
+	LEAQ            (DI)(CX*2), DI
+	VPUNPCKLQDQ     Z0, Z1, Z2
+	VMOVDQU64       Z2, (DI)
+	VPUNPCKHQDQ     Z0, Z1, Z2
+	VMOVDQU64       Z2, (DI)(CX*1)
+	LEAQ            (DI)(CX*2), DI
+	ADDQ            $0x00000040, AX
+	ADDQ            $0x00000100, BX
+	DECQ            SI
+	JNZ             turn
 
-tap0_end:
-	VMOVDQU64 Z1, (AX)
-	VMOVDQU64 Z3, 64(AX)
-	VPMOVM2W  K1, Z0
-	VMOVDQU64 Z0, 128(AX)
-	VPMOVM2W  K2, Z0
-	VMOVDQU64 Z0, 192(AX)
-	VPMOVM2W  K3, Z0
-	VMOVDQU64 Z0, 256(AX)
-	VPMOVM2W  K4, Z0
-	VMOVDQU64 Z0, 320(AX)
+turn_end:
 	VZEROUPPER
 	RET
 
@@ -2445,47 +2705,49 @@ group_end:
 // func siftAVX2(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, runs *int32, count int, own uint64) int
 // Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·siftAVX2(SB), $9032-72
-	MOVQ         open+0(FP), AX
-	MOVQ         aBytes+8(FP), CX
-	MOVQ         aBits+16(FP), DX
-	MOVQ         bBytes+24(FP), BX
-	MOVQ         bBits+32(FP), SI
-	MOVQ         runs+40(FP), DI
-	MOVQ         count+48(FP), DI
-	MOVQ         own+56(FP), R10
-	LEAQ         63(SP), R8
-	ANDQ         $-64, R8
-	VPXOR        Y0, Y0, Y0
-	VPCMPEQQ     (AX), Y0, Y1
-	VPCMPEQQ     32(AX), Y0, Y2
-	VPCMPEQQ     64(AX), Y0, Y3
-	VPCMPEQQ     96(AX), Y0, Y4
-	VPCMPEQQ     128(AX), Y0, Y5
-	VPCMPEQQ     160(AX), Y0, Y6
-	VPCMPEQQ     192(AX), Y0, Y7
-	VPCMPEQQ     224(AX), Y0, Y0
-	VPACKSSWB    Y2, Y1, Y1
-	VPACKSSWB    Y4, Y3, Y2
-	VPACKSSWB    Y6, Y5, Y3
-	VPACKSSWB    Y0, Y7, Y4
-	VPACKSSWB    Y2, Y1, Y1
-	VPACKSSWB    Y4, Y3, Y2
-	VPACKSSWB    Y2, Y1, Y1
-	VPCMPEQW     splatff<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X0
-	VPUNPCKHWD   X0, X1, X2
-	VPUNPCKLWD   X0, X1, X1
-	VINSERTI128  $0x01, X2, Y1, Y1
-	VPMOVMSKB    Y1, R9
+	MOVQ    open+0(FP), AX
+	MOVQ    aBytes+8(FP), CX
+	MOVQ    aBits+16(FP), DX
+	MOVQ    bBytes+24(FP), BX
+	MOVQ    bBits+32(FP), SI
+	MOVQ    runs+40(FP), DI
+	MOVQ    count+48(FP), DI
+	MOVQ    own+56(FP), R10
+	LEAQ    63(SP), R8
+	ANDQ    $-64, R8
+	VMOVDQU oneHot0<>+0(SB), Y0
+	TESTQ   $0x00000008, R10
+	JZ      even
+	VMOVDQU oneHot8<>+0(SB), Y0
+
+even:
+	VPXOR        Y1, Y1, Y1
+	VPCMPEQQ     (AX), Y1, Y2
+	VPCMPEQQ     32(AX), Y1, Y3
+	VPCMPEQQ     64(AX), Y1, Y4
+	VPCMPEQQ     96(AX), Y1, Y5
+	VPCMPEQQ     128(AX), Y1, Y6
+	VPCMPEQQ     160(AX), Y1, Y7
+	VPCMPEQQ     192(AX), Y1, Y8
+	VPCMPEQQ     224(AX), Y1, Y1
+	VPACKSSWB    Y3, Y2, Y2
+	VPACKSSWB    Y5, Y4, Y3
+	VPACKSSWB    Y7, Y6, Y4
+	VPACKSSWB    Y1, Y8, Y5
+	VPACKSSWB    Y3, Y2, Y2
+	VPACKSSWB    Y5, Y4, Y3
+	VPACKSSWB    Y3, Y2, Y2
+	VPCMPEQW     splatff<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X1
+	VPUNPCKHWD   X1, X2, X3
+	VPUNPCKLWD   X1, X2, X2
+	VINSERTI128  $0x01, X3, Y2, Y2
+	VPMOVMSKB    Y2, R9
 	NOTL         R9
 	ANDL         $0x55555555, R9
 	JZ           done
-	VMOVDQU      oneHot0<>+0(SB), Y0
 	VMOVDQU      splat70<>+0(SB), Y1
 	VPXOR        Y2, Y2, Y2
-	TESTQ        $0x00000008, R10
-	JZ           pass
-	VMOVDQU      oneHot8<>+0(SB), Y0
 
 pass:
 	XORL           R10, R10
@@ -3228,6 +3490,238 @@ DATA allBut<>+496(SB)/8, $0xffffffffffffffff
 DATA allBut<>+504(SB)/8, $0xffffffffffffffff
 GLOBL allBut<>(SB), RODATA|NOPTR, $512
 
+// func siftAVX512(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, runs *int32, count int, own uint64) int
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, BMI, CMOV, POPCNT
+TEXT ·siftAVX512(SB), $9032-72
+	MOVQ      open+0(FP), AX
+	MOVQ      aBytes+8(FP), CX
+	MOVQ      aBits+16(FP), DX
+	MOVQ      bBytes+24(FP), BX
+	MOVQ      bBits+32(FP), SI
+	MOVQ      runs+40(FP), DI
+	MOVQ      count+48(FP), DI
+	MOVQ      own+56(FP), R9
+	LEAQ      63(SP), R8
+	ANDQ      $-64, R8
+	VMOVDQU64 oneHot0<>+0(SB), Z0
+	TESTQ     $0x00000008, R9
+	JZ        even
+	VMOVDQU64 oneHot8<>+0(SB), Z0
+
+even:
+	VMOVDQU64 (AX), Z1
+	VMOVDQU64 64(AX), Z2
+	VMOVDQU64 128(AX), Z3
+	VMOVDQU64 192(AX), Z4
+	VMOVDQU64 splat80<>+0(SB), Z5
+	XORL      R9, R9
+	MOVQ      count+48(FP), R10
+	ADDQ      R10, R10
+	MOVQ      runs+40(FP), DI
+	VPORQ     Z3, Z4, Z6
+	VPTESTMB  Z6, Z6, K1
+	KORTESTQ  K1, K1
+	JNZ       both
+
+lower:
+	MOVLQSX    -4(DI)(R10*2), R11
+	VMOVDQU64  64(CX)(R11*1), Z3
+	VPXORQ     64(BX)(R11*1), Z3, Z3
+	VMOVDQU64  64(DX)(R11*1), Z4
+	VPXORQ     64(SI)(R11*1), Z4, Z4
+	VPTERNLOGD $0xf8, Z5, Z3, Z4
+	VPERMI2B   Z2, Z1, Z3
+	VPSHUFB    Z4, Z0, Z4
+	VPTESTNMB  Z4, Z3, K1
+	KMOVQ      K1, R12
+	MOVQ       R12, -8(R8)(R10*8)
+	CMPQ       R12, $-1
+	ADCQ       R9, R9
+	VMOVDQU64  (CX)(R11*1), Z3
+	VPXORQ     (BX)(R11*1), Z3, Z3
+	VMOVDQU64  (DX)(R11*1), Z4
+	VPXORQ     (SI)(R11*1), Z4, Z4
+	VPTERNLOGD $0xf8, Z5, Z3, Z4
+	VPERMI2B   Z2, Z1, Z3
+	VPSHUFB    Z4, Z0, Z4
+	VPTESTNMB  Z4, Z3, K1
+	KMOVQ      K1, R12
+	MOVQ       R12, -16(R8)(R10*8)
+	CMPQ       R12, $-1
+	ADCQ       R9, R9
+	MOVL       R11, 504(R8)(R10*4)
+	ADDL       $0x40, R11
+	MOVL       R11, 508(R8)(R10*4)
+	SUBQ       $0x02, R10
+	JNZ        lower
+	JMP        hits
+
+both:
+	MOVLQSX   -4(DI)(R10*2), R11
+	VMOVDQU64 64(CX)(R11*1), Z5
+	VPXORQ    64(BX)(R11*1), Z5, Z5
+	VPMOVB2M  Z5, K1
+	KNOTQ     K1, K2
+	VPERMI2B  Z4, Z3, K1, Z5
+	VPERMI2B  Z2, Z1, K2, Z5
+	VMOVDQU64 64(DX)(R11*1), Z6
+	VPXORQ    64(SI)(R11*1), Z6, Z6
+	VPSHUFB   Z6, Z0, Z6
+	VPTESTNMB Z6, Z5, K1
+	KMOVQ     K1, R12
+	MOVQ      R12, -8(R8)(R10*8)
+	CMPQ      R12, $-1
+	ADCQ      R9, R9
+	VMOVDQU64 (CX)(R11*1), Z5
+	VPXORQ    (BX)(R11*1), Z5, Z5
+	VPMOVB2M  Z5, K1
+	KNOTQ     K1, K2
+	VPERMI2B  Z4, Z3, K1, Z5
+	VPERMI2B  Z2, Z1, K2, Z5
+	VMOVDQU64 (DX)(R11*1), Z6
+	VPXORQ    (SI)(R11*1), Z6, Z6
+	VPSHUFB   Z6, Z0, Z6
+	VPTESTNMB Z6, Z5, K1
+	KMOVQ     K1, R12
+	MOVQ      R12, -16(R8)(R10*8)
+	CMPQ      R12, $-1
+	ADCQ      R9, R9
+	MOVL      R11, 504(R8)(R10*4)
+	ADDL      $0x40, R11
+	MOVL      R11, 508(R8)(R10*4)
+	SUBQ      $0x02, R10
+	JNZ       both
+
+hits:
+	TESTQ R9, R9
+	JZ    cleared
+	LEAQ  768(R8), DI
+
+round:
+	MOVQ R9, R10
+
+hit:
+	TZCNTQ  R10, R11
+	MOVQ    (R8)(R11*8), R12
+	LEAQ    1(R12), R13
+	ORQ     R13, R12
+	TZCNTQ  R13, R13
+	MOVQ    R12, (R8)(R11*8)
+	INCQ    R12
+	MOVQ    R9, R12
+	BTRQ    R11, R12
+	CMOVQEQ R12, R9
+	ADDL    512(R8)(R11*4), R13
+	MOVBLZX (CX)(R13*1), R11
+	XORB    (BX)(R13*1), R11
+	MOVB    R11, (DI)
+	MOVBLZX (DX)(R13*1), R11
+	XORB    (SI)(R13*1), R11
+	MOVB    R11, 1(DI)
+	ADDQ    $0x00000002, DI
+	BLSRQ   R10, R10
+	JNZ     hit
+	TESTQ   R9, R9
+	JNZ     round
+	MOVQ    own+56(FP), R9
+	MOVQ    $-1, (DI)
+	LEAQ    allBut<>+256(SB), CX
+	SUBQ    R9, CX
+	LEAQ    768(R8), DX
+
+keys:
+	MOVBLZX 1(DX), SI
+	MOVBLZX (CX)(SI*1), SI
+	MOVBLZX (DX), BX
+	MOVBLZX 3(DX), R9
+	MOVBLZX (CX)(R9*1), R9
+	MOVBLZX 2(DX), R8
+	ANDB    SI, (AX)(BX*1)
+	ANDB    R9, (AX)(R8*1)
+	ADDQ    $0x00000004, DX
+	CMPQ    DX, DI
+	JCS     keys
+
+cleared:
+	XORL    CX, CX
+	POPCNTQ (AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 8(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 16(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 24(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 32(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 40(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 48(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 56(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 64(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 72(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 80(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 88(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 96(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 104(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 112(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 120(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 128(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 136(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 144(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 152(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 160(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 168(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 176(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 184(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 192(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 200(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 208(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 216(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 224(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 232(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 240(AX), DX
+	ADDQ    DX, CX
+	POPCNTQ 248(AX), AX
+	ADDQ    AX, CX
+	MOVQ    CX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+DATA splat80<>+0(SB)/8, $0x8080808080808080
+DATA splat80<>+8(SB)/8, $0x8080808080808080
+DATA splat80<>+16(SB)/8, $0x8080808080808080
+DATA splat80<>+24(SB)/8, $0x8080808080808080
+DATA splat80<>+32(SB)/8, $0x8080808080808080
+DATA splat80<>+40(SB)/8, $0x8080808080808080
+DATA splat80<>+48(SB)/8, $0x8080808080808080
+DATA splat80<>+56(SB)/8, $0x8080808080808080
+GLOBL splat80<>(SB), RODATA|NOPTR, $64
+
 // func markAVX2(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, runs *int32, count int, own uint64) int
 // Requires: AVX, AVX2, BMI, POPCNT
 TEXT ·markAVX2(SB), $16512-72
@@ -3517,190 +4011,6 @@ DATA packOrder<>+40(SB)/8, $0x0000000500000001
 DATA packOrder<>+48(SB)/8, $0x0000000600000002
 DATA packOrder<>+56(SB)/8, $0x0000000700000003
 GLOBL packOrder<>(SB), RODATA|NOPTR, $64
-
-// func transposeAVX2(rows *byte, stride int, plane *byte, offsets *int32, turns int)
-// Requires: AVX, AVX2
-TEXT ·transposeAVX2(SB), NOSPLIT, $288-40
-	MOVQ  rows+0(FP), AX
-	MOVQ  stride+8(FP), CX
-	MOVQ  plane+16(FP), DX
-	MOVQ  offsets+24(FP), BX
-	MOVQ  turns+32(FP), SI
-	LEAQ  31(SP), DI
-	ANDQ  $-32, DI
-	TESTQ SI, SI
-	JZ    turn_end
-
-turn:
-	MOVLQSX        32(BX), R8
-	MOVLQSX        96(BX), R9
-	VBROADCASTI128 (DX)(R8*1), Y0
-	VINSERTI128    $0x01, (DX)(R9*1), Y0, Y0
-	MOVLQSX        36(BX), R8
-	MOVLQSX        100(BX), R9
-	VBROADCASTI128 (DX)(R8*1), Y1
-	VINSERTI128    $0x01, (DX)(R9*1), Y1, Y1
-	MOVLQSX        40(BX), R8
-	MOVLQSX        104(BX), R9
-	VBROADCASTI128 (DX)(R8*1), Y2
-	VINSERTI128    $0x01, (DX)(R9*1), Y2, Y2
-	MOVLQSX        44(BX), R8
-	MOVLQSX        108(BX), R9
-	VBROADCASTI128 (DX)(R8*1), Y3
-	VINSERTI128    $0x01, (DX)(R9*1), Y3, Y3
-	MOVLQSX        48(BX), R8
-	MOVLQSX        112(BX), R9
-	VBROADCASTI128 (DX)(R8*1), Y4
-	VINSERTI128    $0x01, (DX)(R9*1), Y4, Y4
-	MOVLQSX        52(BX), R8
-	MOVLQSX        116(BX), R9
-	VBROADCASTI128 (DX)(R8*1), Y5
-	VINSERTI128    $0x01, (DX)(R9*1), Y5, Y5
-	MOVLQSX        56(BX), R8
-	MOVLQSX        120(BX), R9
-	VBROADCASTI128 (DX)(R8*1), Y6
-	VINSERTI128    $0x01, (DX)(R9*1), Y6, Y6
-	MOVLQSX        60(BX), R8
-	MOVLQSX        124(BX), R9
-	VBROADCASTI128 (DX)(R8*1), Y7
-	VINSERTI128    $0x01, (DX)(R9*1), Y7, Y7
-	VPUNPCKLBW     Y4, Y0, Y8
-	VPUNPCKHBW     Y4, Y0, Y0
-	VPUNPCKLBW     Y5, Y1, Y4
-	VPUNPCKHBW     Y5, Y1, Y1
-	VPUNPCKLBW     Y6, Y2, Y5
-	VPUNPCKHBW     Y6, Y2, Y2
-	VPUNPCKLBW     Y7, Y3, Y6
-	VPUNPCKHBW     Y7, Y3, Y3
-	VPUNPCKLBW     Y5, Y8, Y7
-	VPUNPCKHBW     Y5, Y8, Y5
-	VPUNPCKLBW     Y2, Y0, Y8
-	VPUNPCKHBW     Y2, Y0, Y0
-	VPUNPCKLBW     Y6, Y4, Y2
-	VPUNPCKHBW     Y6, Y4, Y4
-	VPUNPCKLBW     Y3, Y1, Y6
-	VPUNPCKHBW     Y3, Y1, Y1
-	VPUNPCKLBW     Y2, Y7, Y3
-	VPUNPCKHBW     Y2, Y7, Y2
-	VPUNPCKLBW     Y4, Y5, Y7
-	VPUNPCKHBW     Y4, Y5, Y4
-	VPUNPCKLBW     Y6, Y8, Y5
-	VPUNPCKHBW     Y6, Y8, Y6
-	VPUNPCKLBW     Y1, Y0, Y8
-	VPUNPCKHBW     Y1, Y0, Y0
-	VMOVDQU        Y3, (DI)
-	VMOVDQU        Y2, 32(DI)
-	VMOVDQU        Y7, 64(DI)
-	VMOVDQU        Y4, 96(DI)
-	VMOVDQU        Y5, 128(DI)
-	VMOVDQU        Y6, 160(DI)
-	VMOVDQU        Y8, 192(DI)
-	VMOVDQU        Y0, 224(DI)
-	MOVQ           AX, R8
-	MOVLQSX        (BX), R9
-	MOVLQSX        64(BX), R10
-	VBROADCASTI128 (DX)(R9*1), Y0
-	VINSERTI128    $0x01, (DX)(R10*1), Y0, Y0
-	MOVLQSX        4(BX), R9
-	MOVLQSX        68(BX), R10
-	VBROADCASTI128 (DX)(R9*1), Y1
-	VINSERTI128    $0x01, (DX)(R10*1), Y1, Y1
-	MOVLQSX        8(BX), R9
-	MOVLQSX        72(BX), R10
-	VBROADCASTI128 (DX)(R9*1), Y2
-	VINSERTI128    $0x01, (DX)(R10*1), Y2, Y2
-	MOVLQSX        12(BX), R9
-	MOVLQSX        76(BX), R10
-	VBROADCASTI128 (DX)(R9*1), Y3
-	VINSERTI128    $0x01, (DX)(R10*1), Y3, Y3
-	MOVLQSX        16(BX), R9
-	MOVLQSX        80(BX), R10
-	VBROADCASTI128 (DX)(R9*1), Y4
-	VINSERTI128    $0x01, (DX)(R10*1), Y4, Y4
-	MOVLQSX        20(BX), R9
-	MOVLQSX        84(BX), R10
-	VBROADCASTI128 (DX)(R9*1), Y5
-	VINSERTI128    $0x01, (DX)(R10*1), Y5, Y5
-	MOVLQSX        24(BX), R9
-	MOVLQSX        88(BX), R10
-	VBROADCASTI128 (DX)(R9*1), Y6
-	VINSERTI128    $0x01, (DX)(R10*1), Y6, Y6
-	MOVLQSX        28(BX), R9
-	MOVLQSX        92(BX), R10
-	VBROADCASTI128 (DX)(R9*1), Y7
-	VINSERTI128    $0x01, (DX)(R10*1), Y7, Y7
-	VPUNPCKLBW     Y4, Y0, Y8
-	VPUNPCKHBW     Y4, Y0, Y0
-	VPUNPCKLBW     Y5, Y1, Y4
-	VPUNPCKHBW     Y5, Y1, Y1
-	VPUNPCKLBW     Y6, Y2, Y5
-	VPUNPCKHBW     Y6, Y2, Y2
-	VPUNPCKLBW     Y7, Y3, Y6
-	VPUNPCKHBW     Y7, Y3, Y3
-	VPUNPCKLBW     Y5, Y8, Y7
-	VPUNPCKHBW     Y5, Y8, Y5
-	VPUNPCKLBW     Y2, Y0, Y8
-	VPUNPCKHBW     Y2, Y0, Y0
-	VPUNPCKLBW     Y6, Y4, Y2
-	VPUNPCKHBW     Y6, Y4, Y4
-	VPUNPCKLBW     Y3, Y1, Y6
-	VPUNPCKHBW     Y3, Y1, Y1
-	VPUNPCKLBW     Y2, Y7, Y3
-	VPUNPCKHBW     Y2, Y7, Y2
-	VPUNPCKLBW     Y4, Y5, Y7
-	VPUNPCKHBW     Y4, Y5, Y4
-	VPUNPCKLBW     Y6, Y8, Y5
-	VPUNPCKHBW     Y6, Y8, Y6
-	VPUNPCKLBW     Y1, Y0, Y8
-	VPUNPCKHBW     Y1, Y0, Y0
-	VPUNPCKLQDQ    (DI), Y3, Y1
-	VMOVDQU        Y1, (R8)
-	VPUNPCKHQDQ    (DI), Y3, Y1
-	VMOVDQU        Y1, (R8)(CX*1)
-	LEAQ           (R8)(CX*2), R8
-	VPUNPCKLQDQ    32(DI), Y2, Y1
-	VMOVDQU        Y1, (R8)
-	VPUNPCKHQDQ    32(DI), Y2, Y1
-	VMOVDQU        Y1, (R8)(CX*1)
-	LEAQ           (R8)(CX*2), R8
-	VPUNPCKLQDQ    64(DI), Y7, Y1
-	VMOVDQU        Y1, (R8)
-	VPUNPCKHQDQ    64(DI), Y7, Y1
-	VMOVDQU        Y1, (R8)(CX*1)
-	LEAQ           (R8)(CX*2), R8
-	VPUNPCKLQDQ    96(DI), Y4, Y1
-	VMOVDQU        Y1, (R8)
-	VPUNPCKHQDQ    96(DI), Y4, Y1
-	VMOVDQU        Y1, (R8)(CX*1)
-	LEAQ           (R8)(CX*2), R8
-	VPUNPCKLQDQ    128(DI), Y5, Y1
-	VMOVDQU        Y1, (R8)
-	VPUNPCKHQDQ    128(DI), Y5, Y1
-	VMOVDQU        Y1, (R8)(CX*1)
-	LEAQ           (R8)(CX*2), R8
-	VPUNPCKLQDQ    160(DI), Y6, Y1
-	VMOVDQU        Y1, (R8)
-	VPUNPCKHQDQ    160(DI), Y6, Y1
-	VMOVDQU        Y1, (R8)(CX*1)
-	LEAQ           (R8)(CX*2), R8
-	VPUNPCKLQDQ    192(DI), Y8, Y1
-	VMOVDQU        Y1, (R8)
-	VPUNPCKHQDQ    192(DI), Y8, Y1
-	VMOVDQU        Y1, (R8)(CX*1)
-	LEAQ           (R8)(CX*2), R8
-	VPUNPCKLQDQ    224(DI), Y0, Y1
-	VMOVDQU        Y1, (R8)
-	VPUNPCKHQDQ    224(DI), Y0, Y1
-	VMOVDQU        Y1, (R8)(CX*1)
-	LEAQ           (R8)(CX*2), R8
-	ADDQ           $0x00000020, AX
-	ADDQ           $0x00000080, BX
-	DECQ           SI
-	JNZ            turn
-
-turn_end:
-	VZEROUPPER
-	RET
 
 // func permute8AVX2(hit *byte, stride int, classes *byte, taps *byte, count int, base uint64)
 // Requires: AVX, AVX2

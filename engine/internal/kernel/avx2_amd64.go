@@ -69,10 +69,6 @@ func (avx2) Permute(hit []byte, stride, planes int, classes []byte, at int, taps
 	}
 }
 
-func (avx2) Probe(candidates *Candidates, values []uint16, at int, taps []Tap) {
-	probeAVX2(candidates, &values[at], raw(taps), len(taps))
-}
-
 func (k avx2) Sift(open *Page, page int, p *Pairs) int {
 	if page >= 16 {
 		return k.Mark(open, page, p)
@@ -93,5 +89,5 @@ func runCount(p *Pairs) int {
 }
 
 func (avx2) Transpose(rows []byte, stride int, plane []byte, offsets []int32) {
-	transposeAVX2(&rows[0], stride, &plane[0], first(offsets), len(offsets)/TransposeTaps)
+	transposeAVX2(&rows[0], stride, &plane[0], first(offsets), len(offsets)/32)
 }

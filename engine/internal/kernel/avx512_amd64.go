@@ -50,10 +50,6 @@ func (avx512) Publish(planes []byte, stride, count int, classes []byte) {
 	publishAVX512(&planes[0], stride, count, &classes[0])
 }
 
-func (avx512) Probe(candidates *Candidates, values []uint16, at int, taps []Tap) {
-	probeAVX512(candidates, &values[at], raw(taps), len(taps))
-}
-
 // permutes holds a kernel for each number of planes whose sums fit the registers.
 var permutes = [...]func(hit *byte, stride int, classes, taps *byte, pairs int, base uint64){
 	2: permute2AVX512, permute3AVX512, permute4AVX512, permute5AVX512, permute6AVX512, permute7AVX512,
@@ -72,3 +68,14 @@ func (avx512) Permute(hit []byte, stride, planes int, classes []byte, at int, ta
 }
 
 func (avx512) PrefersPermute() bool { return true }
+
+func (k avx512) Sift(open *Page, page int, p *Pairs) int {
+	if page >= 16 {
+		return k.Mark(open, page, p)
+	}
+	return siftAVX512((*[32]uint64)(open), &p.A.Bytes[p.I], &p.A.Bits[p.I], &p.B.Bytes[p.J], &p.B.Bits[p.J], &p.Runs[0], runCount(p), uint64(page<<3))
+}
+
+func (avx512) Transpose(rows []byte, stride int, plane []byte, offsets []int32) {
+	transposeAVX512(&rows[0], stride, &plane[0], first(offsets), len(offsets)/64)
+}

@@ -124,17 +124,6 @@ func BenchmarkPublish(b *testing.B) {
 	})
 }
 
-func BenchmarkProbe(b *testing.B) {
-	each(b, 2048*2*ProbeLanes, func(k Set, d dice) func() {
-		values, taps := below[uint16](d, benchReach/2+Slack, 1024), make([]Tap, 2048)
-		for i := range taps {
-			taps[i] = ValueTap(4*i+d.IntN(4), uint16(d.IntN(1024)))
-		}
-		candidates := new(Candidates)
-		return func() { k.Probe(candidates, values, 0, taps) }
-	})
-}
-
 // The registers' rates count a byte for each heap.
 func BenchmarkRegister16(b *testing.B) { benchRegister(b, 16, 6, 4, 11) }
 func BenchmarkRegister32(b *testing.B) { benchRegister(b, 32, 2, 10, 20) }

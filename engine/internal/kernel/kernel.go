@@ -24,7 +24,6 @@ type Set interface {
 	Name() string
 	proverKernels
 	planeKernels
-	probeKernels
 	siftKernels
 
 	// Register returns the fastest Register for these taps whose limit is at least `classes`,
@@ -35,15 +34,12 @@ type Set interface {
 // Tap reads an array at an offset and xors a constant into what it finds.
 type Tap struct {
 	Offset int32
-	// Xor repeats the constant in every byte, or in both halves for an array of values.
+	// Xor repeats the constant in every byte.
 	Xor uint32
 }
 
 // ClassTap is the tap that reads class bytes from lag heaps back.
 func ClassTap(lag int, class uint8) Tap { return Tap{int32(-lag), uint32(class) * 0x01010101} }
-
-// ValueTap is the tap that reads values from index `from` on.
-func ValueTap(from int, value uint16) Tap { return Tap{int32(from), uint32(value) * 0x00010001} }
 
 // Available returns the sets that this machine can run, the fastest first.
 func Available() []Set { return append(accelerated(), portable{}) }

@@ -180,30 +180,6 @@ func TestPublish(t *testing.T) {
 	})
 }
 
-func TestProbe(t *testing.T) {
-	twins(t, func(k Set, d dice) (given []bool) {
-		shift := d.IntN(11)
-		values, taps := below[uint16](d, 1000+Slack, 64), make([]Tap, d.IntN(60))
-		for i := range values {
-			values[i] <<= shift
-		}
-		for i := range taps {
-			taps[i] = ValueTap(d.IntN(900), uint16(d.IntN(64)<<shift))
-		}
-		var candidates Candidates
-		for r := range candidates {
-			copy(candidates[r][:], values[d.IntN(900):])
-		}
-		k.Probe(&candidates, values, d.IntN(100), taps)
-		for r := range candidates {
-			for _, c := range candidates[r] {
-				given = append(given, c == 0)
-			}
-		}
-		return given
-	})
-}
-
 // Each register is held against the definition, with outliers and rare heaps in its history.
 func TestRegistersGiveTheMex(t *testing.T) {
 	const at, heaps = 320, 640

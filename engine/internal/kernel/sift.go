@@ -8,7 +8,7 @@ const (
 	// RunPairs is the length of a run of pairs, and MostRuns the most that Sift and Mark take.
 	RunPairs, MostRuns = 128, 32
 	// TransposeHeaps and TransposeTaps are the sides of the piece that Transpose takes in a turn.
-	TransposeHeaps, TransposeTaps = 16, 32
+	TransposeHeaps, TransposeTaps = 16, 64
 )
 
 // Page is a bitset of keys. Page p holds those from p*PageKeys on.

@@ -57,7 +57,8 @@ func livePlanes(s Setting) int {
 			best = count
 		}
 	}
-	if s.Beyond(8*best) > 0.05 && s.Method != Planes {
+	// A heap on the exact path costs about as much as 500 taps on an outlier, or a twentieth of all.
+	if taps := float64(len(s.Taps)); s.Beyond(8*best)*taps > max(500, taps/20) && s.Method != Planes {
 		return 0
 	}
 	return best
@@ -113,10 +114,10 @@ func (p *planes) load() {
 }
 
 func (p *planes) Schedule() Schedule {
-	return Schedule{Block: p.block, Parts: []int{p.parts}, Lead: len(p.hits)}
+	return Schedule{Block: p.block, Parts: p.parts, Lead: len(p.hits)}
 }
 
-func (p *planes) Prepare(b Block, _, part int) {
+func (p *planes) Prepare(b Block, part int) {
 	hit, heaps := p.hits[b.Index%len(p.hits)], int(b.To-b.From)
 	share := tape.RoundUp((p.block+p.parts-1)/p.parts, p.far.width)
 	from, to := part*share, min((part+1)*share, p.block)

@@ -5,11 +5,12 @@
 // nothing here may guess: an option is marked only if a tap gives it, and a class is taken only when
 // every tap has been tried against it.
 //
-// Three methods suit three shapes of game. With T taps and C classes, a heap costs about
+// Two methods suit two shapes of game. With T taps and C classes, a heap costs about
 //
 //	Register, C <= 32:  T*C/512 shuffles, and a few cycles for the short lags
 //	Planes,   C <= 248: T*C/512 loads or shuffles
-//	Sieve,    any C:    half of that, then T/64 compares with six candidates each, a few times
+//
+// With more classes than that, the solver's exact path is quicker.
 package propose
 
 import (
@@ -31,9 +32,8 @@ type Block struct {
 type Schedule struct {
 	// Block is the most heaps in a block.
 	Block int
-	// Parts holds the number of parts in each stage of preparing a block. The parts of one stage
-	// may run side by side.
-	Parts []int
+	// Parts is the number of parts in preparing a block, which may run side by side.
+	Parts int
 	// Lead: block i may be prepared once block i-Lead is proposed.
 	Lead int
 }
@@ -41,13 +41,13 @@ type Schedule struct {
 // Proposer proposes the heaps from Setting.From on.
 type Proposer interface {
 	Schedule() Schedule
-	// Prepare does one part of one stage of a block's work.
-	Prepare(b Block, stage, part int)
+	// Prepare does one part of a block's work.
+	Prepare(b Block, part int)
 	// Propose finishes the next block, and returns its end or the first heap whose class is too large.
 	Propose(b Block) uint64
 	// Finish makes sure that proposed heaps have their values on the tape. It returns their class bytes
 	// and the limit of the classes in those: a heap with a larger class has a byte no less than the limit.
-	// It may return nil. It runs side by side with anything.
+	// It runs side by side with anything.
 	Finish(from, to uint64) (classes []byte, limit int)
 }
 
@@ -58,7 +58,6 @@ type Method int
 const (
 	Register Method = iota + 1
 	Planes
-	Sieve
 )
 
 // Setting is what a proposer works with.
@@ -90,21 +89,22 @@ type Plan struct {
 	Start  func(*Workspace) Proposer
 }
 
-// Choose picks the method from the game's classes and taps.
-func Choose(s Setting) Plan {
+// Choose picks the method from the game's classes and taps, and reports whether any suits.
+func Choose(s Setting) (Plan, bool) {
 	// Class bytes expand to values only if the pivot is in a value's low byte.
-	if s.Pivot() < 256 {
-		if classes := registerClasses(s); classes > 0 && s.Method <= Register {
-			return planRegister(s, classes)
-		}
-		if planes := livePlanes(s); planes > 0 && s.Method <= Planes {
-			// The kernels' offsets have 32 bits.
-			if plan := planPlanes(s, planes); plan.Memory <= math.MaxInt32 {
-				return plan
-			}
-		}
+	if s.Pivot() >= 256 {
+		return Plan{}, false
 	}
-	return planSieve(s)
+	if classes := registerClasses(s); classes > 0 && s.Method <= Register {
+		return planRegister(s, classes), true
+	}
+	planes := livePlanes(s)
+	if planes == 0 {
+		return Plan{}, false
+	}
+	// The kernels' offsets have 32 bits.
+	plan := planPlanes(s, planes)
+	return plan, plan.Memory <= math.MaxInt32
 }
 
 func (s Setting) blockSize(best int) int {

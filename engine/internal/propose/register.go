@@ -60,7 +60,7 @@ func (r *register) put(at, class int) {
 
 func (r *register) Schedule() Schedule { return Schedule{Block: r.blockSize(tape.Edge), Lead: 1} }
 
-func (r *register) Prepare(Block, int, int) {}
+func (r *register) Prepare(Block, int) {}
 
 func (r *register) Propose(b Block) uint64 {
 	defer r.classes.Mirror(b.From, b.To)

@@ -90,18 +90,10 @@ func (x *Index) Start(s Setting) {
 // soil notes bits in a row up to heap n. Calls race, but the heaps in hand lie within a lap.
 func (x *Index) soil(class int, n uint64) { x.stale[class].Store(n + 2*x.sets.Lap() + tape.Edge) }
 
-// Add takes in the proposed heaps from..to-1, and counts them. It uses their class bytes, if there
-// are any, for the classes below limit. Calls for different heaps may run side by side.
+// Add takes in the proposed heaps from..to-1, and counts them. It uses their class bytes for the
+// classes below limit. Calls for different heaps may run side by side.
 func (x *Index) Add(from, to uint64, classes []byte, limit int) Counts {
 	counts, values := make(Counts, x.Ceiling), x.Tape.Stretch(from, to)
-	if classes == nil {
-		x.sets.Spread(x.Tape, x.Mask, from, to)
-		for i, v := range values {
-			counts[x.Class(v)][i&1]++
-		}
-		return counts
-	}
-
 	// Short passes keep the class bytes in the first-level cache.
 	const pass = 16 << 10
 	at := x.sets.At(from)

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// exactBlock is the usual number of heaps that the exact path has in hand.
-	exactBlock = 256
+	// The exact path usually has exactBlock heaps in hand, and longestBlock where rare heaps are thousands.
+	exactBlock, longestBlock = 256, 2048
 	// longestTeam is the most heaps of a block that one thread takes at a time.
 	longestTeam = 256
 )
@@ -78,9 +78,9 @@ func (s *Solver) exact(ctx context.Context, end uint64, sink func(Batch) error) 
 		stretch *= 16
 	case s.opt.Block > 0:
 		stretch = kernel.Lanes
-	case len(s.st.Rare) > 16*exactBlock && 4*uint64(len(s.st.Rare)) < from:
-		// Longer blocks keep the threads busy.
-		stretch *= 8
+	case 4*uint64(len(s.st.Rare)) < from:
+		// Longer blocks keep the threads busy, but must leave most taps old.
+		stretch = min(max(stretch, powerOfTwo(uint64(len(s.st.Rare)))/16), longestBlock)
 	}
 	end = min(end, tape.RoundUp(from+1, stretch))
 	r := exactRun{Solver: s, limit: int(powerOfTwo(uint64(len(s.st.Counts[0])))), rare: s.st.Rare}

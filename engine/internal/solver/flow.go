@@ -41,8 +41,8 @@ type flow struct {
 
 type block struct {
 	propose.Block
-	// Of the parts of this stage, `taken` are begun and `done` are done. Proposing is the last stage.
-	stage, taken, done int
+	// Of its parts, `taken` are begun and `done` are done. Proposing counts as one more.
+	taken, done int
 }
 
 type chunk struct {
@@ -116,12 +116,10 @@ func (f *flow) next() task {
 	for i, b := range f.blocks {
 		switch {
 		case b.From >= f.doubt:
-		case b.stage == len(f.schedule.Parts):
-			if i == 0 && b.taken == 0 {
-				return f.propose(b)
-			}
-		case b.taken < f.schedule.Parts[b.stage]:
+		case b.taken < f.schedule.Parts:
 			return f.prepare(b)
+		case i == 0 && b.taken == b.done:
+			return f.propose(b)
 		}
 	}
 	for i, c := range f.chunks {
@@ -179,15 +177,11 @@ func (f *flow) chunkEnd(from uint64) uint64 {
 }
 
 func (f *flow) prepare(b *block) task {
-	stage, part := b.stage, b.taken
+	part := b.taken
 	b.taken++
 	return func(*prove.Prover) func() {
-		f.proposer.Prepare(b.Block, stage, part)
-		return func() {
-			if b.done++; b.done == f.schedule.Parts[stage] {
-				b.stage, b.taken, b.done = stage+1, 0, 0
-			}
-		}
+		f.proposer.Prepare(b.Block, part)
+		return func() { b.done++ }
 	}
 }
 

@@ -46,15 +46,20 @@ func (s *Solver) settled(end uint64) bool {
 	return s.sparse() && n >= 4*restart && end-n >= 1024 && (len(rare) < recent || n-rare[len(rare)-recent].Heap >= recent*restart)
 }
 
-// pipeline delivers heaps up to end, or up to the first one in doubt.
+// pipeline delivers heaps up to end, or up to the first one in doubt; or none, if no proposer suits the game.
 func (s *Solver) pipeline(ctx context.Context, end uint64, sink func(Batch) error) error {
 	// The workers get a tape of their own, so that deliveries may lengthen the prefix meanwhile.
 	from, shared := s.st.Heaps, s.tape
 	sparse := space.New(s.rule, s.st.Mask, s.st.Rare, s.st.Counts)
-	plan := propose.Choose(propose.Setting{
+	plan, suits := propose.Choose(propose.Setting{
 		Space: sparse, Kernels: s.kernels, Tape: &shared, From: from, Ceiling: s.ceiling(),
 		Ahead: int(s.ahead()), Threads: s.opt.Threads, Block: s.opt.Block, Method: s.opt.Method,
 	})
+	if !suits {
+		// The game's shape changes slowly.
+		s.exactUntil = min(end, from+from/4)
+		return nil
+	}
 	proving := prove.Setting{
 		Space: sparse, Kernels: s.kernels, Tape: &shared, From: from, Ceiling: s.ceiling(),
 		Ahead: int(s.ahead()), Depth: s.listDepth(sparse),

@@ -12,7 +12,7 @@ import (
 	"nimseq/engine/internal/propose"
 )
 
-var methods = []propose.Method{propose.Register, propose.Planes, propose.Sieve}
+var methods = []propose.Method{propose.Register, propose.Planes}
 
 func rules(t testing.TB, spelling string) (game.Game, game.Octal) {
 	t.Helper()
@@ -207,11 +207,7 @@ func TestLongRunsStoppedAnywhereEqualThePlainMethod(t *testing.T) {
 						opt.Block = 64 << random.IntN(7)
 					}
 					s := start(t, g.code, st, opt)
-					stride := g.heaps / 4
-					if opt.Method == propose.Sieve {
-						stride = min(stride, 8000) // it is slow for few classes
-					}
-					r.advance(t, s, min(g.heaps, st.Heaps+1+random.Uint64N(stride)))
+					r.advance(t, s, min(g.heaps, st.Heaps+1+random.Uint64N(g.heaps/4)))
 					same(t, fmt.Sprintf("%+v", opt), r.values, straight.values)
 					st = s.State()
 				}

@@ -53,9 +53,6 @@ func (r *Ring) Reshape(s Shape) {
 	r.Bytes = memory[:s.Memory()]
 }
 
-// Rows is the number of rows.
-func (r *Ring) Rows() int { return r.rows }
-
 // At is the offset in a row of the byte for heap n.
 func (r *Ring) At(n uint64) int { return r.reach + int(n>>r.shift%uint64(r.size)) }
 
@@ -111,15 +108,3 @@ func (r *Ring) Load(t *Tape, mask space.Mask, n uint64, blank byte, put func(i, 
 
 // SetBit marks place i in one row of a ring of bits.
 func (r *Ring) SetBit(i, row int) { r.Bytes[row*r.Stride+i>>3] |= 1 << (i & 7) }
-
-// Spread writes the heaps from..to-1, which are common, into a ring of bits with a row for each class.
-func (r *Ring) Spread(t *Tape, mask space.Mask, from, to uint64) {
-	for row := range r.rows {
-		clear(r.Row(row, from, to))
-	}
-	at := 8 * r.At(from)
-	for i, v := range t.Stretch(from, to) {
-		r.SetBit(at+i, mask.Class(v))
-	}
-	r.Mirror(from, to)
-}

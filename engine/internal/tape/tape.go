@@ -10,9 +10,6 @@ import (
 // Edge divides the size of every ring, so a stretch between two multiples of it never wraps.
 const Edge = 1 << 16
 
-// Overhang is the number of values that Flat repeats after the window's end.
-const Overhang = 4096
-
 // Tape is a prefix and a window. A copy shares the values.
 type Tape struct {
 	Prefix []uint16
@@ -26,12 +23,12 @@ type Tape struct {
 
 // Resize gives the tape an empty window of this size, a power of two and at least Edge.
 func (t *Tape) Resize(size uint64) {
-	t.window, t.mask = make([]uint16, size+Overhang), size-1
+	t.window, t.mask = make([]uint16, size), size-1
 	favourHugePages(t.window)
 }
 
 // Size is the size of the window.
-func (t *Tape) Size() uint64 { return uint64(max(len(t.window)-Overhang, 0)) }
+func (t *Tape) Size() uint64 { return uint64(len(t.window)) }
 
 // At is the value of heap n in the window.
 func (t *Tape) At(n uint64) uint16 { return t.window[n&t.mask] }
@@ -44,15 +41,6 @@ func (t *Tape) Stretch(from, to uint64) []uint16 {
 	at := from & t.mask
 	return t.window[at:min(at+to-from, t.mask+1)]
 }
-
-// Index is the place of heap n in Flat.
-func (t *Tape) Index(n uint64) int { return int(n & t.mask) }
-
-// Flat is the window as an array. After Mirror, a read may run Overhang values past the wrap.
-func (t *Tape) Flat() []uint16 { return t.window }
-
-// Mirror repeats the start of the window after its end.
-func (t *Tape) Mirror() { copy(t.window[t.mask+1:], t.window) }
 
 // Start is the first heap that the window holds, seen from heap n.
 func (t *Tape) Start(n uint64) uint64 { return max(t.Oldest, n-min(n, t.Keep)) }

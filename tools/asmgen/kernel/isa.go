@@ -25,6 +25,8 @@ var (
 const (
 	or3  = U8(0xfe)
 	xor3 = U8(0x96)
+	// orBoth ors into the destination the bits that both sources have.
+	orBoth = U8(0xf8)
 )
 
 func (s isa) wide() bool { return s.bytes == 64 }

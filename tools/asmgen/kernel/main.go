@@ -24,7 +24,7 @@ func main() {
 		s.clash()
 		s.match()
 		s.publish()
-		s.probe()
+		s.transpose()
 		s.farSets()
 		s.step(3)
 		s.step(6)
@@ -33,9 +33,9 @@ func main() {
 	expand()
 	witness()
 
-	sift()
+	siftRows()
+	siftHalves()
 	mark()
-	transpose()
 
 	permuteNibbles()
 	for planes := 2; planes <= 2*bankPlanes; planes++ {

@@ -26,8 +26,8 @@ type pairs struct {
 }
 
 // pairsFunction opens a function with a frame, and returns the frame's first cache line.
-func pairsFunction(name string, frame int) (pairs, reg.GPVirtual) {
-	p := avx2.function(name, "open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, runs *int32, count int, own uint64", "int")
+func (s isa) pairsFunction(name string, frame int) (pairs, reg.GPVirtual) {
+	p := s.function(name, "open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, runs *int32, count int, own uint64", "int")
 	Attributes(0)
 	local := GP64()
 	LEAQ(AllocLocal(frame+64).Offset(63), local)
@@ -36,9 +36,9 @@ func pairsFunction(name string, frame int) (pairs, reg.GPVirtual) {
 }
 
 // xorOf loads the xor of two arrays.
-func xorOf(a, b, i reg.Register, offset int) reg.VecVirtual {
-	x := avx2.load(indexed(a, i, 1, offset))
-	VPXOR(indexed(b, i, 1, offset), x, x)
+func (s isa) xorOf(a, b, i reg.Register, offset int) reg.VecVirtual {
+	x := s.load(indexed(a, i, 1, offset))
+	s.xor(indexed(b, i, 1, offset), x, x)
 	return x
 }
 
@@ -79,25 +79,70 @@ func usedRows(open reg.Register) reg.GPVirtual {
 	return rows
 }
 
-// sift looks 32 pairs up at once in each row of the page that is not empty: a row is the 16 bytes that
-// one shuffle reaches. It notes the hits as bits, and clears their keys only at the end of a pass, so that
-// no branch of the main loop depends on them. The page is below 16.
-func sift() {
-	p, frame := pairsFunction("sift", hitKeys+2*runPairs*mostRuns+8)
+// sifting is one pass over the runs. It notes the hits as bits, and clears their keys only at the end, so
+// that no branch of the main loop depends on them.
+type sifting struct {
+	pairs
+	// hitWords has a bit for each word of the frame that holds a hit, and slot counts the words.
+	frame, hitWords, slot reg.GPVirtual
+	bitOf                 reg.VecVirtual
+}
+
+// sifting opens a sift kernel, whose page is below 16.
+func (s isa) sifting() sifting {
+	p, frame := s.pairsFunction("sift", hitKeys+2*runPairs*mostRuns+8)
+	// The shuffle reads one bit of the page, so some keys of other pages pass for hits until they are cleared.
+	bitOf := s.load(oneHot(0))
+	TESTQ(U32(8), p.own)
+	JZ(LabelRef("even"))
+	s.move(oneHot(8), bitOf)
+	Label("even")
+	return sifting{pairs: p, frame: frame, bitOf: bitOf}
+}
+
+func (p *sifting) begin() {
+	p.hitWords, p.slot = zero(), GP64()
+	Load(Param("count"), p.slot)
+	ADDQ(p.slot, p.slot)
+	Load(Param("runs"), p.runs)
+}
+
+// loop takes the last run first. missed returns a bit for each of 64 pairs that is no hit.
+func (p *sifting) loop(label string, missed func(i reg.Register, offset int) reg.GPVirtual) {
+	Label(label)
+	i := GP64()
+	MOVLQSX(indexed(p.runs, p.slot, 2, -4), i)
+	for word := 1; word >= 0; word-- {
+		bits := missed(i, 64*word)
+		MOVQ(bits, indexed(p.frame, p.slot, 8, 8*word-16))
+		CMPQ(bits, I8(-1))
+		ADCQ(p.hitWords, p.hitWords)
+	}
+	MOVL(i.As32(), indexed(p.frame, p.slot, 4, hitStarts-8))
+	ADDL(U8(64), i.As32())
+	MOVL(i.As32(), indexed(p.frame, p.slot, 4, hitStarts-4))
+	SUBQ(U8(2), p.slot)
+	JNZ(LabelRef(label))
+}
+
+func (p *sifting) end() {
+	Label("hits")
+	TESTQ(p.hitWords, p.hitWords)
+	JZ(LabelRef("cleared"))
+	clearKeys(p.pairs, p.frame, listHits(p.pairs, p.frame, p.hitWords))
+	Label("cleared")
+}
+
+// siftRows looks 32 pairs up at once in each row of the page that is not empty: a row is the 16 bytes
+// that one shuffle reaches.
+func siftRows() {
+	p := avx2.sifting()
 	rows := usedRows(p.open)
 	JZ(LabelRef("done"))
-	// The shuffle reads one bit of the page, so some keys of other pages pass for hits until they are cleared.
-	bitOf, bias, none := avx2.load(oneHot(0)), avx2.load(splat(0x70)), avx2.zeros(1)[0]
-	TESTQ(U32(8), p.own)
-	JZ(LabelRef("pass"))
-	VMOVDQU(oneHot(8), bitOf)
+	bias, none := avx2.load(splat(0x70)), avx2.zeros(1)[0]
 
 	Label("pass")
-	// hitWords has a bit for each word that holds a hit, and slot counts the words. The last run goes first.
-	hitWords, slot := zero(), GP64()
-	Load(Param("count"), slot)
-	ADDQ(slot, slot)
-	Load(Param("runs"), p.runs)
+	p.begin()
 	var tables, numbers []reg.VecVirtual
 	for len(tables) < passRows {
 		row, allNumbers := GP64(), GP64()
@@ -107,19 +152,16 @@ func sift() {
 		LEAQ(table("rowNumbers", pageBytes, func(i int) int { return i &^ 15 }), allNumbers)
 		VBROADCASTI128(indexed(allNumbers, row, 8, 0), numbers[len(tables)-1])
 		BLSRQ(rows, rows)
-		loop, more := fmt.Sprint("rows", len(tables)), fmt.Sprint("beyond", len(tables))
+		more := fmt.Sprint("beyond", len(tables))
 		if len(tables) < passRows {
 			JNZ(LabelRef(more))
 		}
-		Label(loop)
-		i := GP64()
-		MOVLQSX(indexed(p.runs, slot, 2, -4), i)
-		for word := 1; word >= 0; word-- {
+		p.loop(fmt.Sprint("rows", len(tables)), func(i reg.Register, offset int) reg.GPVirtual {
 			var missed [2]reg.GPVirtual
 			for half := range missed {
-				x := lookUp(xorOf(p.aBytes, p.bBytes, i, 64*word+32*half), bias, tables, numbers)
-				bit := xorOf(p.aBits, p.bBits, i, 64*word+32*half)
-				VPSHUFB(bit, bitOf, bit)
+				x := lookUp(avx2.xorOf(p.aBytes, p.bBytes, i, offset+32*half), bias, tables, numbers)
+				bit := avx2.xorOf(p.aBits, p.bBits, i, offset+32*half)
+				VPSHUFB(bit, p.bitOf, bit)
 				VPAND(bit, x, x)
 				VPCMPEQB(none, x, x)
 				missed[half] = GP64()
@@ -127,29 +169,57 @@ func sift() {
 			}
 			SHLQ(U8(32), missed[1])
 			ORQ(missed[1], missed[0])
-			MOVQ(missed[0], indexed(frame, slot, 8, 8*word-16))
-			CMPQ(missed[0], I8(-1))
-			ADCQ(hitWords, hitWords)
-		}
-		MOVL(i.As32(), indexed(frame, slot, 4, hitStarts-8))
-		ADDL(U8(64), i.As32())
-		MOVL(i.As32(), indexed(frame, slot, 4, hitStarts-4))
-		SUBQ(U8(2), slot)
-		JNZ(LabelRef(loop))
+			return missed[0]
+		})
 		if len(tables) < passRows {
 			JMP(LabelRef("hits"))
 			Label(more)
 		}
 	}
-
-	Label("hits")
-	TESTQ(hitWords, hitWords)
-	JZ(LabelRef("cleared"))
-	clearKeys(p, frame, listHits(p, frame, hitWords))
-	Label("cleared")
+	p.end()
 	TESTQ(rows, rows)
 	JNZ(LabelRef("pass"))
 	Label("done")
+	keysLeft(p.open)
+}
+
+// siftHalves looks 64 pairs up at once in each half of the page, or in the lower alone if the upper is empty.
+func siftHalves() {
+	p := avx512.sifting()
+	var quarters [4]reg.VecVirtual
+	for i := range quarters {
+		quarters[i] = avx512.load(at(p.open, 64*i))
+	}
+	top, upper, k := avx512.load(splat(0x80)), ZMM(), K()
+	missed := func(found, bit reg.VecVirtual) reg.GPVirtual {
+		k, bits := K(), GP64()
+		VPSHUFB(bit, p.bitOf, bit)
+		VPTESTNMB(bit, found, k)
+		KMOVQ(k, bits)
+		return bits
+	}
+	p.begin()
+	VPORQ(quarters[2], quarters[3], upper)
+	VPTESTMB(upper, upper, k)
+	KORTESTQ(k, k)
+	JNZ(LabelRef("both"))
+	p.loop("lower", func(i reg.Register, offset int) reg.GPVirtual {
+		x, bit := avx512.xorOf(p.aBytes, p.bBytes, i, offset), avx512.xorOf(p.aBits, p.bBits, i, offset)
+		// A place in the upper half gets no bit.
+		VPTERNLOGD(orBoth, top, x, bit)
+		VPERMI2B(quarters[1], quarters[0], x)
+		return missed(x, bit)
+	})
+	JMP(LabelRef("hits"))
+	p.loop("both", func(i reg.Register, offset int) reg.GPVirtual {
+		x, high, low := avx512.xorOf(p.aBytes, p.bBytes, i, offset), K(), K()
+		VPMOVB2M(x, high)
+		KNOTQ(high, low)
+		VPERMI2B(quarters[3], quarters[2], high, x)
+		VPERMI2B(quarters[1], quarters[0], low, x)
+		return missed(x, avx512.xorOf(p.aBits, p.bBits, i, offset))
+	})
+	p.end()
 	keysLeft(p.open)
 }
 
@@ -234,7 +304,7 @@ func clearKeys(p pairs, frame, end reg.GPVirtual) {
 // of the rows in use. Narrower stores are slower on some processors.
 func mark() {
 	const rowMarks, keys = 4 * 128, 4*8*pageBytes + 64
-	p, marks := pairsFunction("mark", keys+2*runPairs*mostRuns)
+	p, marks := avx2.pairsFunction("mark", keys+2*runPairs*mostRuns)
 	rows := usedRows(p.open)
 	JZ(LabelRef("done"))
 	none := avx2.zeros(1)[0]
@@ -261,7 +331,7 @@ func mark() {
 		run := GP64()
 		MOVLQSX(at(p.runs, 0), run)
 		for j := 0; j < runPairs; j += 32 {
-			place, bit, x := xorOf(p.aBytes, p.bBytes, run, j), xorOf(p.aBits, p.bBits, run, j), YMM()
+			place, bit, x := avx2.xorOf(p.aBytes, p.bBytes, run, j), avx2.xorOf(p.aBits, p.bBits, run, j), YMM()
 			// A key of another page becomes place 255 and bit 8.
 			VPXOR(own, bit, bit)
 			VPMINUB(eight, bit, bit)
@@ -306,53 +376,4 @@ func mark() {
 	})
 	Label("done")
 	keysLeft(p.open)
-}
-
-// transpose interleaves eight taps in three steps, in each half of the vectors. It does so twice,
-// and the fourth step joins the two.
-func transpose() {
-	p := avx2.function("transpose", "rows *byte, stride int, plane *byte, offsets *int32, turns int", "")
-	rows, stride, plane, offsets := p[0], p[1], p[2], p[3]
-	spilled := GP64()
-	LEAQ(AllocLocal(9*32).Offset(31), spilled)
-	ANDQ(I8(-32), spilled)
-	eight := func(first int) []reg.VecVirtual {
-		v := make([]reg.VecVirtual, 8)
-		for j := range v {
-			low, high := GP64(), GP64()
-			MOVLQSX(at(offsets, 4*(first+j)), low)
-			MOVLQSX(at(offsets, 4*(first+j+16)), high)
-			v[j] = YMM()
-			VBROADCASTI128(indexed(plane, low, 1, 0), v[j])
-			VINSERTI128(U8(1), indexed(plane, high, 1, 0), v[j], v[j])
-		}
-		for range 3 {
-			var next []reg.VecVirtual
-			for j := range 4 {
-				low, high := YMM(), YMM()
-				VPUNPCKLBW(v[j+4], v[j], low)
-				VPUNPCKHBW(v[j+4], v[j], high)
-				next = append(next, low, high)
-			}
-			v = next
-		}
-		return v
-	}
-	repeat("turn", p[4], func() {
-		for j, v := range eight(8) {
-			VMOVDQU(v, at(spilled, 32*j))
-		}
-		row := clone(rows)
-		for j, v := range eight(0) {
-			x := YMM()
-			VPUNPCKLQDQ(at(spilled, 32*j), v, x)
-			VMOVDQU(x, at(row, 0))
-			VPUNPCKHQDQ(at(spilled, 32*j), v, x)
-			VMOVDQU(x, indexed(row, stride, 1, 0))
-			LEAQ(indexed(row, stride, 2, 0), row)
-		}
-		advance(rows, 32)
-		advance(offsets, 4*32)
-	})
-	finish()
 }
