@@ -66,6 +66,9 @@ func (s *Splits) order() {
 	}
 }
 
+// Memory is about the number of bytes held.
+func (s *Splits) Memory() uint64 { return 2 * uint64(len(s.small.Bytes)+len(s.large.Bytes)) }
+
 // Runs is the number of runs.
 func (s *Splits) Runs() int { return len(s.runs) }
 

@@ -70,6 +70,9 @@ func (p *Taps) Follow(t *tape.Tape, mask space.Mask, splits []game.Move, parts [
 	}
 }
 
+// Memory is about the number of bytes held, with those that listing the taps takes for a while.
+func (p *Taps) Memory() uint64 { return uint64(2*len(p.classes.Bytes) + 14*len(p.offsets)) }
+
 // list makes whole runs of the taps that leave a heap, some of them twice.
 func (p *Taps) list(splits []game.Move, parts []space.Rare, reach, start uint64) {
 	type tap struct {

@@ -70,6 +70,9 @@ type exactRun struct {
 
 // exact delivers at least one heap below end, by the exact path.
 func (s *Solver) exact(ctx context.Context, end uint64, sink func(Batch) error) error {
+	if err := s.afford(0); err != nil {
+		return err
+	}
 	from := s.st.Heaps
 	// Stopping at short, aligned stretches lets the pipeline take over.
 	stretch := uint64(exactBlock)

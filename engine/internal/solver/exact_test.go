@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -203,5 +204,21 @@ func TestGamesWithManyValuesGoOnByTheDefinition(t *testing.T) {
 				stumble(t, random, c.code, s.st.Mask, want, c.heaps, Options{Kernels: kernels})
 			}
 		})
+	}
+}
+
+func TestManyTapsCountAgainstTheBudget(t *testing.T) {
+	o := opening{"0.4444444444444444", Mask{Bits: 0xfffe}, 200_000, 4096, 20_000, 200_000}
+	values, opt := o.values(rand.New(rand.NewPCG(4, 0))), Options{Memory: 7 << 20, Threads: 1}
+	advance := func() error {
+		s, r := start(t, o.code, stateAfter(values, o.mask), opt), record{values: slices.Clone(values)}
+		return cmp.Or(s.Advance(t.Context(), s.Heaps()+16, r.take), s.Advance(t.Context(), s.Heaps()+16, r.take))
+	}
+	short, ok := errors.AsType[*MemoryError](advance())
+	if !ok {
+		t.Fatalf("%d bytes were taken to be enough for 320,000 taps", opt.Memory)
+	}
+	if opt.Memory = short.Need; advance() != nil {
+		t.Errorf("the %d bytes asked for are not enough", opt.Memory)
 	}
 }

@@ -12,8 +12,10 @@ import (
 const (
 	defaultMemory = 3 << 29
 	// A place in the window costs two bytes, as many in the prefix, and both again in a copy of the
-	// State. What is left of the budget, a third or more, is for the pipeline.
+	// State. What is left of the budget, a third or more, is for the rare heaps and the two paths.
 	bytesPerPlace = 12
+	// A rare heap costs 16 bytes, and its list has room to grow.
+	bytesPerRare = 20
 	// generous is how many values are kept in case a witness lies deep, where that is cheap.
 	generous = 1 << 26
 	// largestWindow keeps places in the window within the kernels' 32-bit offsets.
@@ -43,6 +45,15 @@ func (s *Solver) useful() uint64 {
 // affordable is the largest window within the budget.
 func (s *Solver) affordable() uint64 {
 	return min(powerOfTwo(s.opt.Memory/bytesPerPlace+1)/2, largestWindow)
+}
+
+// afford checks that the budget holds what the solver has, and this many bytes more.
+func (s *Solver) afford(more uint64) error {
+	more += bytesPerRare*uint64(len(s.st.Rare)) + s.parts.Memory() + s.taps.Memory()
+	if more+bytesPerPlace*2/3*s.tape.Size() > s.opt.Memory {
+		return &MemoryError{Need: 3*more + bytesPerPlace*s.tape.Size()}
+	}
+	return nil
 }
 
 func (s *Solver) prefixLimit() uint64 {

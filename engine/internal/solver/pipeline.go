@@ -64,8 +64,8 @@ func (s *Solver) pipeline(ctx context.Context, end uint64, sink func(Batch) erro
 		Space: sparse, Kernels: s.kernels, Tape: &shared, From: from, Ceiling: s.ceiling(),
 		Ahead: int(s.ahead()), Depth: s.listDepth(sparse),
 	}
-	if need := plan.Memory + proving.Memory() + bytesPerPlace*2/3*s.tape.Size(); need > s.opt.Memory {
-		return &MemoryError{Need: 3*(plan.Memory+proving.Memory()) + bytesPerPlace*s.tape.Size()}
+	if err := s.afford(plan.Memory + proving.Memory()); err != nil {
+		return err
 	}
 	if s.fast == nil {
 		s.fast = &fastPath{provers: make([]prove.Prover, s.opt.Threads)}
