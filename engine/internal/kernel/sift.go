@@ -2,13 +2,22 @@ package kernel
 
 import "math/bits"
 
+// A Page has PageKeys keys, and one shuffle of AVX2 reaches a row of RowKeys.
 const (
-	// PageKeys is the number of keys in a Page, and RowKeys in the row of it that one shuffle reaches.
-	PageKeys, RowKeys = 2048, 128
-	// RunPairs is the length of a run of pairs, and MostRuns the most that Sift and Mark take.
-	RunPairs, MostRuns = 128, 32
-	// TransposeHeaps and TransposeTaps are the sides of the piece that Transpose takes in a turn.
-	TransposeHeaps, TransposeTaps = 16, 64
+	PageKeys = 2048
+	RowKeys  = 128
+)
+
+// Sift and Mark take up to MostRuns runs of RunPairs pairs.
+const (
+	RunPairs = 128
+	MostRuns = 32
+)
+
+// Transpose takes pieces with these sides.
+const (
+	TransposeHeaps = 16
+	TransposeTaps  = 64
 )
 
 // Page is a bitset of keys. Page p holds those from p*PageKeys on.

@@ -208,6 +208,9 @@ func TestGamesWithManyValuesGoOnByTheDefinition(t *testing.T) {
 }
 
 func TestManyTapsCountAgainstTheBudget(t *testing.T) {
+	if Kernels()[0] == "portable" {
+		t.Skip("the portable kernels list no taps")
+	}
 	o := opening{"0.4444444444444444", Mask{Bits: 0xfffe}, 200_000, 4096, 20_000, 200_000}
 	values, opt := o.values(rand.New(rand.NewPCG(4, 0))), Options{Memory: 7 << 20, Threads: 1}
 	advance := func() error {
