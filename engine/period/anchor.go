@@ -10,6 +10,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"nimseq/engine/internal/gear"
+	"nimseq/engine/internal/kernel"
 )
 
 // These numbers define the anchors, and so belong to the stored format.
@@ -50,7 +51,7 @@ type finder struct {
 }
 
 func newFinder(from uint64, low, high uint16) *finder {
-	return &finder{scanner: gear.NewScanner(low, high), from: from, next: from}
+	return &finder{scanner: gear.NewScanner(kernel.Available()[0], low, high), from: from, next: from}
 }
 
 // add takes the next values, and calls found for each window that is picked and ends among them.

@@ -6,34 +6,32 @@
 // a row of them costs two vector additions for each load.
 package gear
 
+import "nimseq/engine/internal/kernel"
+
 const (
-	stride = 64
+	stride = kernel.Lanes
 	// Reach is how many heaps before n the hash of n looks at.
 	Reach = 15 * stride
 )
 
-// rollFunc takes whole rows of values, at least one, into the hashes. It stops after the first row
-// that leaves a hash in low to low+span, and returns the number of values taken.
-type rollFunc func(hashes *[stride]uint16, values []uint16, low, span uint16) int
-
 // Scanner finds the heaps whose hash lies in a range. Values before the first it is given count as 0.
 type Scanner struct {
 	low, span uint16
-	roll      rollFunc
+	kernels   kernel.Set
 	hashes    [stride]uint16
 	lane      int
 }
 
 // NewScanner returns a scanner for the hashes from low to high.
-func NewScanner(low, high uint16) Scanner {
-	return Scanner{low: low, span: high - low, roll: kernels()[0]}
+func NewScanner(k kernel.Set, low, high uint16) Scanner {
+	return Scanner{low: low, span: high - low, kernels: k}
 }
 
 // Scan takes the next values, and appends to hits the index of each whose hash is in range.
 func (s *Scanner) Scan(hits []int, values []uint16) []int {
 	for i := 0; i < len(values); {
 		if rows := (len(values) - i) / stride; s.lane == 0 && rows > 0 {
-			i += s.roll(&s.hashes, values[i:i+rows*stride], s.low, s.span)
+			i += s.kernels.Roll(&s.hashes, values[i:i+rows*stride], s.low, s.span)
 			for lane, h := range &s.hashes {
 				if h-s.low <= s.span {
 					hits = append(hits, i-stride+lane)
@@ -57,20 +55,4 @@ func Hashes(values []uint16) []uint16 {
 		hashes[i] = 2*hashes[i-stride] + values[i]
 	}
 	return hashes
-}
-
-func rollPortable(hashes *[stride]uint16, values []uint16, low, span uint16) int {
-	for done := 0; done < len(values); done += stride {
-		// A hash in range makes the difference negative.
-		var hit int32
-		for lane, v := range (*[stride]uint16)(values[done:]) {
-			h := 2*hashes[lane] + v
-			hashes[lane] = h
-			hit |= int32(h-low) - int32(span) - 1
-		}
-		if hit < 0 {
-			return done + stride
-		}
-	}
-	return len(values)
 }

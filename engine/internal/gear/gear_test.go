@@ -3,8 +3,9 @@ package gear
 import (
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"testing"
+
+	"nimseq/engine/internal/kernel"
 )
 
 func TestScannersFollowTheDefinition(t *testing.T) {
@@ -32,8 +33,8 @@ func TestScannersFollowTheDefinition(t *testing.T) {
 			}
 		}
 		total += len(want)
-		for _, roll := range kernels() {
-			s := Scanner{low: low, span: span, roll: roll}
+		for _, k := range kernel.Available() {
+			s := NewScanner(k, low, low+span)
 			var got []int
 			for from := 0; from < len(values); {
 				to := min(len(values), from+r.IntN(1000))
@@ -54,12 +55,12 @@ func TestScannersFollowTheDefinition(t *testing.T) {
 
 func BenchmarkRoll(b *testing.B) {
 	values := make([]uint16, 1<<16)
-	for rank, roll := range kernels() {
-		b.Run(strconv.Itoa(rank), func(b *testing.B) {
+	for _, k := range kernel.Available() {
+		b.Run(k.Name(), func(b *testing.B) {
 			b.SetBytes(int64(2 * len(values)))
 			var hashes [stride]uint16
 			for b.Loop() {
-				roll(&hashes, values, 1, 3)
+				k.Roll(&hashes, values, 1, 3)
 			}
 		})
 	}

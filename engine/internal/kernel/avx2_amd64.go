@@ -6,9 +6,15 @@ type avx2 struct{ portable }
 
 func (avx2) Name() string { return "avx2" }
 
+func (avx2) Strengths() Strengths {
+	return Strengths{QuickSift: true, QuickGather: true, VectorBytes: 32}
+}
+
 func (avx2) Scan(low, high []uint16, target uint16) int { return scanWith(scanAVX2, low, high, target) }
 
-func (avx2) ScanWidth() int { return 16 }
+func (avx2) Roll(hashes *[Lanes]uint16, values []uint16, low, span uint16) int {
+	return rollAVX2(hashes, values, low, span)
+}
 
 func (avx2) Witness(left *[GroupBytes]byte, open, sets []byte, at int, list []int32) int {
 	return GroupBytes * witnessAVX2(left, first(open), len(open)/GroupBytes, &sets[at], first(list), len(list)/ListStep)

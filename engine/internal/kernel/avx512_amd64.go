@@ -7,6 +7,12 @@ type avx512 struct{ avx2 }
 
 func (avx512) Name() string { return "avx512" }
 
+func (k avx512) Strengths() Strengths {
+	s := k.avx2.Strengths()
+	s.QuickPermute = true
+	return s
+}
+
 func (avx512) Scan(low, high []uint16, target uint16) int {
 	return scanWith(scanAVX512, low, high, target)
 }
@@ -67,7 +73,9 @@ func (avx512) Permute(hit []byte, stride, planes int, classes []byte, at int, ta
 	}
 }
 
-func (avx512) PrefersPermute() bool { return true }
+func (avx512) Roll(hashes *[Lanes]uint16, values []uint16, low, span uint16) int {
+	return rollAVX512(hashes, values, low, span)
+}
 
 func (k avx512) Sift(open *Page, page int, p *Pairs) int {
 	if page >= 16 {

@@ -22,6 +22,8 @@ const None = 0xff
 // Set is one implementation of every kernel.
 type Set interface {
 	Name() string
+	Strengths() Strengths
+	hashKernels
 	proverKernels
 	planeKernels
 	siftKernels
@@ -29,6 +31,18 @@ type Set interface {
 	// Register returns the fastest Register for these taps whose limit is at least `classes`,
 	// which is at most 32.
 	Register(taps []Tap, classes int) Register
+}
+
+// Strengths says what a Set is good at, for callers that can do a job in more than one way.
+type Strengths struct {
+	// QuickSift: Sift on keys in few rows, even with a Transpose first, beats marking every pair.
+	QuickSift bool
+	// QuickGather: Gather outruns the second-level cache, so the order of its loads matters.
+	QuickGather bool
+	// QuickPermute: Permute beats Gather, even on planes that fit the cache.
+	QuickPermute bool
+	// VectorBytes is the width of the loads in Scan and Gather, as far as it makes them quicker.
+	VectorBytes int
 }
 
 // Tap reads an array at an offset and xors a constant into what it finds.
@@ -44,6 +58,18 @@ func ClassTap(lag int, class uint8) Tap { return Tap{int32(-lag), uint32(class) 
 // Available returns the sets that this machine can run, the fastest first.
 func Available() []Set { return append(accelerated(), portable{}) }
 
+// Named returns the available set with this name, or for the empty name the fastest.
+func Named(name string) (Set, bool) {
+	for _, set := range Available() {
+		if name == "" || name == set.Name() {
+			return set, true
+		}
+	}
+	return nil, false
+}
+
 type portable struct{}
 
 func (portable) Name() string { return "portable" }
+
+func (portable) Strengths() Strengths { return Strengths{VectorBytes: 4} }

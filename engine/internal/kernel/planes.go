@@ -10,8 +10,6 @@ type planeKernels interface {
 	// Permute ORs into hit what the taps make of the class bytes of 64 heaps, and so needs no planes
 	// to read. There are at least two planes and an even number of taps.
 	Permute(hit []byte, stride, planes int, classes []byte, at int, taps []Tap)
-	// PrefersPermute reports whether Permute is faster than Gather on planes that fit the cache.
-	PrefersPermute() bool
 	// Mex writes the least class that each of 64 heaps lacks in hit, or None, and returns the
 	// lanes with None.
 	Mex(classes, hit []byte, stride, planes int) uint64
@@ -82,8 +80,6 @@ func (portable) Permute(hit []byte, stride, planes int, classes []byte, at int, 
 		}
 	}
 }
-
-func (portable) PrefersPermute() bool { return false }
 
 func (portable) Mex(classes, hit []byte, stride, planes int) (full uint64) {
 	for i := range Lanes {

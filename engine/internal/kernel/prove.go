@@ -21,8 +21,6 @@ type Expansion [4][16]byte
 type proverKernels interface {
 	// Scan returns the least i with low[i] ^ high[len(low)-1-i] == target, or -1.
 	Scan(low, high []uint16, target uint16) int
-	// ScanWidth is about the number of splits that Scan tries in the time that scalar code marks one.
-	ScanWidth() int
 	// Witness takes the groups of open in turn, and strikes from byte i the bits of
 	// sets[at+entry+i] for each entry of the list. It stops at the first group with a bit left,
 	// puts what is left in left, and returns the group's offset; or else len(open).
@@ -69,8 +67,6 @@ func (portable) Scan(low, high []uint16, target uint16) int {
 	}
 	return -1
 }
-
-func (portable) ScanWidth() int { return 2 }
 
 func (portable) Witness(left *[GroupBytes]byte, open, sets []byte, at int, list []int32) int {
 	for group := 0; group < len(open); group += GroupBytes {

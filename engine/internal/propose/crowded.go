@@ -24,7 +24,7 @@ func (p *planes) newCrowdedTaps(live *space.Space) *crowdedTaps {
 		return nil
 	}
 	c := &crowdedTaps{step: kernel.Lanes}
-	if p.Kernels.PrefersPermute() {
+	if p.Kernels.Strengths().QuickPermute {
 		c.step = 16
 	}
 	c.permuted, c.scalar = paired(live.Lags(c.step, kernel.Lanes)), classTaps(live.Lags(0, c.step))
@@ -37,7 +37,7 @@ func (p *planes) newCrowdedTaps(live *space.Space) *crowdedTaps {
 // settleCrowded is settle for crowded taps.
 func (p *planes) settleCrowded(n uint64, at int, hit []byte) int {
 	c, bytes := p.crowded, p.classes.Bytes
-	l := lanes{first: n, classes: bytes[at : at+kernel.Lanes], values: p.Tape.Stretch(n, n+kernel.Lanes)}
+	l := lanes{first: n, classes: bytes[at : at+kernel.Lanes], values: p.Tape.Span(n, n+kernel.Lanes)}
 	// A heap that is not finished must give nothing.
 	for lane := range l.classes {
 		l.classes[lane] = kernel.None

@@ -70,7 +70,7 @@ func (p *planes) settle(n uint64, at int, hit []byte) int {
 		}
 	}
 
-	l := lanes{first: n, classes: classes, values: p.Tape.Stretch(n, n+kernel.Lanes)}
+	l := lanes{first: n, classes: classes, values: p.Tape.Span(n, n+kernel.Lanes)}
 	for doubted != 0 {
 		lane := bits.TrailingZeros64(doubted)
 		class := p.redo(at, lane, hit)

@@ -46,7 +46,7 @@ func (p *planes) loadOutliers() {
 
 	least := p.Value(8*p.count, 0) &^ p.Pivot()
 	for n := p.From - min(p.From-1, uint64(p.Reach())); n < p.From; {
-		values := p.Tape.Stretch(n, p.From)
+		values := p.Tape.Span(n, p.From)
 		for i, v := range values {
 			if v >= least && p.Class(v) >= 8*p.count && p.Common(v, n+uint64(i)) {
 				o.scatter(p, n+uint64(i), p.Class(v))

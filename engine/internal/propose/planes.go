@@ -43,7 +43,7 @@ type planes struct {
 // livePlanes returns the number of planes that costs least, or 0 if too many heaps lie beyond any.
 func livePlanes(s Setting) int {
 	// In loads for each tap: a plane costs a load for each 64 heaps, or 8 without vectors, and an outlier about 6.
-	cost := func(count int) float64 { return float64(count)/float64(4*s.Kernels.ScanWidth()) + 6*s.Beyond(8*count) }
+	cost := func(count int) float64 { return float64(count)/float64(2*s.Kernels.Strengths().VectorBytes) + 6*s.Beyond(8*count) }
 	// No near tap may turn the byte None into a class in the planes.
 	most := min(kernel.None, s.Ceiling) / 8
 	for _, t := range s.Lags(0, longestNear) {

@@ -92,6 +92,6 @@ func (r *register) plainMex(at int) int {
 func (r *register) Finish(from, to uint64) ([]byte, int) {
 	classes := r.classes.Row(0, from, to)
 	// The expansion ignores a byte's top bit, so it is right for outliers too.
-	r.Kernels.Expand(r.Tape.Stretch(from, to), classes, r.expansion)
+	r.Kernels.Expand(r.Tape.Span(from, to), classes, r.expansion)
 	return classes, r.limit
 }

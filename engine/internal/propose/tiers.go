@@ -20,7 +20,7 @@ type tier struct {
 
 // permutes reports whether a tap reads class bytes. It must not turn the byte None into a class.
 func (p *planes) permutes(t space.Tap) bool {
-	return p.Kernels.PrefersPermute() && kernel.None^t.Class >= 8*p.count
+	return p.Kernels.Strengths().QuickPermute && kernel.None^t.Class >= 8*p.count
 }
 
 // compile sorts the taps into near ones, middle tiers and the far tier.
@@ -85,7 +85,7 @@ func (p *planes) program(taps []space.Tap) (program []int32) {
 				continue
 			}
 			k := key{t.Lag / tileLags, source, target, t.Class % 8}
-			if p.Kernels.ScanWidth() <= 4 {
+			if !p.Kernels.Strengths().QuickGather {
 				// Scalar loads are too slow to wait for the cache, and do better in a few long groups.
 				k.tile, k.source = 0, 0
 			}

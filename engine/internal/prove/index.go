@@ -93,7 +93,7 @@ func (x *Index) soil(class int, n uint64) { x.stale[class].Store(n + 2*x.sets.La
 // Add takes in the proposed heaps from..to-1, and counts them. It uses their class bytes for the
 // classes below limit. Calls for different heaps may run side by side.
 func (x *Index) Add(from, to uint64, classes []byte, limit int) Counts {
-	counts, values := make(Counts, x.Ceiling), x.Tape.Stretch(from, to)
+	counts, values := make(Counts, x.Ceiling), x.Tape.Span(from, to)
 	// Short passes keep the class bytes in the first-level cache.
 	const pass = 16 << 10
 	at := x.sets.At(from)

@@ -128,7 +128,7 @@ func (p *Prover) leftovers(x *Index, target int, first uint64, at int) (uint64, 
 				return n, false
 			}
 			p.Depth = max(p.Depth, part)
-			l.credit += 100 + int(part)/x.Kernels.ScanWidth()/2
+			l.credit += 100 + int(part)/x.Kernels.Strengths().VectorBytes
 		}
 	}
 	return 0, true

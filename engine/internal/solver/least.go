@@ -52,7 +52,7 @@ func (r *exactRun) begin(t *hunt) bool {
 	// Values above G(n) would keep their rows in the sift to the last split. With no candidate to bound
 	// them, it takes one row at a time, unless a page costs no more.
 	span := kernel.PageKeys
-	if !r.byRare && r.kernels.ScanWidth() > 4 {
+	if !r.byRare && r.kernels.Strengths().QuickSift {
 		span = kernel.RowKeys
 	}
 	t.end, t.wanted, t.left = min(tape.RoundUp(h.least+1, span), t.candidate), kernel.Page{}, 0

@@ -80,7 +80,7 @@ func (s *Solver) resize(keep, oldest uint64, fill func(from uint64, dst []uint16
 	next.Resize(powerOfTwo(keep + s.ahead()))
 	next.Keep = next.Size() - s.ahead()
 	for n := oldest; n < s.st.Heaps; {
-		dst := next.Stretch(n, s.st.Heaps)
+		dst := next.Span(n, s.st.Heaps)
 		fill(n, dst)
 		n += uint64(len(dst))
 	}
@@ -142,7 +142,7 @@ func (s *Solver) reload(ctx context.Context, length uint64) error {
 	}
 	first := s.st.Heaps - length
 	for n := first; n < t.Oldest; {
-		dst := t.Stretch(n, t.Oldest)
+		dst := t.Span(n, t.Oldest)
 		if err := s.read(ctx, n, dst); err != nil {
 			return err
 		}

@@ -16,7 +16,7 @@ func (r *exactRun) rareBelow(heap uint64) int {
 
 // followTaps decides for how many classes the block's taps are sifted, and readies them.
 func (r *exactRun) followTaps() {
-	if r.tapped = 0; !r.byRare || r.block == 1 || r.kernels.ScanWidth() <= 4 {
+	if r.tapped = 0; !r.byRare || r.block == 1 || !r.kernels.Strengths().QuickSift {
 		return
 	}
 	// One heap in a hundred may lie beyond the classes, and mark its rare parts one by one.

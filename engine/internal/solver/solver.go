@@ -152,7 +152,7 @@ func (s *Solver) listRare(ctx context.Context, mask Mask) ([]Rare, error) {
 // deliver hands the proved heaps up to `to` to sink, and then counts them as done.
 // counts holds them by parity and value; if it is empty they are counted here.
 func (s *Solver) deliver(to uint64, counts [2][]uint64, sink func(Batch) error) error {
-	b := Batch{From: s.st.Heaps, Values: s.tape.Stretch(s.st.Heaps, to)}
+	b := Batch{From: s.st.Heaps, Values: s.tape.Span(s.st.Heaps, to)}
 	if len(b.Values) == 0 {
 		return nil
 	}

@@ -36,8 +36,8 @@ func (t *Tape) At(n uint64) uint16 { return t.window[n&t.mask] }
 // Set writes the value of heap n in the window.
 func (t *Tape) Set(n uint64, v uint16) { t.window[n&t.mask] = v }
 
-// Stretch is the window from heap `from` on, up to heap `to` or to where it wraps.
-func (t *Tape) Stretch(from, to uint64) []uint16 {
+// Span is the window from heap `from` on, up to heap `to` or to where it wraps.
+func (t *Tape) Span(from, to uint64) []uint16 {
 	at := from & t.mask
 	return t.window[at:min(at+to-from, t.mask+1)]
 }
@@ -54,7 +54,7 @@ func (t *Tape) Forward(from, n uint64) []uint16 {
 	case from < uint64(len(t.Prefix)):
 		return t.Prefix[from:min(n, uint64(len(t.Prefix)))]
 	case from >= t.Start(n) && from < n:
-		return t.Stretch(from, n)
+		return t.Span(from, n)
 	}
 	return nil
 }
@@ -63,7 +63,7 @@ func (t *Tape) Forward(from, n uint64) []uint16 {
 func (t *Tape) Backward(last, n uint64) []uint16 {
 	switch start := t.Start(n); {
 	case last >= start:
-		return t.Stretch(max(start, last&^t.mask), last+1)
+		return t.Span(max(start, last&^t.mask), last+1)
 	case last < uint64(len(t.Prefix)):
 		return t.Prefix[:last+1]
 	}

@@ -1,7 +1,7 @@
-// Command gear writes the assembly of engine/internal/gear, whose portable twin says what it computes.
+// Command roll writes the assembly of kernel.Set.Roll, whose portable twin says what it computes.
 package main
 
-//go:generate go run . -out ../../../engine/internal/gear/roll_amd64.s -stubs ../../../engine/internal/gear/roll_amd64.go -pkg gear
+//go:generate go run . -out ../../../engine/internal/kernel/roll_amd64.s -stubs ../../../engine/internal/kernel/roll_amd64.go -pkg kernel
 
 import (
 	"github.com/mmcloughlin/avo/build"

@@ -1,5 +1,0 @@
-//go:build !amd64 || purego
-
-package gear
-
-func kernels() []rollFunc { return []rollFunc{rollPortable} }
