@@ -109,7 +109,7 @@ func (s *Snapshot) bundlePrefix(out *Save) ([]namedFile, error) {
 			return nil, err
 		}
 		values = values[:min(f.To, needed)-f.From]
-		entry, data := sealValues(s.ID, f.From, pack(fastest(), values), uint64(len(values)))
+		entry, data := sealValues(s.ID, f.From, pack(fastest(s.Threads), values), uint64(len(values)))
 		out.Values, files = append(out.Values, entry), append(files, namedFile{entry.Name, data})
 	}
 	return files, nil
@@ -169,10 +169,10 @@ func (s *Snapshot) cutPoint(f File, keep uint64) (packedState, error) {
 		keep = max(keep, p.Rare[len(p.Rare)-1].Heap+windowMargin)
 	}
 	tail := make([]uint16, p.tailLength())
-	if err := unpack(tail, p.tail); err != nil {
+	if err := unpack(tail, p.tail, s.Threads); err != nil {
 		return p, f.damage(err)
 	}
-	enc := fastest()
+	enc := fastest(s.Threads)
 	if p.window = min(p.window, max(keep, p.Depth+windowMargin)); p.window <= 1<<17 {
 		enc = smallest()
 	}

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"sync"
@@ -16,25 +17,87 @@ const (
 	maxPacked = 1 << 32
 )
 
-// coders is the number of blocks in hand at once: a few, so that their buffers stay small.
-var coders = min(runtime.GOMAXPROCS(0), 4)
+// mostThreads is the most blocks that one call has in hand, since each takes some megabytes.
+const mostThreads = 4
 
-var (
-	fastest  = newEncoder(zstd.SpeedFastest, coders)
-	smallest = newEncoder(zstd.SpeedBestCompression, 1)
-	decoder  = sync.OnceValue(func() *zstd.Decoder {
-		return must(zstd.NewReader(nil, zstd.WithDecoderConcurrency(coders), zstd.WithDecodeAllCapLimit(true),
-			zstd.WithDecoderMaxMemory(maxIndex)))
-	})
-	planeBuffers = sync.Pool{New: func() any { return new([2 * blockSize]byte) }}
-)
+// codec says how to compress, and on how many threads; 0 is as many as help.
+type codec struct {
+	coders  *coderPool
+	threads int
+}
 
-func newEncoder(level zstd.EncoderLevel, concurrency int) func() *zstd.Encoder {
-	return sync.OnceValue(func() *zstd.Encoder {
+var fastCoders, smallCoders = coderPool{level: zstd.SpeedFastest}, coderPool{level: zstd.SpeedBestCompression}
+
+func fastest(threads int) codec { return codec{&fastCoders, threads} }
+
+// smallest is for one block, and takes smallestMemory bytes.
+func smallest() codec { return codec{&smallCoders, 1} }
+
+const smallestMemory = 48 << 20
+
+// coder is what one thread needs for one block.
+type coder struct {
+	encoder        *zstd.Encoder
+	decoder        *zstd.Decoder
+	planes, frames []byte
+}
+
+// coderPool never holds more coders than were at work at one time, which a sync.Pool does not promise.
+type coderPool struct {
+	level zstd.EncoderLevel
+	mu    sync.Mutex
+	idle  []*coder
+}
+
+func (p *coderPool) get() *coder {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if last := len(p.idle) - 1; last >= 0 {
+		c := p.idle[last]
+		p.idle = p.idle[:last]
+		return c
+	}
+	return &coder{
 		// Without the last option zstd leaves bytes that have no repeats as they are.
-		return must(zstd.NewWriter(nil, zstd.WithEncoderLevel(level), zstd.WithEncoderConcurrency(concurrency),
-			zstd.WithEncoderCRC(false), zstd.WithWindowSize(blockSize), zstd.WithAllLitEntropyCompression(true)))
-	})
+		encoder: must(zstd.NewWriter(nil, zstd.WithEncoderLevel(p.level), zstd.WithEncoderConcurrency(1),
+			zstd.WithEncoderCRC(false), zstd.WithWindowSize(blockSize), zstd.WithAllLitEntropyCompression(true))),
+		decoder: must(zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true),
+			zstd.WithDecoderMaxMemory(maxIndex))),
+	}
+}
+
+func (p *coderPool) put(c *coder) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, c)
+}
+
+// eachBlock calls work for blocks 0 to count-1, side by side.
+func (c codec) eachBlock(count int, work func(c *coder, block int) error) error {
+	var group errgroup.Group
+	group.SetLimit(min(cmp.Or(max(c.threads, 0), mostThreads), mostThreads, runtime.GOMAXPROCS(0)))
+	for block := range count {
+		group.Go(func() error {
+			coder := c.coders.get()
+			defer c.coders.put(coder)
+			return work(coder, block)
+		})
+	}
+	return group.Wait()
+}
+
+// compress appends text to dst as one frame.
+func compress(dst, text []byte) []byte {
+	c := fastCoders.get()
+	defer fastCoders.put(c)
+	return c.encoder.EncodeAll(text, dst)
+}
+
+// decompress decodes frames of at most size bytes.
+func decompress(frames []byte, size uint64) ([]byte, error) {
+	c := fastCoders.get()
+	defer fastCoders.put(c)
+	return c.decoder.DecodeAll(frames, make([]byte, 0, size))
 }
 
 // must is for constructors that fail only on a bad constant.
@@ -46,27 +109,22 @@ func must[T any](v T, err error) T {
 }
 
 // pack compresses values.
-func pack(enc *zstd.Encoder, values []uint16) []byte {
+func pack(c codec, values []uint16) []byte {
 	blocks := make([][]byte, 1+(len(values)+blockSize-1)/blockSize)
 	blocks[0] = appendNumbers(nil, uint64(len(values)))
-	var group errgroup.Group
-	group.SetLimit(coders)
-	for i := range blocks[1:] {
-		group.Go(func() error {
-			blocks[i+1] = packBlock(enc, values[i*blockSize:min((i+1)*blockSize, len(values))])
-			return nil
-		})
-	}
-	_ = group.Wait() // No block can fail.
+	_ = c.eachBlock(len(blocks)-1, func(c *coder, i int) error { // No block can fail.
+		blocks[i+1] = c.packBlock(values[i*blockSize : min((i+1)*blockSize, len(values))])
+		return nil
+	})
 	return slices.Concat(blocks...)
 }
 
 // packBlock gives the low bytes of even places, those of odd places and the high bytes a frame each,
 // since they are spread very differently: where rareness goes by position, even and odd heaps share no value.
-func packBlock(enc *zstd.Encoder, values []uint16) []byte {
-	buffer := planeBuffers.Get().(*[2 * blockSize]byte)
-	defer planeBuffers.Put(buffer)
+func (c *coder) packBlock(values []uint16) []byte {
 	n := len(values)
+	c.planes = slices.Grow(c.planes[:0], 2*n)
+	buffer := c.planes[:2*n]
 	even, odd, high := buffer[:(n+1)/2], buffer[(n+1)/2:n], buffer[n:2*n]
 	all := values[n-1]
 	even[len(even)-1] = byte(all) // The loop overwrites it if n is even.
@@ -75,14 +133,14 @@ func packBlock(enc *zstd.Encoder, values []uint16) []byte {
 		even[i], odd[i] = byte(a), byte(b)
 		all |= a | b
 	}
-	frames := enc.EncodeAll(odd, enc.EncodeAll(even, make([]byte, 0, n)))
+	c.frames = c.encoder.EncodeAll(odd, c.encoder.EncodeAll(even, slices.Grow(c.frames[:0], n)))
 	if all > 0xff {
 		for i, v := range values {
 			high[i] = byte(v >> 8)
 		}
-		frames = enc.EncodeAll(high, frames)
+		c.frames = c.encoder.EncodeAll(high, c.frames)
 	}
-	return appendBytes(nil, frames)
+	return appendBytes(nil, c.frames)
 }
 
 // splitBlocks returns the blocks of packed values, of which there must be exactly count.
@@ -98,24 +156,20 @@ func splitBlocks(packed []byte, count uint64) ([][]byte, error) {
 }
 
 // unpack decodes packed values, which must exactly fill dst.
-func unpack(dst []uint16, packed []byte) error {
+func unpack(dst []uint16, packed []byte, threads int) error {
 	blocks, err := splitBlocks(packed, uint64(len(dst)))
 	if err != nil {
 		return err
 	}
-	var group errgroup.Group
-	group.SetLimit(coders)
-	for i, frames := range blocks {
-		group.Go(func() error { return unpackBlock(dst[i*blockSize:min((i+1)*blockSize, len(dst))], frames) })
-	}
-	return group.Wait()
+	return fastest(threads).eachBlock(len(blocks), func(c *coder, i int) error {
+		return c.unpackBlock(dst[i*blockSize:min((i+1)*blockSize, len(dst))], blocks[i])
+	})
 }
 
-func unpackBlock(dst []uint16, frames []byte) error {
-	buffer := planeBuffers.Get().(*[2 * blockSize]byte)
-	defer planeBuffers.Put(buffer)
+func (c *coder) unpackBlock(dst []uint16, frames []byte) error {
 	n := len(dst)
-	planes, err := decoder().DecodeAll(frames, buffer[:0])
+	c.planes = slices.Grow(c.planes[:0], 2*n)
+	planes, err := c.decoder.DecodeAll(frames, c.planes)
 	if err != nil || len(planes) != n && len(planes) != 2*n {
 		return errMalformed
 	}

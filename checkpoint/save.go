@@ -121,7 +121,7 @@ func (s *Save) encode() ([]byte, error) {
 		records = appendSegment(records, segment)
 	}
 	return seal(kindSave, append([]section{
-		{"INDX", fastest().EncodeAll(text, appendNumbers(nil, uint64(len(text))))},
+		{"INDX", compress(appendNumbers(nil, uint64(len(text))), text)},
 		{"RECS", records},
 		{"LEAF", s.digester},
 		{"WTCH", s.Watch},
@@ -162,7 +162,7 @@ func readIndex(data []byte) (index, error) {
 	var in index
 	r := reader{data: data}
 	size := r.atMost(maxIndex)
-	text, err := decoder().DecodeAll(r.data, make([]byte, 0, size))
+	text, err := decompress(r.data, size)
 	if r.bad || err != nil || json.Unmarshal(text, &in) != nil {
 		return in, errMalformed
 	}
@@ -206,7 +206,7 @@ func (s *Save) prefixNeeded() uint64 {
 	return needed
 }
 
-func packDigester(d Digester) []byte { return append(d.whole[:], pack(fastest(), d.leaf)...) }
+func packDigester(d Digester) []byte { return append(d.whole[:], pack(fastest(1), d.leaf)...) }
 
 func readDigester(data []byte, heaps uint64) (Digester, error) {
 	edge := heaps - heaps%leafSize
@@ -217,7 +217,7 @@ func readDigester(data []byte, heaps uint64) (Digester, error) {
 	if copy(d.whole[:], data) < sha256.Size {
 		return d, errMalformed
 	}
-	return d, unpack(d.leaf, data[sha256.Size:])
+	return d, unpack(d.leaf, data[sha256.Size:], 1)
 }
 
 // identity is the small text file that marks a directory as a run.

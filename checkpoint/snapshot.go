@@ -19,6 +19,8 @@ type Snapshot struct {
 	Dir, SaveFile string
 	// Damage is what Open found wrong with the identity file and the other save.
 	Damage []*Damage
+	// Threads, unless 0, is the most that may decompress at once. Set it before the snapshot is shared.
+	Threads int
 
 	fsys fs.FS
 }
@@ -82,7 +84,7 @@ func (s *Snapshot) complete(packed packedState, source File) (State, error) {
 			return State{}, err
 		}
 	}
-	st, err := packed.unpack(prefix[:packed.prefix])
+	st, err := packed.unpack(prefix[:packed.prefix], s.Threads)
 	if err != nil {
 		return State{}, source.damage(err)
 	}
@@ -134,7 +136,7 @@ func (s *Snapshot) readValues(f File, dst []uint16) error {
 		return err
 	}
 	r := reader{data: sections["FROM"]}
-	if r.number() != f.From || r.bad || unpack(dst, sections["VALS"]) != nil {
+	if r.number() != f.From || r.bad || unpack(dst, sections["VALS"], s.Threads) != nil {
 		return f.damage(errMalformed)
 	}
 	return nil

@@ -3,8 +3,6 @@ package checkpoint
 import (
 	"math"
 	"slices"
-
-	"github.com/klauspost/compress/zstd"
 )
 
 // Space is what a run knows of its sparse space after some number of heaps.
@@ -42,9 +40,9 @@ type packedState struct {
 	tail           []byte
 }
 
-func packState(enc *zstd.Encoder, st State) packedState {
+func packState(c codec, st State) packedState {
 	p := packedState{Space: st.Space, prefix: uint64(len(st.Prefix)), window: uint64(len(st.Window))}
-	p.tail = pack(enc, st.Window[p.window-p.tailLength():])
+	p.tail = pack(c, st.Window[p.window-p.tailLength():])
 	return p
 }
 
@@ -83,10 +81,10 @@ func readState(sections map[string][]byte) (packedState, error) {
 }
 
 // unpack makes the state whole again, given its prefix.
-func (p *packedState) unpack(prefix []uint16) (State, error) {
+func (p *packedState) unpack(prefix []uint16, threads int) (State, error) {
 	st := State{Space: p.Space, Prefix: prefix, Window: make([]uint16, p.window)}
 	st.Counts, st.Rare = [2][]uint64{slices.Clone(p.Counts[0]), slices.Clone(p.Counts[1])}, slices.Clone(p.Rare)
 	shared := p.window - p.tailLength()
 	copy(st.Window, prefix[p.prefix-shared:])
-	return st, unpack(st.Window[shared:], p.tail)
+	return st, unpack(st.Window[shared:], p.tail, threads)
 }

@@ -37,6 +37,8 @@ type Store struct {
 
 	// Mended is the damage to the saves and the identity file that Acquire has put right.
 	Mended []*Damage
+	// Threads, unless 0, is the most that may compress or decompress at once.
+	Threads int
 }
 
 // Claim says which run Acquire is to open.
@@ -160,7 +162,7 @@ func (s *Store) start(c Claim) {
 		}
 	}
 	s.saved = Save{Game: c.Game, ID: rand.Text(), Ledger: Ledger{Disk: c.Disk, Memory: c.Memory},
-		state: packState(fastest(), State{}), digester: packDigester(Digester{})}
+		state: packState(fastest(1), State{}), digester: packDigester(Digester{})}
 	s.slot = 1
 }
 
@@ -225,7 +227,7 @@ func (s *Store) Close() { s.unlock() }
 
 // Snapshot returns the last save.
 func (s *Store) Snapshot() *Snapshot {
-	return &Snapshot{Save: s.saved, Dir: s.dir, SaveFile: saveFiles[s.slot], fsys: s.fsys}
+	return &Snapshot{Save: s.saved, Dir: s.dir, SaveFile: saveFiles[s.slot], Threads: s.Threads, fsys: s.fsys}
 }
 
 // Latest is Snapshot with the files written since the save, which may lie beyond its heaps.
