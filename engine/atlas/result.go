@@ -1,0 +1,81 @@
+package atlas
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"nimseq/checkpoint"
+	"nimseq/engine/game"
+	"nimseq/engine/period"
+)
+
+// Result is what one run found: a proved period, or how far there is none.
+type Result struct {
+	// Game is the game that was run. RareHeaps and Digest are always its own, even in the Result of a cousin.
+	Game string
+	// Date is the month in which the run last worked, as 2026-12.
+	Date     string
+	Heaps    uint64
+	MaxValue uint64
+	// RareHeaps leaves out heap 0, and is nil without a sparse space.
+	RareHeaps *uint64
+
+	// Period is 0 unless one is proved, by Certificate.
+	Preperiod, Period uint64
+	Certificate       period.Kind
+
+	// Without a period, every eventual one has preperiod + period > ExcludedThrough,
+	// and Digest is that of all the run's heaps.
+	ExcludedThrough uint64
+	Digest          checkpoint.Digest
+}
+
+// In returns the result in the heaps of a game that has the same standard form as the one that was run.
+func (r Result) In(g game.Game) (Result, error) {
+	run, err := game.Parse(r.Game)
+	if err != nil {
+		return Result{}, err
+	}
+	form, shift := g.Standard()
+	runForm, runShift := run.Standard()
+	if form.String() != runForm.String() {
+		return Result{}, fmt.Errorf("%s and %s are different games, and share no result", g, run)
+	}
+	return r.in(g, shift, runShift), nil
+}
+
+// in moves each heap by the difference between the shift of g and that of the game that was run.
+func (r Result) in(g game.Game, shift, runShift uint64) Result {
+	move := func(heap uint64) uint64 { return max(heap+shift, runShift) - runShift }
+	r.Heaps = move(r.Heaps)
+	switch {
+	case r.Period == 0:
+		// More zeros in front never shorten a preperiod, but they need not lengthen it.
+		r.ExcludedThrough = min(r.ExcludedThrough, move(r.ExcludedThrough))
+	case r.Preperiod > 0 || shift <= runShift:
+		r.Preperiod = move(r.Preperiod)
+	default:
+		// The run was periodic from heap 0, and the zeros in front may fit its period or not.
+		added := shift - runShift
+		ends := g.Values(int(added + r.Period))[r.Period:]
+		for r.Preperiod = added; r.Preperiod > 0 && ends[r.Preperiod-1] == 0; {
+			r.Preperiod--
+		}
+	}
+	return r
+}
+
+// row is a line of the table.
+type row struct {
+	form string
+	Result
+}
+
+// bestOfEachForm keeps, in order of standard form, a proof if there is one and otherwise the longest search.
+func bestOfEachForm(rows []row) []row {
+	slices.SortStableFunc(rows, func(a, b row) int {
+		return cmp.Or(cmp.Compare(a.form, b.form), cmp.Compare(min(b.Period, 1), min(a.Period, 1)), cmp.Compare(b.Heaps, a.Heaps))
+	})
+	return slices.CompactFunc(rows, func(a, b row) bool { return a.form == b.form })
+}

@@ -1,0 +1,109 @@
+package atlas
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"sync"
+
+	"nimseq/engine/game"
+	"nimseq/engine/period"
+)
+
+// The table is tab-separated, and a cell that does not apply holds `none`.
+const (
+	header = "standard_form\tgame\tdate\theaps\tmax_value\trare_heaps\tpreperiod\tperiod\tcertificate\texcluded_through\tdigest"
+	none   = "-"
+)
+
+var (
+	// campaignTable is written by nimseq report --atlas.
+	//go:embed computed.tsv
+	campaignTable string
+	// longRunsTable has proofs that took too long for that campaign.
+	//go:embed long-runs.tsv
+	longRunsTable string
+)
+
+// computed is keyed by standard form.
+var computed = sync.OnceValue(func() map[string]Result {
+	var rows []row
+	for _, table := range []string{campaignTable, longRunsTable} {
+		more, err := readTable(table)
+		if err != nil {
+			panic(err) // The tests read both tables.
+		}
+		rows = append(rows, more...)
+	}
+	results := make(map[string]Result, len(rows))
+	for _, r := range bestOfEachForm(rows) {
+		results[r.form] = r.Result
+	}
+	return results
+})
+
+// WriteTable writes results in the format that this package embeds, with the best of each standard form.
+func WriteTable(w io.Writer, results []Result) error {
+	rows := make([]row, len(results))
+	for i, r := range results {
+		g, err := game.Parse(r.Game)
+		if err != nil {
+			return err
+		}
+		form, _ := g.Standard()
+		rows[i] = row{form.String(), r}
+	}
+	text := []byte(header + "\n")
+	for _, r := range bestOfEachForm(rows) {
+		rare := none
+		if r.RareHeaps != nil {
+			rare = strconv.FormatUint(*r.RareHeaps, 10)
+		}
+		text = fmt.Appendf(text, "%s\t%s\t%s\t%d\t%d\t%s\t", r.form, r.Game, r.Date, r.Heaps, r.MaxValue, rare)
+		if r.Period > 0 {
+			text = fmt.Appendf(text, "%d\t%d\t%s\t%s\t%[4]s\n", r.Preperiod, r.Period, r.Certificate, none)
+		} else {
+			text = fmt.Appendf(text, "%s\t%[1]s\t%[1]s\t%d\t%s\n", none, r.ExcludedThrough, r.Digest)
+		}
+	}
+	_, err := w.Write(text)
+	return err
+}
+
+func readTable(table string) ([]row, error) {
+	lines := strings.FieldsFunc(table, func(c rune) bool { return c == '\n' || c == '\r' })
+	if len(lines) == 0 || lines[0] != header {
+		return nil, errors.New("the table of results lacks its header")
+	}
+	rows := make([]row, len(lines)-1)
+	for i, line := range lines[1:] {
+		if err := rows[i].read(strings.Split(line, "\t")); err != nil {
+			return nil, fmt.Errorf("row %d of the table of results: %w", i+1, err)
+		}
+	}
+	return rows, nil
+}
+
+func (r *row) read(cells []string) (err error) {
+	if want := strings.Count(header, "\t") + 1; len(cells) != want {
+		return fmt.Errorf("it has %d cells, not %d", len(cells), want)
+	}
+	number := func(cell string) uint64 {
+		n, bad := strconv.ParseUint(cell, 10, 64)
+		err = errors.Join(err, bad)
+		return n
+	}
+	r.form, r.Game, r.Date, r.Heaps, r.MaxValue = cells[0], cells[1], cells[2], number(cells[3]), number(cells[4])
+	if cells[5] != none {
+		r.RareHeaps = new(number(cells[5]))
+	}
+	if cells[8] != none {
+		r.Preperiod, r.Period, r.Certificate = number(cells[6]), number(cells[7]), period.Kind(cells[8])
+		return err
+	}
+	r.ExcludedThrough = number(cells[9])
+	return errors.Join(err, r.Digest.UnmarshalText([]byte(cells[10])))
+}
