@@ -1,19 +1,14 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strconv"
-	"strings"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"nimseq/checkpoint"
-	"nimseq/cmd/nimseq/internal/page"
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/cmd/nimseq/internal/report"
 	"nimseq/engine"
@@ -34,7 +29,7 @@ Examples:
   nimseq report runs/grundy --claim --receipts receipts
   nimseq report runs/grundy --bfile record-heaps > b180121.txt`,
 		Flags: []cli.Flag{
-			htmlFlag(),
+			htmlFlag(), figuresFlag(),
 			&cli.BoolFlag{Name: "claim", Usage: "print what to send to the keeper of a table"},
 			&cli.StringFlag{Name: "receipts", Usage: "take the claim's share replayed from verify's receipts in `DIR`"},
 			&cli.BoolFlag{Name: "counts", Usage: "print the value counts below each power of two, tab-separated"},
@@ -43,10 +38,6 @@ Examples:
 		},
 		Action: reportRun,
 	}
-}
-
-func htmlFlag() cli.Flag {
-	return &cli.StringFlag{Name: "html", Usage: "also write a page with pictures to `FILE`"}
 }
 
 func reportRun(c *cli.Context) error {
@@ -59,6 +50,9 @@ func reportRun(c *cli.Context) error {
 	}
 	if c.IsSet("receipts") && !c.Bool("claim") {
 		return errors.New("--receipts goes with --claim")
+	}
+	if err := checkOutputs(c); err != nil {
+		return err
 	}
 	dir, err := runDir(args[0])
 	if err != nil {
@@ -74,12 +68,12 @@ func reportRun(c *cli.Context) error {
 	}
 	result.Live = checkpoint.Live(dir)
 	r := report.FromEngine(result)
-	if c.IsSet("html") {
+	if wantsPictures(c) {
 		if err := readStrips(c, snap, r); err != nil {
 			return err
 		}
 	}
-	if err := writePage(c, r); err != nil {
+	if err := writePictures(c, r); err != nil {
 		return err
 	}
 	switch {
@@ -107,79 +101,6 @@ func runDir(arg string) (string, error) {
 		return defaultDir(t.game.DirName()), nil
 	}
 	return "", fmt.Errorf("%s: no such directory; name a run's, such as %s", arg, defaultDir("grundy"))
-}
-
-// readStrips fetches the values that the page shows.
-func readStrips(c *cli.Context, snap *checkpoint.Snapshot, r *report.Report) error {
-	slow := time.AfterFunc(3*time.Second, func() {
-		say(c.App.ErrWriter, "fetching the values that the page shows; dropped ones are computed again")
-	})
-	defer slow.Stop()
-	add := func(s *page.Stretch, values []uint16) {
-		for _, v := range values {
-			s.Values = append(s.Values, uint32(v))
-		}
-	}
-	read := func(s *page.Stretch, heaps report.Range) error {
-		s.From = heaps.From
-		warn := func(d *checkpoint.Damage) { say(c.App.ErrWriter, d.Error()+"; computing its values again") }
-		return engine.Values(c.Context, snap, heaps.From, heaps.To, engine.Tuning{}, warn, func(_ uint64, values []uint16) error {
-			add(s, values)
-			return nil
-		})
-	}
-	if err := read(&r.Opening, report.Range{To: min(r.Heaps, report.OpeningShown)}); err != nil {
-		return err
-	}
-	later := r.LaterRange()
-	// The newest values lie in the save's window, which spares a replay from the last restart point.
-	if length := later.To - later.From; later.To == snap.Heaps {
-		if st, err := snap.State(snap.Heaps); err == nil && uint64(len(st.Window)) >= length {
-			r.Later.From = later.From
-			add(&r.Later, st.Window[uint64(len(st.Window))-length:])
-			return nil
-		}
-	}
-	return read(&r.Later, later)
-}
-
-// printReport gives the result of run or period as --html and --json ask.
-func printReport(c *cli.Context, r *report.Report) error {
-	if err := writePage(c, r); err != nil {
-		return err
-	}
-	return printResult(c, r)
-}
-
-func writePage(c *cli.Context, r *report.Report) error {
-	if !c.IsSet("html") {
-		return nil
-	}
-	path := c.String("html")
-	if holdsOtherData(path) {
-		return fmt.Errorf("%s exists and is not a page, so it is left alone; choose a name that ends in .html", path)
-	}
-	var html bytes.Buffer
-	if err := r.WriteHTML(&html, release()); err != nil {
-		return err
-	}
-	if err := os.WriteFile(path, html.Bytes(), 0o666); err != nil {
-		return fmt.Errorf("cannot write the page: %w", err)
-	}
-	return nil
-}
-
-// holdsOtherData keeps a slip such as --html runs/grundy/save-a from destroying a file.
-func holdsOtherData(path string) bool {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || strings.HasPrefix(strings.ToLower(filepath.Ext(path)), ".htm") {
-		return false
-	}
-	if info.Size() > page.MaxSize {
-		return true
-	}
-	old, err := os.ReadFile(path)
-	return err != nil || !bytes.HasPrefix(old, []byte("<!DOCTYPE html>"))
 }
 
 func printClaim(c *cli.Context, snap *checkpoint.Snapshot, r *report.Report) error {

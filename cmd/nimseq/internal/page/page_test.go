@@ -2,6 +2,8 @@ package page
 
 import (
 	"math/rand/v2"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -66,5 +68,30 @@ func TestSizeIsBounded(t *testing.T) {
 		if strings.Contains(html, outside) {
 			t.Errorf("the page is not self-contained: %s", outside)
 		}
+	}
+}
+
+func TestFiguresAreGreyAndAColumnWide(t *testing.T) {
+	p := &Page{
+		Heaps: 8, Period: &Period{Preperiod: 2, Length: 2}, Exceptions: []uint64{1}, Records: []Point{{}, {1, 2}},
+		Opening: Stretch{Values: []uint32{0, 2, 0, 1, 0, 1, 0, 1}}, Counts: []uint64{4, 3, 1},
+	}
+	files, err := p.Figures()
+	if err != nil || len(files) != 2*strings.Count(render(t, p), "<svg") {
+		t.Fatalf("%d files (%v); want two for each chart of the page", len(files), err)
+	}
+	for pair := range slices.Chunk(files, 2) {
+		svg, pdf := string(pair[0].Data), string(pair[1].Data)
+		if !strings.Contains(svg, `width="237.6pt"`) || !strings.Contains(pdf, "/MediaBox [0 0 237.60 ") || !strings.Contains(pdf, "/FontFile") {
+			t.Errorf("%s or %s is not 3.3 inches wide, or lacks its font", pair[0].Name, pair[1].Name)
+		}
+		for _, c := range regexp.MustCompile(`#(\w\w)(\w\w)(\w\w)`).FindAllStringSubmatch(svg, -1) {
+			if c[1] != c[2] || c[2] != c[3] {
+				t.Errorf("%s has the colour %s", pair[0].Name, c[0])
+			}
+		}
+	}
+	if !strings.Contains(string(files[0].Data), ">exception<") {
+		t.Errorf("%s has no key", files[0].Name)
 	}
 }

@@ -16,9 +16,10 @@ const mostGlyphs = 600
 // dots is a scatter plot of any number of points.
 type dots struct {
 	plotter.XYs
-	color color.NRGBA
+	glyph draw.GlyphStyle
 	// crowd is the number of points in the whole chart, which sets the size of a dot.
 	crowd int
+	style *style
 }
 
 // DataRange implements plot.DataRanger.
@@ -27,17 +28,15 @@ func (d dots) DataRange() (xmin, xmax, ymin, ymax float64) { return plotter.XYRa
 // Plot implements plot.Plotter.
 func (d dots) Plot(c draw.Canvas, p *plot.Plot) {
 	if d.crowd <= mostGlyphs {
-		style := draw.GlyphStyle{Color: d.color, Radius: 2, Shape: draw.CircleGlyph{}}
-		(&plotter.Scatter{XYs: d.XYs, GlyphStyle: style}).Plot(c, p)
+		(&plotter.Scatter{XYs: d.XYs, GlyphStyle: d.glyph}).Plot(c, p)
 		return
 	}
-	const width, height = 1000, 320
-	side := 2
+	width, height, side := d.style.pixels.X, d.style.pixels.Y, d.style.dotPixels
 	if d.crowd <= 8*mostGlyphs {
-		side = 3
+		side += side / 2
 	}
 	// Four shades are enough to show where points pile up, and they pack into two bits a pixel.
-	img := image.NewPaletted(image.Rect(0, 0, width, height), shades(d.color, 0, 150, 205, 255))
+	img := image.NewPaletted(image.Rect(0, 0, width, height), shades(d.glyph.Color, 0, 150, 205, 255))
 	for _, xy := range d.XYs {
 		left, top := int(p.X.Norm(xy.X)*float64(width-side)), int((1-p.Y.Norm(xy.Y))*float64(height-side))
 		for y := top; y < top+side; y++ {
@@ -49,7 +48,16 @@ func (d dots) Plot(c draw.Canvas, p *plot.Plot) {
 	c.DrawImage(c.Rectangle, img)
 }
 
-func shades(c color.NRGBA, alphas ...uint8) (palette color.Palette) {
+// Thumbnail implements plot.Thumbnailer.
+func (d dots) Thumbnail(c *draw.Canvas) {
+	if d.crowd > mostGlyphs {
+		d.glyph.Shape = draw.BoxGlyph{}
+	}
+	c.DrawGlyph(d.glyph, c.Center())
+}
+
+func shades(of color.Color, alphas ...uint8) (palette color.Palette) {
+	c := color.NRGBAModel.Convert(of).(color.NRGBA)
 	for _, c.A = range alphas {
 		palette = append(palette, c)
 	}
@@ -57,17 +65,20 @@ func shades(c color.NRGBA, alphas ...uint8) (palette color.Palette) {
 }
 
 // shares is a heat map of the values between each Total and the next.
-type shares []Total
+type shares struct {
+	totals []Total
+	color  color.Color
+}
 
 // Plot implements plot.Plotter.
 func (s shares) Plot(c draw.Canvas, p *plot.Plot) {
 	const width, height, decades = 1000, 640, 6
-	palette := shades(blue, 0, 28, 40, 54, 70, 88, 106, 126, 146, 166, 186, 206, 224, 240, 255)
+	palette := shades(s.color, 0, 28, 40, 54, 70, 88, 106, 126, 146, 166, 186, 206, 224, 240, 255)
 	img := image.NewPaletted(image.Rect(0, 0, width, height), palette)
 	column := func(heap uint64) int { return int(p.X.Norm(float64(max(heap, 1))) * width) }
 	line := func(value float64) int { return int((1 - p.Y.Norm(value)) * height) }
 	var before Total
-	for _, total := range s {
+	for _, total := range s.totals {
 		counts, most := make([]uint64, len(total.Counts)), uint64(1)
 		for v, n := range total.Counts {
 			if v < len(before.Counts) {

@@ -29,7 +29,7 @@ func (c *Claim) WriteText(w io.Writer) error {
 	f.add("Heaps", "%s", quantity.Heaps(c.Heaps))
 	f.add("Largest value", "%s, first at heap %s", quantity.Count(c.MaxValue), count(c.MaxFirstHeap))
 	c.spaceFacts(&f)
-	c.boundFacts(&f)
+	c.publishedFacts(&f)
 	c.provenance(&f)
 	c.Run.troubleFacts(&f)
 	if c.Replayed == 0 {

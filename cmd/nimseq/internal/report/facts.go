@@ -50,7 +50,7 @@ func (f *facts) add(label, format string, args ...any) {
 func (r *Report) facts() (f facts) {
 	r.periodFacts(&f)
 	r.valueFacts(&f)
-	r.boundFacts(&f)
+	r.publishedFacts(&f)
 	if r.Digest != nil {
 		f.add("Digest", "%s", r.Digest)
 	}
@@ -74,7 +74,7 @@ func (r *Report) periodFacts(f *facts) {
 		f.add("Certificate", "%s: G(n + %s) = G(n) for %s <= n < %s, which takes %s",
 			c.Kind, count(c.Period), count(c.Start), count(c.End), quantity.Plural(c.Heaps, "heap"))
 		if c.Space != nil {
-			f.add("Certificate", "no heap above %s is rare, and heaps %s to %s have witnesses with a part of at most %s",
+			f.add("Certificate", "no heap above %s is rare, and heaps %s to %s have witnesses within the depth searched, a part of at most %s",
 				count(c.Space.LastRare), count(c.End), count(c.Heaps-1), count(c.Space.Depth))
 		}
 	}
@@ -174,7 +174,8 @@ func (r *Report) spaceFacts(f *facts) {
 	// Bits above the largest value decide nothing, and published masks leave them out.
 	f.add("Sparse space", "mask %#x, %s", uint32(s.Mask)&(1<<bits.Len32(r.MaxValue)-1), kind)
 	if s.DepthFrom < r.Heaps {
-		f.add("Deepest witness", "a part of at most %s, from heap %s on", count(s.Depth), count(s.DepthFrom))
+		f.add("Depth searched", "witnesses were sought, and found, among parts of at most %s, from heap %s on; "+
+			"the least depth that would do was not measured", count(s.Depth), count(s.DepthFrom))
 	}
 }
 
@@ -190,25 +191,6 @@ func (r *Report) countFacts(f *facts) {
 	f.add("Value counts", "%s", strings.Join(words, " "))
 	if r.Run != nil {
 		f.add("Value counts", "(report --counts gives them all, at each power of two)")
-	}
-}
-
-func (r *Report) boundFacts(f *facts) {
-	for _, b := range r.Bounds {
-		state := "not passed"
-		if b.Passed {
-			state = "passed by this run"
-		} else if b.SecondsToPass != nil {
-			state = "passing it would take " + quantity.Seconds(*b.SecondsToPass) + " more at the present rate"
-			if r.Space == nil {
-				state += ", which falls as the heaps grow"
-			}
-		}
-		source := b.Source + ", " + b.Date
-		if b.Note != "" {
-			source += "; " + b.Note
-		}
-		f.add("Published bound", "%s heaps: %s (%s)", quantity.Power(b.Heaps), state, source)
 	}
 }
 

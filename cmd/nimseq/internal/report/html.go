@@ -14,8 +14,19 @@ const laterShown = 256
 
 // WriteHTML writes the report as one self-contained page.
 func (r *Report) WriteHTML(w io.Writer, version string) error {
-	p := page.Page{
-		Title: r.Title(), Verdict: r.verdict(), Footer: "Made by nimseq " + version, Heaps: r.Heaps,
+	p := r.page()
+	p.Footer = footer(version)
+	return p.Write(w)
+}
+
+func footer(version string) string { return "Made by nimseq " + version }
+
+// Figures returns each chart of the page as an SVG and a PDF file, for print.
+func (r *Report) Figures() ([]page.File, error) { return r.page().Figures() }
+
+func (r *Report) page() *page.Page {
+	p := &page.Page{
+		Title: r.Title(), Verdict: r.verdict(), Heaps: r.Heaps,
 		Opening: part(r.Opening, Range{r.Opening.From, r.Opening.From + OpeningShown}), Later: r.Later,
 		Counts: r.Counts, Sparse: r.Space != nil, Rare: r.rare, Records: r.Records,
 	}
@@ -33,7 +44,7 @@ func (r *Report) WriteHTML(w io.Writer, version string) error {
 	for _, t := range r.totals() {
 		p.Totals = append(p.Totals, page.Total{Heaps: t.Heaps, Counts: t.Counts})
 	}
-	return p.Write(w)
+	return p
 }
 
 // LaterRange is what the page would show as Later: the heaps around the preperiod, or else the last.

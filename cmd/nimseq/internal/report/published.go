@@ -1,62 +1,130 @@
 package report
 
-// Published is how far somebody has searched a game without finding a period. These figures are
-// only ever printed beside a run's own; the engine never sees them.
+import (
+	"fmt"
+
+	"nimseq/cmd/nimseq/internal/quantity"
+	"nimseq/engine/atlas"
+	"nimseq/engine/game"
+)
+
+// Published is what others know of a game, in its own heaps, held against one search.
 type Published struct {
-	Heaps  uint64 `json:"heaps"`
-	Source string `json:"source"`
-	// Date is that of the publication, or when a table that keeps changing was read.
-	Date string `json:"date"`
-	Note string `json:"note,omitempty"`
-}
+	// G(n + Shift) of the game is G(n) of its StandardForm.
+	StandardForm    string        `json:"standard_form,omitempty"`
+	Shift           uint64        `json:"standard_shift"`
+	PublishedPeriod *atlas.Period `json:"published_period"`
+	Bounds          []Bound       `json:"published_bounds"`
+	// OlderBounds may since have been passed by others, so passing one is no record.
+	OlderBounds []atlas.Bound `json:"older_bounds,omitempty"`
 
-// flammenkamp is a row of the tables at wwwhomes.uni-bielefeld.de/achim/octal.html and grundy.html.
-func flammenkamp(power int) Published {
-	return Published{Heaps: 1 << power, Source: "Achim Flammenkamp's table", Date: "2026-10"}
-}
-
-// published is keyed by the canonical spelling.
-var published = map[string][]Published{
-	"grundy": {flammenkamp(39), {
-		Heaps: 36_285_802_857_633, Source: "Tomas Rokicki, OEIS A180120 and A180121", Date: "2020-11",
-		Note: "implied by his record value 310; he does not say whether rare values were checked that far",
-	}},
-	"0.6":    {{Heaps: 140e12, Source: "J. P. Grossman, Searching for periodicity in Officers", Date: "2019"}},
-	"0.007":  {flammenkamp(34)},
-	"0.6[1]": {flammenkamp(43)},
-	"0.167":  {flammenkamp(43)},
-	"0.174":  {flammenkamp(43)},
-	"0.205":  {flammenkamp(43)},
-	"4.045":  {flammenkamp(43)},
-	"0.015":  {flammenkamp(42)},
-	"0.245":  {flammenkamp(42)},
-	"0.324":  {flammenkamp(42)},
-	"4.367":  {flammenkamp(42)},
-	"0.06":   {flammenkamp(27)},
-	"0.125":  {flammenkamp(27)},
+	game string
+	// computed is the result that nimseq holds from an earlier run, or nil.
+	computed *atlas.Result
 }
 
 // Bound is a published search held against this one.
 type Bound struct {
-	Published
+	atlas.Bound
 	Passed bool `json:"passed"`
 	// SecondsToPass is at the present rate, which falls as the heaps grow where there is no sparse space.
 	// It is null once passed, or where no rate is known.
 	SecondsToPass *float64 `json:"seconds_to_pass"`
 }
 
-func bounds(game string, heaps uint64, rate float64, sparse bool) []Bound {
-	list := []Bound{}
-	for _, p := range published[game] {
-		b := Bound{Published: p, Passed: heaps > p.Heaps}
+// lookUp holds what is published against a search that has so many heaps, and gains rate a second.
+func lookUp(g game.Game, heaps uint64, rate float64, sparse bool) Published {
+	known := atlas.Lookup(g)
+	form, shift := g.Standard()
+	p := Published{StandardForm: form.String(), Shift: shift, PublishedPeriod: known.Period,
+		Bounds: []Bound{}, OlderBounds: known.OlderBounds, game: g.String(), computed: known.Computed}
+	for _, published := range known.Bounds {
+		b := Bound{Bound: published, Passed: heaps > published.Heaps}
 		if !b.Passed && rate > 0 {
-			b.SecondsToPass = new(float64(p.Heaps+1-heaps) / rate)
+			b.SecondsToPass = new(float64(b.Heaps+1-heaps) / rate)
 			if !sparse {
 				// Each heap then costs in proportion to its size.
-				*b.SecondsToPass *= float64(p.Heaps+1+heaps) / float64(2*max(heaps, 1))
+				*b.SecondsToPass *= float64(b.Heaps+1+heaps) / float64(2*max(heaps, 1))
 			}
 		}
-		list = append(list, b)
+		p.Bounds = append(p.Bounds, b)
 	}
-	return list
+	return p
+}
+
+// cite names the source of a figure that is given for the game called name.
+func cite(c atlas.Credit, name string) string {
+	text := c.Source + ", " + c.Date
+	if c.ListedAs != name {
+		text += ", listed as " + c.ListedAs
+	}
+	if c.Note != "" {
+		text += "; " + c.Note
+	}
+	return text
+}
+
+// nearPower writes a bound, which a shift may have moved off a power of two, as 2^34+1.
+func nearPower(heaps uint64) string {
+	const mostShift = 64
+	for power := uint64(1) << 20; power != 0; power <<= 1 {
+		if off := int64(heaps - power); off != 0 && max(off, -off) <= mostShift {
+			return fmt.Sprintf("%s%+d", quantity.Power(power), off)
+		}
+	}
+	return quantity.Power(heaps)
+}
+
+const (
+	noCurrentBound  = "we know of no current one, so no record is claimed"
+	olderIsNoRecord = "others may since have gone further, so passing it is no record"
+)
+
+func formInWords(form string, shift uint64) string {
+	return fmt.Sprintf("%s, whose G(n) is this game's G(n + %d)", form, shift)
+}
+
+// difference says how a proved period stands to the published one.
+func difference(preperiod, length uint64, published *atlas.Period) string {
+	switch {
+	case length != published.Period:
+		return "another period"
+	case preperiod < published.Preperiod:
+		return "the same period, starting " + quantity.Plural(published.Preperiod-preperiod, "heap") + " earlier"
+	case preperiod > published.Preperiod:
+		return "the same period, starting " + quantity.Plural(preperiod-published.Preperiod, "heap") + " later"
+	}
+	return "the same"
+}
+
+func (r *Report) publishedFacts(f *facts) {
+	if r.Shift > 0 {
+		f.add("Standard form", "%s", formInWords(r.StandardForm, r.Shift))
+	}
+	if p := r.PublishedPeriod; p != nil {
+		f.add("Published", "period %s from heap %s (%s)", count(p.Period), count(p.Preperiod), cite(p.Credit, r.game))
+		if ours := r.Period; ours != nil && ours.Proved {
+			f.add("Published", "this search finds %s", difference(ours.Preperiod, ours.Period, p))
+		} else if earlier := r.computed; earlier != nil && earlier.Period > 0 {
+			f.add("Published", "a longer run of nimseq found %s", difference(earlier.Preperiod, earlier.Period, p))
+		}
+	}
+	for _, b := range r.Bounds {
+		state := "not passed"
+		if b.Passed {
+			state = "passed by this run"
+		} else if b.SecondsToPass != nil {
+			state = "passing it would take " + quantity.Seconds(*b.SecondsToPass) + " more at the present rate"
+			if r.Space == nil {
+				state += ", which falls as the heaps grow"
+			}
+		}
+		f.add("Published bound", "%s heaps: %s (%s)", nearPower(b.Heaps), state, cite(b.Credit, r.game))
+	}
+	if r.game != "" && len(r.Bounds) == 0 && r.PublishedPeriod == nil && r.Period == nil {
+		f.add("Published bound", noCurrentBound)
+	}
+	for _, b := range r.OlderBounds {
+		f.add("Older bound", "%s heaps (%s); %s", nearPower(b.Heaps), cite(b.Credit, r.game), olderIsNoRecord)
+	}
 }

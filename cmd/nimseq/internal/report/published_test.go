@@ -1,11 +1,47 @@
 package report
 
-import "testing"
+import (
+	"testing"
+
+	"nimseq/engine"
+	"nimseq/engine/period"
+)
 
 func TestTimeToPassAllowsForQuadraticGames(t *testing.T) {
 	// From 2^26 to 2^27 the heaps are half as large again, on average, as the one that set the rate.
-	steady, slowing := bounds("0.06", 1<<26, 1<<20, true)[0], bounds("0.06", 1<<26, 1<<20, false)[0]
+	g := parse(t, "0.06")
+	steady, slowing := lookUp(g, 1<<26, 1<<20, true).Bounds[0], lookUp(g, 1<<26, 1<<20, false).Bounds[0]
 	if int(*steady.SecondsToPass) != 64 || int(*slowing.SecondsToPass) != 96 {
 		t.Errorf("got %g s and %g s, want 64 and 96", *steady.SecondsToPass, *slowing.SecondsToPass)
 	}
+}
+
+func searched(t *testing.T, name string, heaps uint64) *engine.Report {
+	t.Helper()
+	e := &engine.Report{Game: parse(t, name)}
+	e.Heaps = heaps
+	return e
+}
+
+func TestACousinHasTheBoundInItsOwnHeaps(t *testing.T) {
+	wantWords(t, FromEngine(searched(t, "0.04", 1<<34+1)),
+		"0.11337, whose G(n) is this game's G(n + 3)", "2^34+1 heaps: not passed (Achim Flammenkamp's table, 2026-10, listed as 0.007)")
+	wantWords(t, FromEngine(searched(t, "0.04", 1<<34+2)), "2^34+1 heaps: passed by this run")
+	wantWords(t, FromEngine(searched(t, "0.37", 100)), "139,999,999,999,999 heaps: not passed")
+}
+
+func TestPassingAnOlderBoundIsNoRecord(t *testing.T) {
+	r := FromEngine(searched(t, "0.143", 1<<30))
+	wantWords(t, r, "Published bound we know of no current one, so no record is claimed", "Older bound 2^29 heaps", "passing it is no record")
+	if len(r.Bounds) > 0 {
+		t.Errorf("it has the bounds %v", r.Bounds)
+	}
+}
+
+func TestAPeriodThatDiffersFromThePublishedOneShowsBoth(t *testing.T) {
+	const published = "period 145 from heap 6,872,982,644 (Achim Flammenkamp's table, 2026-10)"
+	e := searched(t, "4.404", 7e9)
+	wantWords(t, FromEngine(e), published, "a longer run of nimseq found the same period, starting 17,855 heaps earlier")
+	e.Proved = &period.Certificate{Preperiod: 6_872_964_789, Period: 145}
+	wantWords(t, FromEngine(e), "from heap 6,872,964,789, proved", published, "this search finds the same period, starting 17,855 heaps earlier")
 }

@@ -40,7 +40,7 @@ type Report struct {
 	Zeros []uint64 `json:"zeros"`
 	// Powers sum up the heaps below each power of two.
 	Powers []engine.Totals `json:"powers_of_two,omitempty"`
-	Bounds []Bound         `json:"published_bounds"`
+	Published
 	// Run is absent without a run directory.
 	Run *Run `json:"run,omitempty"`
 
@@ -55,7 +55,7 @@ type Report struct {
 type Space struct {
 	Mask       uint16 `json:"mask"`
 	ByPosition bool   `json:"by_position"`
-	// From heap DepthFrom on, no witness needed a part above Depth.
+	// Depth is how deep witnesses were searched for, from heap DepthFrom on. A smaller one may do.
 	Depth     uint64 `json:"witness_depth"`
 	DepthFrom uint64 `json:"witness_depth_from"`
 }
@@ -110,7 +110,7 @@ func FromEngine(e *engine.Report) *Report {
 		Game: new(e.Game.String()), Name: e.Game.Name(), Heaps: e.Heaps,
 		MaxValue: uint32(e.Largest().Value), MaxFirstHeap: e.Largest().Heap,
 		Counts: e.Totals.Counts, Digest: &e.Totals.Digest, Powers: e.Powers,
-		Records: points(e.Records), Zeros: orEmpty(e.Zeros), Bounds: bounds(e.Game.String(), e.Heaps, e.Rate, e.Sparse),
+		Records: points(e.Records), Zeros: orEmpty(e.Zeros), Published: lookUp(e.Game, e.Heaps, e.Rate, e.Sparse),
 	}
 	if e.Sparse {
 		r.rare = points(e.Rare)
@@ -152,7 +152,7 @@ func (r *Report) setStatus(s period.Status) {
 // Every value must be small enough to index a table of counts.
 func FromValues(g *game.Game, name string, from uint64, values []uint32) *Report {
 	r := &Report{Name: name, Heaps: from + uint64(len(values)), Opening: page.Stretch{From: from, Values: values},
-		Counts: []uint64{}, Records: []page.Point{}, Zeros: []uint64{}, Bounds: []Bound{}}
+		Counts: []uint64{}, Records: []page.Point{}, Zeros: []uint64{}, Published: Published{Bounds: []Bound{}}}
 	if g != nil {
 		r.Game, r.Name = new(g.String()), g.Name()
 	}

@@ -1,14 +1,11 @@
 package report
 
 import (
-	"encoding/csv"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"nimseq/checkpoint"
-	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/engine"
 	"nimseq/engine/game"
 	"nimseq/engine/period"
@@ -33,27 +30,6 @@ func wantWords(t *testing.T, r *Report, phrases ...string) {
 	for _, phrase := range phrases {
 		if !strings.Contains(strings.Join(strings.Fields(text.String()), " "), phrase) {
 			t.Errorf("no %q in\n%s", phrase, &text)
-		}
-	}
-}
-
-func TestPublishedBoundsMatchTheirSource(t *testing.T) {
-	table, err := os.ReadFile("../../../../../shared/published/bounds.tsv")
-	if err != nil {
-		t.Skip("the published figures are not here")
-	}
-	reader := csv.NewReader(strings.NewReader(string(table)))
-	reader.Comma, reader.FieldsPerRecord = '\t', -1
-	rows, err := reader.ReadAll()
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, row := range rows[1:] {
-		heaps, err := quantity.ParseCount(row[1])
-		if err != nil || !slices.ContainsFunc(published[parse(t, row[0]).String()], func(p Published) bool {
-			return p.Heaps == heaps && p.Source == row[2] && p.Date == row[3]
-		}) {
-			t.Errorf("%q is not in the table (%v)", row, err)
 		}
 	}
 }
