@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-func TestLogCreditsOnlyThisStretch(t *testing.T) {
+func TestLogCreditsNoResumedWork(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var out strings.Builder
 		d := Start(&out, Job{Unit: "heaps", Total: 2_000_000})
@@ -51,6 +51,47 @@ func TestQuickJobShowsOnlyItsNotes(t *testing.T) {
 		d.Stop()
 		if out.String() != "a note\n" {
 			t.Errorf("got %q", &out)
+		}
+	})
+}
+
+func TestTimeStoppedIsNotInTheRate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := NewMeter(Job{Unit: "heaps", Total: 1000})
+		for second := range uint64(5) {
+			m.Set(10*second, "")
+			time.Sleep(time.Second)
+		}
+		m.Set(50, "")
+		time.Sleep(20 * time.Second)
+		m.Set(50, "")
+		if got, want := m.Line(), "5.0%, 50 heaps, 10/s, 1m 35s left"; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	})
+}
+
+func TestBarFitsItsTerminal(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := NewMeter(Job{Label: "0.007", Unit: "heaps", Total: 4_000_000})
+		m.Set(1_000_000, "")
+		time.Sleep(time.Second)
+		m.Set(2_000_000, "largest 9")
+		bar := m.Bar()
+		_ = bar.String() // The gauge is a frame behind.
+		for columns, want := range map[int]string{
+			20: "0.007  50% 2M heaps,",
+			50: "0.007  50% 2M heaps, 1M/s, 2.0s left, largest 9",
+			60: "0.007  50% [====>     ] 2M heaps, 1M/s, 2.0s left, largest 9",
+		} {
+			if got := bar.SetWidth(columns).String(); got != want {
+				t.Errorf("%d columns: got %q, want %q", columns, got, want)
+			}
+		}
+		m.Reset(Job{Unit: "games"})
+		m.Set(7, "")
+		if got := bar.String(); got != "7 games" {
+			t.Errorf("a job without end: got %q", got)
 		}
 	})
 }
