@@ -1,0 +1,24 @@
+package stopwatch
+
+import (
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func TestTimeAwayIsLeftOut(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := Start()
+		time.Sleep(3*time.Second + beat/2)
+		synctest.Wait()
+		w.timer.Stop() // No timer fires in a process that is stopped.
+		time.Sleep(20 * time.Second)
+		w.timer.Reset(0)
+		time.Sleep(2 * time.Second)
+		w.Stop()
+		time.Sleep(time.Second)
+		if got := w.Elapsed(); got != 5*time.Second+beat {
+			t.Errorf("5 seconds of work took %v", got)
+		}
+	})
+}
