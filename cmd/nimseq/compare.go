@@ -10,8 +10,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"nimseq/cmd/nimseq/internal/compare"
-	"nimseq/cmd/nimseq/internal/sequence"
 	"nimseq/cmd/nimseq/internal/table"
+	"nimseq/engine/sequence"
 )
 
 // gameHeaps is how far two games are compared by default.
@@ -150,10 +150,10 @@ func compareSequences(c *cli.Context, ours, theirs target) (*compare.Result, err
 		if sides[i], err = openSequence(c, t, nil, opt); err != nil {
 			return nil, err
 		}
-		if sides[i].Heaps == 0 {
+		if sides[i].Heaps() == 0 {
 			return nil, fmt.Errorf("%s has no heaps yet; go on with nimseq run --dir %[1]s", t)
 		}
-		heaps = min(cmp.Or(heaps, sides[i].Heaps), sides[i].Heaps)
+		heaps = min(cmp.Or(heaps, sides[i].Heaps()), sides[i].Heaps())
 	}
 	if sides[0] != nil && sides[1] != nil {
 		return compare.Runs(c.Context, sides[0], sides[1], heaps, opt.Tuning)

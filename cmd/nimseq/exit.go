@@ -63,7 +63,7 @@ func finish(ctx context.Context, stderr io.Writer, err error) int {
 	if err == nil {
 		return exitDone
 	}
-	err = signalCause(ctx, err)
+	err = withReachAdvice(signalCause(ctx, err))
 	if !errors.Is(err, errMismatch) {
 		say(stderr, strings.ReplaceAll(err.Error(), "\n", "; "))
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math/big"
@@ -8,12 +9,12 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"nimseq/cmd/nimseq/internal/play"
+	"nimseq/cmd/nimseq/internal/narrate"
 	"nimseq/cmd/nimseq/internal/quantity"
+	"nimseq/engine/sequence"
 )
 
 const (
-	fewMoves   = 10
 	fewOptions = 60
 	mostMoves  = 1_000_000
 	moveHeaps  = 1 << 24
@@ -61,28 +62,30 @@ func findMoves(c *cli.Context) error {
 
 	display, opt := showHeaps(c, end)
 	defer display.Stop()
-	opt.Hold, opt.Limit = true, moveHeaps
-	if c.IsSet("heaps") {
-		opt.Limit = flagValue[uint64](c, "heaps")
-		opt.Search = opt.Limit
+	opt.SearchHeaps = flagValue[uint64](c, "heaps")
+	if _, isOctal := t.game.Octal(); isOctal {
+		opt.MaxHeaps = cmp.Or(opt.SearchHeaps, moveHeaps)
 	}
 	s, err := openSequence(c, t, end, opt)
 	if err != nil {
 		return err
 	}
-	all, moves, options := c.Bool("all"), fewMoves, fewOptions
-	if all {
-		moves, options = mostMoves, mostMoves
+	options := fewOptions
+	var p narrate.Position
+	if c.Bool("all") {
+		options = mostMoves
+		p.Position, err = s.SolveAll(c.Context, mostMoves, heaps...)
+	} else {
+		p.Position, err = s.Solve(c.Context, heaps...)
 	}
-	p, err := play.Solve(c.Context, s, heaps, moves, all)
 	if err != nil {
 		return err
 	}
-	if all && !p.Complete {
+	if c.Bool("all") && !p.Complete {
 		return fmt.Errorf("there are more than %s winning moves; leave out --all to see a few", quantity.Count(mostMoves))
 	}
 	if c.Bool("explain") {
-		if err := p.Explain(c.Context, s, options); err != nil {
+		if p.Explanations, err = explainHeaps(c, s, heaps, options); err != nil {
 			return err
 		}
 	}
@@ -92,4 +95,19 @@ func findMoves(c *cli.Context) error {
 	}
 	_, err = io.WriteString(c.App.Writer, p.Text(options))
 	return err
+}
+
+// explainHeaps explains each size of heap once.
+func explainHeaps(c *cli.Context, s *sequence.Sequence, heaps []*big.Int, options int) (list []*sequence.Explanation, err error) {
+	for _, heap := range heaps {
+		if slices.ContainsFunc(list, func(e *sequence.Explanation) bool { return e.Heap.Cmp(heap) == 0 }) {
+			continue
+		}
+		e, err := s.Explain(c.Context, heap, options)
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, e)
+	}
+	return list, nil
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"math/big"
 	"slices"
@@ -12,14 +11,14 @@ import (
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/cmd/nimseq/internal/report"
 	"nimseq/cmd/nimseq/internal/search"
-	"nimseq/cmd/nimseq/internal/sequence"
 	"nimseq/cmd/nimseq/internal/table"
 	"nimseq/engine/game"
+	"nimseq/engine/sequence"
 )
 
 const (
-	// periodTime ends a search that was given no limit.
-	periodTime = 30 * time.Second
+	// periodTime ends a search that was given no limit, as periodHeaps does that of an octal game.
+	periodTime, periodHeaps = 30 * time.Second, 1 << 30
 	// redrawnHeaps is the longest search that is computed again for the sake of its page's second strip.
 	redrawnHeaps = 1 << 26
 )
@@ -90,14 +89,20 @@ func rowsBelow(t table.Table, heaps uint64, file target) (table.Table, error) {
 
 func periodOfGame(c *cli.Context, g game.Game) (*report.Report, error) {
 	heaps, limit := flagValue[uint64](c, "heaps"), flagValue[time.Duration](c, "for")
+	display, opt := showHeaps(c, new(big.Int).SetUint64(heaps))
+	defer display.Stop()
+	opt.SearchHeaps, opt.SearchTime = heaps, limit
 	unbounded := heaps == 0 && limit == 0
 	if unbounded {
-		heaps, limit = search.DefaultHeaps(g), periodTime
+		opt.SearchTime = periodTime
+		if _, isOctal := g.Octal(); isOctal {
+			opt.SearchHeaps = periodHeaps
+		}
+	} else if heaps == 0 {
+		opt.SearchHeaps = sequence.Limit(g)
 	}
-	most, _ := sequence.Limit(g)
-	display, opt := showHeaps(c, new(big.Int).SetUint64(flagValue[uint64](c, "heaps")))
-	defer display.Stop()
-	r, s, err := search.Game(c.Context, g, cmp.Or(heaps, most), limit, opt)
+	s := sequence.New(g, opt)
+	r, err := search.Game(c.Context, s)
 	if err != nil {
 		return nil, err
 	}

@@ -13,14 +13,17 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/cmd/nimseq/internal/progress"
-	"nimseq/cmd/nimseq/internal/sequence"
 	"nimseq/engine"
+	"nimseq/engine/sequence"
 )
+
+// longestBar is the most heaps that are shown as a total. A heap beyond it is reached by a period, or not at all.
+const longestBar = 1 << 36
 
 // showHeaps starts to show the way to heap `end`, and returns the options that feed the display.
 func showHeaps(c *cli.Context, end *big.Int) (*progress.Display, sequence.Options) {
 	job := progress.Job{Unit: "heaps"}
-	if end.Cmp(big.NewInt(sequence.MaxHeaps)) <= 0 {
+	if end.Cmp(big.NewInt(longestBar)) <= 0 {
 		job.Total = end.Uint64()
 	}
 	display := progress.Start(c.App.ErrWriter, job)
@@ -35,19 +38,37 @@ func showHeaps(c *cli.Context, end *big.Int) (*progress.Display, sequence.Option
 func openSequence(c *cli.Context, t target, end *big.Int, opt sequence.Options) (*sequence.Sequence, error) {
 	switch {
 	case t.path == "":
-		return sequence.OfGame(c.Context, t.game, end, opt)
+		s := sequence.New(t.game, opt)
+		return s, s.Reach(c.Context, end)
 	case !t.isDir:
 		return nil, fmt.Errorf("%s is a file, where a game or a run directory belongs; usage: nimseq %s %s",
 			t.path, c.Command.Name, c.Command.ArgsUsage)
 	}
-	s, err := sequence.OfRun(t.path, opt)
+	s, err := sequence.Open(t.path, opt)
 	if err != nil {
 		return nil, err
 	}
-	for _, d := range s.Run.Damage {
+	for _, d := range s.Run().Damage {
 		say(c.App.ErrWriter, fmt.Sprintf("%s: %v; using the sound save, and `nimseq repair %s` mends the run", t, d, shellQuote(t.path)))
 	}
 	return s, nil
+}
+
+// withReachAdvice adds the next step to an error about a heap that is out of reach.
+func withReachAdvice(err error) error {
+	reach, ok := errors.AsType[*sequence.ReachError](err)
+	if !ok {
+		return err
+	}
+	switch _, isOctal := reach.Game.Octal(); {
+	case reach.Dir != "":
+		return fmt.Errorf("%w; go further with nimseq run --dir %s", err, shellQuote(reach.Dir))
+	case reach.Limit < sequence.Limit(reach.Game):
+		return fmt.Errorf("%w; raise --heaps, or give the directory of a run", err)
+	case isOctal:
+		return fmt.Errorf("%w; use nimseq run, which goes further", err)
+	}
+	return err
 }
 
 // String names the target in a result.

@@ -9,8 +9,8 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
+	"nimseq/cmd/nimseq/internal/listing"
 	"nimseq/cmd/nimseq/internal/quantity"
-	"nimseq/cmd/nimseq/internal/sequence"
 )
 
 func valuesCommand() *cli.Command {
@@ -29,8 +29,8 @@ Examples:
 		Flags: []cli.Flag{
 			bigFlag("heaps", "", "stop before heap `H`"),
 			bigFlag("from", "0", "start at heap `A`"),
-			choiceFlag("format", sequence.BFile, "the `FORMAT`, where u16 is raw little-endian",
-				sequence.BFile, sequence.CSV, sequence.List, sequence.U16),
+			choiceFlag("format", listing.BFile, "the `FORMAT`, where u16 is raw little-endian",
+				listing.BFile, listing.CSV, listing.List, listing.U16),
 			threadsFlag(), jsonFlag(),
 		},
 		Action: writeValues,
@@ -51,7 +51,7 @@ func writeValues(c *cli.Context) error {
 	}
 	format := flagValue[string](c, "format")
 	if c.Bool("json") {
-		format = sequence.JSON
+		format = listing.JSON
 	}
 	from, end := flagValue[*big.Int](c, "from"), flagValue[*big.Int](c, "heaps")
 	if end == nil {
@@ -66,7 +66,7 @@ func writeValues(c *cli.Context) error {
 			"for the next %s, give --heaps %d", quantity.Big(end), new(big.Int).Add(from, end))
 	case n.BitLen() > 62:
 		return fmt.Errorf("%s values are too many to write; start nearer with --from", quantity.Big(n))
-	case format == sequence.U16 && onTerminal:
+	case format == listing.U16 && onTerminal:
 		return errors.New("u16 is binary; send it to a file with > FILE, or choose another --format")
 	}
 
@@ -76,11 +76,11 @@ func writeValues(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := s.Reaches(end); err != nil {
+	if err := s.Reach(c.Context, end); err != nil {
 		return err
 	}
 	if onTerminal && from.Sign() == 0 {
 		display.Stop() // the values are their own progress
 	}
-	return s.Write(c.Context, c.App.Writer, format, from, n.Uint64())
+	return listing.Write(c.Context, c.App.Writer, s, format, from, n.Uint64())
 }

@@ -7,8 +7,8 @@ import (
 	"math/bits"
 
 	"nimseq/cmd/nimseq/internal/quantity"
-	"nimseq/cmd/nimseq/internal/sequence"
 	"nimseq/cmd/nimseq/internal/table"
+	"nimseq/engine/sequence"
 )
 
 // Total returns the number of heaps that a table of counts covers.
@@ -27,27 +27,34 @@ func Total(t table.Table) (uint64, error) {
 
 // Counts holds a table of counts against those of heaps 0 to n-1, and of heaps 1 to n.
 func Counts(ctx context.Context, s *sequence.Sequence, t table.Table, n uint64) (*Result, error) {
-	if err := s.Reaches(whole(n)); err != nil {
+	if err := s.Reach(ctx, whole(n)); err != nil {
 		return nil, fmt.Errorf("the table counts %s heaps, and %w", quantity.Heaps(n), err)
 	}
-	counts, next, err := s.Counts(ctx, n)
+	counts, err := s.Counts(ctx, n)
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{Game: s.Game.String(), Kind: "counts", LastHeap: n - 1, Notes: []string{}}
+	r := &Result{Game: s.Game().String(), Kind: "counts", LastHeap: n - 1, Notes: []string{}}
 	differences := differingCounts(counts, t.Rows)
 	if len(differences) > 0 {
+		next, err := s.Read(ctx, whole(n), 1)
+		if _, beyond := errors.AsType[*sequence.ReachError](err); err != nil && !beyond {
+			return nil, err
+		}
 		last := next
 		if len(next) == 0 {
 			last = surplus(differences)
 		}
 		// Heap 0 has no option, so its value is 0.
-		counts = sequence.Tally(counts, last)
+		for _, v := range last {
+			counts = append(counts, make([]uint64, max(int(v)+1-len(counts), 0))...)
+			counts[v]++
+		}
 		counts[0]--
 		switch fromOne := differingCounts(counts, t.Rows); {
 		case len(next) == 0 && len(last) > 0 && len(fromOne) == 0:
 			return nil, fmt.Errorf("the table would match as counts of %s if that last heap had value %d, but %w",
-				span(1, n), last[0], s.Reaches(whole(n+1)))
+				span(1, n), last[0], s.Reach(ctx, whole(n+1)))
 		case len(next) > 0 && len(fromOne) < len(differences):
 			differences, r.FirstHeap, r.LastHeap, r.Offset = fromOne, 1, n, new(int64(1))
 			r.note("The table counts heaps 1 to n, not 0 to n - 1, with n = %s.", quantity.Heaps(n))

@@ -8,14 +8,14 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/cmd/nimseq/internal/quantity"
-	"nimseq/cmd/nimseq/internal/sequence"
 	"nimseq/engine"
+	"nimseq/engine/sequence"
 )
 
 // Sequences compares two sequences, value by value, from heap `from` to heap `to`-1.
 // The caller vouches for the heaps before.
 func Sequences(ctx context.Context, ours, theirs *sequence.Sequence, from, to uint64) (*Result, error) {
-	r := &Result{Game: ours.Game.String(), Kind: "game", Agreed: from, LastHeap: to - 1, Notes: []string{}}
+	r := &Result{Game: ours.Game().String(), Kind: "game", Agreed: from, LastHeap: to - 1, Notes: []string{}}
 	group, ctx := errgroup.WithContext(ctx)
 	batches := make(chan []uint32, 4)
 	group.Go(func() error {
@@ -58,11 +58,11 @@ func Sequences(ctx context.Context, ours, theirs *sequence.Sequence, from, to ui
 // Runs compares the first heaps of two runs by their digests, and reads values only to find
 // the heap at which they part.
 func Runs(ctx context.Context, ours, theirs *sequence.Sequence, heaps uint64, t engine.Tuning) (*Result, error) {
-	from, to, differ := agreedEdges(ours.Run.Segments, theirs.Run.Segments, heaps)
+	from, to, differ := agreedEdges(ours.Run().Segments, theirs.Run().Segments, heaps)
 	var digests [2]checkpoint.Digest
 	for i, s := range []*sequence.Sequence{ours, theirs} {
 		var err error
-		if digests[i], _, err = engine.Below(ctx, s.Run, to, t); err != nil {
+		if digests[i], _, err = engine.Below(ctx, s.Run(), to, t); err != nil {
 			return nil, err
 		}
 	}
@@ -82,13 +82,13 @@ func Runs(ctx context.Context, ours, theirs *sequence.Sequence, heaps uint64, t 
 		r.note("Their records of %s differ although their values do not, so one record is false; "+
 			"check each run with nimseq verify --heap %d.", span(from, to-1), from)
 	}
-	if a, b := ours.Game.String(), theirs.Game.String(); a != b {
+	if a, b := ours.Game().String(), theirs.Game().String(); a != b {
 		r.note("They are runs of different games, %s and %s.", a, b)
 	}
 	for _, s := range []*sequence.Sequence{ours, theirs} {
-		if r.Match && s.Heaps > heaps {
-			r.Unchecked = max(r.Unchecked, s.Heaps-heaps)
-			r.note("%s goes further: it has %s.", s.Run.Dir, quantity.Plural(s.Heaps, "heap"))
+		if r.Match && s.Heaps() > heaps {
+			r.Unchecked = max(r.Unchecked, s.Heaps()-heaps)
+			r.note("%s goes further: it has %s.", s.Run().Dir, quantity.Plural(s.Heaps(), "heap"))
 		}
 	}
 	return r, nil

@@ -7,8 +7,8 @@ import (
 	"sort"
 
 	"nimseq/cmd/nimseq/internal/quantity"
-	"nimseq/cmd/nimseq/internal/sequence"
 	"nimseq/cmd/nimseq/internal/table"
+	"nimseq/engine/sequence"
 )
 
 const (
@@ -30,7 +30,7 @@ func whole(n uint64) *big.Int { return new(big.Int).SetUint64(n) }
 // Values holds a List or a table of Values against s. A list may start at heap 0 or 1, as
 // sequences in the OEIS do; any other offset is a mismatch, with a note.
 func Values(ctx context.Context, s *sequence.Sequence, t table.Table) (*Result, error) {
-	if err := s.Reaches(whole(t.Rows[0].Key + 1)); err != nil {
+	if err := s.Reach(ctx, whole(t.Rows[0].Key+1)); err != nil {
 		return nil, err
 	}
 	r, err := shifted(ctx, s, t.Rows, 0)
@@ -44,7 +44,7 @@ func Values(ctx context.Context, s *sequence.Sequence, t table.Table) (*Result, 
 		r.Kind = "list"
 	}
 	if r.Unchecked > 0 {
-		r.note("Not checked: %s beyond the %s at hand.", quantity.Plural(r.Unchecked, "value"), quantity.Plural(s.Heaps, "heap"))
+		r.note("Not checked: %s beyond the %s at hand.", quantity.Plural(r.Unchecked, "value"), quantity.Plural(s.Heaps(), "heap"))
 	}
 	return r, nil
 }
@@ -92,8 +92,8 @@ func likelyShifts(ctx context.Context, s *sequence.Sequence, rows []table.Row) (
 	from := rows[0].Key - min(rows[0].Key, MaxShift)
 	rows = below(rows[:min(sample, len(rows))], from+leap)
 	to := rows[len(rows)-1].Key + 1 + MaxShift
-	if s.Period == 0 {
-		to = min(to, s.Heaps)
+	if s.Proof() == nil {
+		to = min(to, s.Heaps())
 	}
 	values, err := s.Read(ctx, whole(from), to-from)
 	if err != nil {
@@ -124,11 +124,11 @@ func below(rows []table.Row, key uint64) []table.Row {
 
 // shifted compares the rows as far as their first difference, with shift added to their heaps.
 func shifted(ctx context.Context, s *sequence.Sequence, rows []table.Row, shift int64) (*Result, error) {
-	r := &Result{Game: s.Game.String(), Kind: "values", Notes: []string{}}
+	r := &Result{Game: s.Game().String(), Kind: "values", Notes: []string{}}
 	heap := func(row table.Row) uint64 { return row.Key + uint64(shift) }
 	rows = rows[len(below(rows, uint64(max(-shift, 0)))):]
-	if s.Period == 0 {
-		within := below(rows, s.Heaps-uint64(shift))
+	if s.Proof() == nil {
+		within := below(rows, s.Heaps()-uint64(shift))
 		r.Unchecked, rows = uint64(len(rows)-len(within)), within
 	}
 	if len(rows) == 0 {
@@ -137,7 +137,7 @@ func shifted(ctx context.Context, s *sequence.Sequence, rows []table.Row, shift 
 	r.FirstHeap, r.LastHeap = heap(rows[0]), heap(rows[len(rows)-1])
 	for len(rows) > 0 {
 		n := 1
-		for n < len(rows) && (rows[n].Key-rows[n-1].Key < leap || !s.Seeks()) {
+		for n < len(rows) && (rows[n].Key-rows[n-1].Key < leap || s.Run() == nil && s.Proof() == nil) {
 			n++
 		}
 		stretch, at := rows[:n], heap(rows[0])

@@ -1,95 +1,46 @@
-// Package search looks for the period of a game, or of a bare list, without a run directory.
+// Package search reports on the search for the period of a game, or of a bare list, without a run directory.
 package search
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math/big"
-	"time"
 
-	"nimseq/cmd/nimseq/internal/observe"
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/cmd/nimseq/internal/report"
-	"nimseq/cmd/nimseq/internal/sequence"
 	"nimseq/cmd/nimseq/internal/table"
-	"nimseq/engine/game"
+	"nimseq/engine/sequence"
 )
 
-const (
-	// observedHeaps is the most values of an octal game that are computed again to observe a candidate in.
-	observedHeaps = 1 << 20
-	// maxListed is the largest number in a list: the report counts every value up to the largest.
-	maxListed = 1 << 24
-)
+// maxListed is the largest number in a list: the report counts every value up to the largest.
+const maxListed = 1 << 24
 
-// DefaultHeaps is how far a game is taken when nobody says.
-func DefaultHeaps(g game.Game) uint64 {
-	if _, ok := g.Octal(); ok {
-		return 1 << 30
-	}
-	limit, _ := g.Limit()
-	return uint64(min(limit/4, 1<<14))
-}
-
-// Check refuses more heaps than a game's limit.
-func Check(g game.Game, heaps uint64) error {
-	if limit, reason := sequence.Limit(g); heaps > limit {
-		return fmt.Errorf("%s heaps are too many: %s", quantity.Power(heaps), reason)
-	}
-	return nil
-}
-
-// Game reports on a game's first heaps, and returns its values too. It stops early at a proved
-// period, or after the time unless that is 0.
-func Game(ctx context.Context, g game.Game, heaps uint64, limit time.Duration, opt sequence.Options) (*report.Report, *sequence.Sequence, error) {
-	if err := Check(g, heaps); err != nil {
-		return nil, nil, err
-	}
-	timed := ctx
-	if limit > 0 {
-		var cancel context.CancelFunc
-		timed, cancel = context.WithTimeout(ctx, limit)
-		defer cancel()
-	}
-	if _, ok := g.Octal(); !ok {
-		return byDefinition(timed, g, heaps, opt)
-	}
-	found, err := sequence.Find(timed, g, heaps, opt)
-	if err != nil && (found == nil || !errors.Is(err, context.DeadlineExceeded)) {
-		return nil, nil, err
-	}
-	r, s := report.FromEngine(found), sequence.OfFound(found, opt)
-	if r.Period == nil && r.Candidate != nil && r.Heaps <= observedHeaps {
-		if r.Opening.Values, err = s.Read(ctx, new(big.Int), r.Heaps); err != nil {
-			return nil, nil, err
-		}
-		if p, ok := observe.Period(r.Opening.Values); ok && p.Saltus == 0 {
-			r.Observe(p.Preperiod, p.Period, 0)
-		}
-		s = sequence.Held(g, r.Opening.Values)
-	}
-	return r, s, nil
-}
-
-func byDefinition(ctx context.Context, g game.Game, heaps uint64, opt sequence.Options) (*report.Report, *sequence.Sequence, error) {
-	s, err := sequence.OfGame(ctx, g, new(big.Int).SetUint64(heaps), opt)
+// Game looks for the period of a sequence, and reports on the heaps that it took.
+func Game(ctx context.Context, s *sequence.Sequence) (*report.Report, error) {
+	found, err := s.FindPeriod(ctx)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	values, err := s.Read(ctx, new(big.Int), heaps)
-	if err != nil && !errors.Is(err, context.DeadlineExceeded) {
-		return nil, nil, err
+	var values []uint32
+	if found.Report == nil || found.Observed != nil {
+		if values, err = s.Read(ctx, new(big.Int), found.Heaps); err != nil {
+			return nil, err
+		}
 	}
-	r := report.FromValues(&g, "", 0, values)
-	p, ok := observe.Period(values)
-	if ok {
+	var r *report.Report
+	if found.Report != nil {
+		r = report.FromEngine(found.Report)
+		r.Opening.Values = values
+	} else {
+		r = report.FromValues(new(s.Game()), "", 0, values)
+		if found.Heaps > 0 && found.Proof == nil && (found.Observed == nil || found.Observed.Saltus == 0) {
+			r.ExcludedThrough = &found.Bound
+		}
+	}
+	if p := found.Observed; p != nil {
 		r.Observe(p.Preperiod, p.Period, p.Saltus)
 	}
-	if p.Saltus == 0 && len(values) > 0 {
-		r.ExcludedThrough = new(observe.Bound(values))
-	}
-	return r, sequence.Held(g, values), nil
+	return r, nil
 }
 
 // List reports on the values in a file. It knows no rule, so a period is only ever observed.
@@ -109,7 +60,7 @@ func List(t table.Table, name string) (*report.Report, error) {
 		values[i] = uint32(row.Number)
 	}
 	r := report.FromValues(nil, name, from, values)
-	if p, ok := observe.Period(values); ok {
+	if p, ok := sequence.Observe(values); ok {
 		r.Observe(from+p.Preperiod, p.Period, p.Saltus)
 	}
 	return r, nil

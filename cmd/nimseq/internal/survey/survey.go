@@ -14,8 +14,8 @@ import (
 
 	"nimseq/cmd/nimseq/internal/report"
 	"nimseq/cmd/nimseq/internal/search"
-	"nimseq/cmd/nimseq/internal/sequence"
 	"nimseq/engine/game"
+	"nimseq/engine/sequence"
 )
 
 const (
@@ -32,12 +32,18 @@ type Survey struct {
 	Rows   []*Row  `json:"games"`
 	Groups []Group `json:"groups"`
 	// NearMisses differ at the heap after Through.
-	NearMisses []Likeness `json:"near_misses"`
+	NearMisses []sequence.Likeness `json:"near_misses"`
 	Totals     struct {
 		All       Total `json:"all"`
 		Splitting Total `json:"splitting"`
 		Others    Total `json:"not_splitting"`
 	} `json:"totals"`
+}
+
+// Group is games that agree with one of them up to a shift, as far as they were compared.
+type Group struct {
+	Game    string              `json:"game"`
+	Members []sequence.Likeness `json:"members"`
 }
 
 // Total counts games. One is solved if its period is proved.
@@ -63,9 +69,9 @@ type Row struct {
 	RuleBits *uint64 `json:"rule_bits"`
 	// AnswerBits is the size of the values to the end of the first period, each as wide as the
 	// largest. It is null without a period, and AnswerBitsAbove then bounds that of any there may be.
-	AnswerBits      *uint64   `json:"answer_bits"`
-	AnswerBitsAbove *uint64   `json:"answer_bits_above"`
-	SameAs          *Likeness `json:"same_as"`
+	AnswerBits      *uint64            `json:"answer_bits"`
+	AnswerBitsAbove *uint64            `json:"answer_bits_above"`
+	SameAs          *sequence.Likeness `json:"same_as"`
 
 	values []uint32
 }
@@ -93,11 +99,11 @@ func Codes(digits int, leadingFour bool) ([]game.Game, error) {
 // Run surveys games to so many heaps, or to their default if that is 0. It tells progress how many are done.
 func Run(ctx context.Context, games []game.Game, heaps uint64, threads int, progress func(done uint64)) (*Survey, error) {
 	for _, g := range games {
-		if err := search.Check(g, heaps); err != nil {
-			return nil, err
+		if limit := sequence.Limit(g); heaps > limit {
+			return nil, &sequence.ReachError{Heap: new(big.Int).SetUint64(heaps - 1), Game: g, Limit: limit}
 		}
 	}
-	s := &Survey{Rows: make([]*Row, len(games)), Groups: []Group{}, NearMisses: []Likeness{}}
+	s := &Survey{Rows: make([]*Row, len(games)), Groups: []Group{}, NearMisses: []sequence.Likeness{}}
 	threads = cmp.Or(threads, runtime.GOMAXPROCS(0))
 	var opt sequence.Options
 	opt.Threads = max(1, threads/len(games))
@@ -110,7 +116,7 @@ func Run(ctx context.Context, games []game.Game, heaps uint64, threads int, prog
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			if s.Rows[i], err = examine(ctx, g, cmp.Or(heaps, min(DefaultHeaps, search.DefaultHeaps(g))), compared, opt); err != nil {
+			if s.Rows[i], err = examine(ctx, g, cmp.Or(heaps, min(DefaultHeaps, sequence.Limit(g)/4)), compared, opt); err != nil {
 				return fmt.Errorf("%s: %w", g, err)
 			}
 			progress(done.Add(1))
@@ -127,12 +133,30 @@ func Run(ctx context.Context, games []game.Game, heaps uint64, threads int, prog
 			s.Totals.Others.add(r)
 		}
 	}
-	s.group()
+	s.group(games)
 	return s, nil
 }
 
+func (s *Survey) group(games []game.Game) {
+	openings, rows := make([]sequence.Opening, len(games)), map[string]*Row{}
+	for i, r := range s.Rows {
+		openings[i], rows[*r.Game] = sequence.Opening{Game: games[i], Values: r.values}, r
+	}
+	same, near := sequence.Group(openings)
+	s.NearMisses = append(s.NearMisses, near...)
+	for i, like := range same {
+		if rows[like.Game].SameAs = &like; i == 0 || like.Other != same[i-1].Other {
+			s.Groups = append(s.Groups, Group{Game: like.Other})
+		}
+		last := &s.Groups[len(s.Groups)-1]
+		last.Members = append(last.Members, like)
+	}
+}
+
 func examine(ctx context.Context, g game.Game, heaps, compared uint64, opt sequence.Options) (*Row, error) {
-	found, values, err := search.Game(ctx, g, heaps, 0, opt)
+	opt.SearchHeaps = heaps
+	values := sequence.New(g, opt)
+	found, err := search.Game(ctx, values)
 	if err != nil {
 		return nil, err
 	}

@@ -1,28 +1,21 @@
-package play
+// Package narrate puts a solved position into words.
+package narrate
 
 import (
 	"fmt"
 	"math/big"
-	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
 	"nimseq/cmd/nimseq/internal/quantity"
+	"nimseq/engine/sequence"
 )
 
-// String says the move in plain words.
-func (m Move) String() string {
-	heap, removed := quantity.Big(m.Heap), quantity.Big(m.Remove)
-	switch {
-	case len(m.Leave) == 0:
-		return "take the whole heap of " + heap
-	case m.Remove.Sign() == 0:
-		return fmt.Sprintf("split the heap of %s into %s", heap, series(m.Leave))
-	case len(m.Leave) == 1:
-		return fmt.Sprintf("take %s from the heap of %s, leaving %s", removed, heap, series(m.Leave))
-	}
-	return fmt.Sprintf("take %s from the heap of %s, leaving heaps of %s", removed, heap, series(m.Leave))
+// Position is the result of move.
+type Position struct {
+	*sequence.Position
+	Explanations []*sequence.Explanation `json:"explanations,omitempty"`
 }
 
 func series(heaps []*big.Int) string {
@@ -38,7 +31,7 @@ func (p *Position) Text(most int) string {
 	var b strings.Builder
 	terms := make([]string, len(p.Values))
 	for i, v := range p.Values {
-		terms[i] = strconv.Itoa(int(v))
+		terms[i] = v.String()
 	}
 	if len(terms) == 1 {
 		fmt.Fprintf(&b, "A heap of %s has value %d.\n", series(p.Heaps), p.Value)
@@ -46,7 +39,7 @@ func (p *Position) Text(most int) string {
 		fmt.Fprintf(&b, "Heaps of %s have value %s = %d.\n", series(p.Heaps), strings.Join(terms, " xor "), p.Value)
 	}
 	switch {
-	case p.Value == 0:
+	case p.Value.Sign() == 0:
 		b.WriteString("The player to move loses: there is no winning move.\n")
 	case !p.Complete:
 		b.WriteString("The player to move wins. Some winning moves (--all looks for every one):\n")
@@ -59,12 +52,12 @@ func (p *Position) Text(most int) string {
 		fmt.Fprintf(&b, "  %s\n", m)
 	}
 	for _, e := range p.Explanations {
-		e.write(&b, most)
+		explain(&b, e, most)
 	}
 	return b.String()
 }
 
-func (e Explanation) write(b *strings.Builder, most int) {
+func explain(b *strings.Builder, e *sequence.Explanation, most int) {
 	heap := quantity.Big(e.Heap)
 	switch {
 	case len(e.Options) == 0:
@@ -75,7 +68,7 @@ func (e Explanation) write(b *strings.Builder, most int) {
 	default:
 		fmt.Fprintf(b, "\nThe options of a heap of %s, one for each value:\n", heap)
 	}
-	width := len(strconv.Itoa(int(e.Values[len(e.Values)-1])))
+	width := len(e.Values[len(e.Values)-1].String())
 	for _, m := range e.Options[:min(most, len(e.Options))] {
 		fmt.Fprintf(b, "  value %*d: %s\n", width, m.Value, m)
 	}
@@ -90,11 +83,12 @@ func (e Explanation) write(b *strings.Builder, most int) {
 }
 
 // ranges writes increasing values with long runs shortened: 0 to 5, 7, 8.
-func ranges(values []uint32) string {
+func ranges(values []*big.Int) string {
+	one := big.NewInt(1)
 	var words []string
 	for i := 0; i < len(values); i++ {
-		word, end := strconv.Itoa(int(values[i])), i
-		for end+1 < len(values) && values[end+1] == values[end]+1 {
+		word, end := values[i].String(), i
+		for end+1 < len(values) && new(big.Int).Sub(values[end+1], values[end]).Cmp(one) == 0 {
 			end++
 		}
 		if end > i+3 {

@@ -1,4 +1,3 @@
-// Package play finds the value of a position and its winning moves.
 package play
 
 import (
@@ -6,15 +5,14 @@ import (
 	"math"
 	"math/big"
 
-	"nimseq/cmd/nimseq/internal/sequence"
 	"nimseq/engine/game"
 )
 
 const (
 	// smallHeap is the largest heap of an octal game whose options are simply all listed.
 	smallHeap = 1 << 12
-	// Larger heaps are searched by their smaller part, in stretches that grow from one length to the other.
-	firstStretch, lastStretch = 1 << 10, 1 << 22
+	// Larger heaps are searched by their smaller part, in batches that grow from one length to the other.
+	firstBatch, lastBatch = 1 << 10, 1 << 22
 	// everything stands for the counters of a whole heap, and unlimited for a depth.
 	everything, unlimited = math.MaxUint64, math.MaxUint64
 )
@@ -27,18 +25,16 @@ type option struct {
 	value   uint32
 }
 
-// Move is one move in one heap.
-type Move struct {
-	Heap   *big.Int `json:"heap"`
-	Remove *big.Int `json:"remove"`
-	// Leave holds the non-empty heaps that remain of it, the smallest first.
-	Leave []*big.Int `json:"leave"`
-	// Value is the nim-sum of their values.
-	Value uint32 `json:"value"`
+func movesFrom(heap *big.Int, options []option) []Move {
+	moves := make([]Move, len(options))
+	for i, o := range options {
+		moves[i] = o.from(heap)
+	}
+	return moves
 }
 
 func (o option) from(heap *big.Int) Move {
-	m := Move{Heap: heap, Remove: whole(o.removed), Leave: []*big.Int{}, Value: o.value}
+	m := Move{Heap: heap, Remove: whole(o.removed), Leave: []*big.Int{}, Value: whole(uint64(o.value))}
 	if o.removed == everything {
 		m.Remove = heap
 		return m
@@ -65,11 +61,11 @@ func clamp(n *big.Int) uint64 {
 
 // scan hands visit the options of a heap until it returns false. It may leave out the splits whose
 // smaller part is above depth; complete says that it did not.
-func scan(ctx context.Context, s *sequence.Sequence, heap *big.Int, depth uint64, visit func(option) bool) (complete bool, err error) {
+func (s Scanner) scan(ctx context.Context, heap *big.Int, depth uint64, visit func(option) bool) (complete bool, err error) {
 	rule, isOctal := s.Game.Octal()
 	size := clamp(heap)
 	if !isOctal || size <= smallHeap+2*rule.Reach() {
-		return true, scanAll(ctx, s, size, visit)
+		return true, s.scanAll(ctx, size, visit)
 	}
 	if rule.OnesFrom > 0 && !visit(option{removed: everything}) {
 		return true, nil
@@ -79,7 +75,7 @@ func scan(ctx context.Context, s *sequence.Sequence, heap *big.Int, depth uint64
 		half = 0
 	}
 	depth = min(depth, half)
-	for from, n := uint64(0), uint64(firstStretch); from <= depth; from, n = from+n, min(4*n, lastStretch) {
+	for from, n := uint64(0), uint64(firstBatch); from <= depth; from, n = from+n, min(4*n, lastBatch, max(s.Room/4, firstBatch)) {
 		n = min(n, depth+1-from)
 		small, err := s.Read(ctx, whole(from), n)
 		if err != nil {
@@ -109,7 +105,7 @@ func scan(ctx context.Context, s *sequence.Sequence, heap *big.Int, depth uint64
 	return depth == half, nil
 }
 
-func scanAll(ctx context.Context, s *sequence.Sequence, heap uint64, visit func(option) bool) error {
+func (s Scanner) scanAll(ctx context.Context, heap uint64, visit func(option) bool) error {
 	values, err := s.Read(ctx, new(big.Int), heap+1)
 	if err != nil {
 		return err
@@ -128,12 +124,4 @@ func scanAll(ctx context.Context, s *sequence.Sequence, heap uint64, visit func(
 		}
 	}
 	return ctx.Err()
-}
-
-// searchDepth is the depth to which splits show every value that they have: one whole period past the preperiod.
-func searchDepth(s *sequence.Sequence) uint64 {
-	if s.Period == 0 {
-		return unlimited
-	}
-	return s.Preperiod + s.Period
 }

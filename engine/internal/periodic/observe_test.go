@@ -1,4 +1,4 @@
-package observe
+package periodic
 
 import (
 	"math/rand/v2"
@@ -27,14 +27,14 @@ func TestKnownGames(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, ok := Period(g.Values(c.heaps)); ok != (c.period > 0) || got.Period != c.period || got.Saltus != c.saltus {
+		if got, ok := Observe(g.Values(c.heaps)); ok != (c.period > 0) || got.Period != c.period || got.Saltus != c.saltus {
 			t.Errorf("%s: got %+v, want period %d and saltus %d", c.game, got, c.period, c.saltus)
 		}
 	}
 }
 
 func TestBoundIsTight(t *testing.T) {
-	if got := Bound([]uint32{5, 0, 1, 2, 0, 1, 2, 0}); got != 3 {
+	if got := Bound(Matches([]uint32{5, 0, 1, 2, 0, 1, 2, 0})); got != 3 {
 		t.Errorf("got %d, want 3", got)
 	}
 }
@@ -63,10 +63,10 @@ func TestAgainstTryingEveryPeriod(t *testing.T) {
 				values[n] = values[n-p] + saltus
 			}
 		}
-		if saltus == 0 && len(values) > 0 && Bound(values) >= uint64(from+p) {
-			t.Fatalf("%v: the bound %d excludes period %d from %d", values, Bound(values), p, from)
+		if saltus == 0 && len(values) > 0 && Bound(Matches(values)) >= uint64(from+p) {
+			t.Fatalf("%v: the bound %d excludes period %d from %d", values, Bound(Matches(values)), p, from)
 		}
-		got, ok := Period(values)
+		got, ok := Observe(values)
 		if want, wantOK := slowly(values); got != want || ok != wantOK {
 			t.Fatalf("%v: got %+v, want %+v", values, got, want)
 		}

@@ -1,0 +1,78 @@
+package sequence
+
+import (
+	"context"
+
+	"nimseq/checkpoint"
+	"nimseq/engine"
+	"nimseq/engine/game"
+	"nimseq/engine/internal/periodic"
+)
+
+// bySolver computes an octal game with the engine, from heap 0.
+func bySolver(g game.Game, opt Options) periodic.Reader[uint32] {
+	return func(ctx context.Context, from, to uint64, sink func([]uint32) error) error {
+		return engine.GameValues(ctx, g, 0, to, opt.Tuning, widen(from, opt, sink))
+	}
+}
+
+// fromRun reads a run's files, and computes again the values that it has dropped.
+func fromRun(snap *checkpoint.Snapshot, opt Options) periodic.Reader[uint32] {
+	return func(ctx context.Context, from, to uint64, sink func([]uint32) error) error {
+		return engine.Values(ctx, snap, from, to, opt.Tuning, opt.OnDamage, widen(from, opt, sink))
+	}
+}
+
+// widen reports progress, and passes on the engine's values from heap `from` on. It takes a
+// little at a time, since the engine may hand over a whole file.
+func widen(from uint64, opt Options, sink func([]uint32) error) engine.Sink {
+	const most = 1 << 16
+	var wide []uint32
+	return func(at uint64, values []uint16) error {
+		opt.report(at + uint64(len(values)))
+		values = values[min(from-min(from, at), uint64(len(values))):]
+		for len(values) > 0 {
+			n := min(len(values), most)
+			if n > len(wide) {
+				wide = make([]uint32, n)
+			}
+			for i, v := range values[:n] {
+				wide[i] = uint32(v)
+			}
+			if err := sink(wide[:n]); err != nil {
+				return err
+			}
+			values = values[n:]
+		}
+		return nil
+	}
+}
+
+// byDefinition computes any game from heap 0, slowly enough to deliver in small batches.
+func byDefinition(g game.Game, opt Options) periodic.Reader[uint32] {
+	step := Limit(g) >> 10
+	return func(ctx context.Context, from, to uint64, sink func([]uint32) error) error {
+		var values []uint32
+		n := uint64(0)
+		for v := range g.Sequence() {
+			if n >= to {
+				break
+			}
+			if n++; n > from {
+				values = append(values, v)
+			}
+			if n%step != 0 && n < to {
+				continue
+			}
+			opt.report(n)
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			if err := sink(values); err != nil {
+				return err
+			}
+			values = values[:0]
+		}
+		return nil
+	}
+}
