@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"path"
 	"slices"
 )
@@ -21,133 +22,238 @@ type Bundle struct {
 // the newest state, the certificate, and as many evenly spread restart points as fit in limit bytes.
 // It fails with a *FullError if the limit is too small for the rest.
 func (s *Snapshot) Export(ctx context.Context, dir string, limit uint64) (Bundle, error) {
-	fsys := Dir(dir)
-	if isRun, err := survey(fsys, dir); err != nil {
-		return Bundle{}, err
-	} else if isRun {
-		return Bundle{}, &Refusal{dir, "already holds a run; choose a new directory"}
-	}
-	files, points, err := s.bundle(ctx, limit)
-	if err != nil {
+	e := &export{run: s, out: s.Save, fsys: DirWithoutLocks(dir), dir: dir, cache: map[File][]byte{}, room: s.memory() / 16}
+	e.out.alone, e.out.Values, e.out.Points = true, nil, nil
+	if err := e.checkEmpty(); err != nil {
 		return Bundle{}, err
 	}
-	b := Bundle{Files: len(files), Points: points}
-	for _, f := range files {
-		b.Size += uint64(len(f.data))
+	if err := e.choose(ctx, limit); err != nil {
+		return Bundle{}, err
 	}
-	if err := writeAll(fsys, files); err != nil {
-		for _, f := range slices.Backward(files) {
-			_ = fsys.Remove(f.name) // The error that counts is the first.
-			_ = fsys.Remove(path.Dir(f.name))
-		}
+	if err := e.write(ctx); err != nil {
 		return Bundle{}, fmt.Errorf("cannot write the bundle %s: %w", dir, err)
 	}
-	return b, nil
+	return e.bundle, nil
 }
 
-type namedFile struct {
-	name string
-	data []byte
+// export makes each file of a bundle once to learn its size, and again to write it unless the cache had room.
+// So a bundle may be far larger than the memory.
+type export struct {
+	run  *Snapshot
+	out  Save
+	fsys FS
+	dir  string
+	// cache holds files by their entries in out, and has room for so many bytes more.
+	cache map[File][]byte
+	room  uint64
+
+	written []string
+	bundle  Bundle
 }
 
-func writeAll(fsys FS, files []namedFile) error {
-	for _, f := range files {
-		if err := fsys.Mkdir(path.Dir(f.name)); err != nil {
-			return err
-		}
-		if err := writeFile(fsys, f.name, f.data); err != nil {
-			return err
-		}
-		if err := fsys.SyncDir(path.Dir(f.name)); err != nil {
-			return err
-		}
+func (e *export) checkEmpty() error {
+	isRun, err := survey(e.fsys, e.dir)
+	if isRun {
+		return &Refusal{e.dir, "already holds a run; choose a new directory"}
 	}
+	return err
+}
+
+// choose lists in the bundle's save the values that it stands on, and as many restart points as fit.
+func (e *export) choose(ctx context.Context, limit uint64) error {
+	needed := e.run.prefixNeeded()
+	stored, _ := e.run.prefixFiles(needed)
+	for _, f := range stored {
+		f.To = min(f.To, needed)
+		entry, data, err := e.cutValues(f)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		e.out.Values = append(e.out.Values, e.remember(entry, data))
+	}
+	save, err := e.out.encode()
+	if err != nil {
+		return err
+	}
+	fixed := uint64(len(save)+len(e.out.identity())+len(e.out.Certificate)) + totalSize(e.out.Values)
+	if fixed > limit {
+		return &FullError{Need: fixed}
+	}
+
+	// A first choice goes by a low estimate of the sizes, so that few are read in vain.
+	guessed := slices.Clone(e.run.Points)
+	for i, f := range guessed {
+		guessed[i].Size = uint64(0.9 * float64(f.Size) * min(1, float64(e.windowKept())/float64(max(f.To-f.From, 1))))
+	}
+	for _, f := range fitPoints(guessed, e.run.Heaps, limit-fixed) {
+		entry, data, err := e.cutPoint(f)
+		if errors.Is(err, ErrThinned) {
+			continue
+		}
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		e.out.Points = append(e.out.Points, e.remember(entry, data))
+	}
+	e.out.Points = fitPoints(e.out.Points, e.run.Heaps, limit-fixed)
 	return nil
 }
 
-// bundle returns the files of a bundle in the order to write them, and its number of restart points.
-func (s *Snapshot) bundle(ctx context.Context, limit uint64) ([]namedFile, int, error) {
-	out := s.Save
-	out.alone, out.Points = true, nil
-	files, err := s.bundlePrefix(&out)
-	if err != nil {
-		return nil, 0, err
+func (e *export) remember(f File, data []byte) File {
+	if f.Size <= e.room {
+		e.cache[f], e.room = data, e.room-f.Size
 	}
-	if len(out.Certificate) > 0 {
-		files = append(files, namedFile{CertificateFile, out.Certificate})
-	}
-	save, err := out.encode()
-	if err != nil {
-		return nil, 0, err
-	}
-	fixed := uint64(len(save)+len(out.identity())) + totalSize(out.Values) + uint64(len(out.Certificate))
-	if fixed > limit {
-		return nil, 0, &FullError{Need: fixed}
-	}
-	var pack []byte
-	if out.Points, pack, err = s.bundlePoints(ctx, limit-fixed); err != nil {
-		return nil, 0, err
-	}
-	if len(pack) > 0 {
-		files = append(files, namedFile{packFile, pack})
-	}
-	if save, err = out.encode(); err != nil {
-		return nil, 0, err
-	}
-	return append(files, namedFile{saveFiles[0], save}, namedFile{identityFile, out.identity()}), len(out.Points), nil
+	return f
 }
 
-// bundlePrefix returns the files of just the values that the save and its restart points stand on.
-func (s *Snapshot) bundlePrefix(out *Save) ([]namedFile, error) {
-	var files []namedFile
-	needed := s.prefixNeeded()
-	stored, _ := s.prefixFiles(needed)
-	out.Values = nil
-	for _, f := range stored {
-		values, err := s.ReadValues(f)
-		if err != nil {
-			return nil, err
-		}
-		values = values[:min(f.To, needed)-f.From]
-		entry, data := sealValues(s.ID, f.From, pack(fastest(s.Threads), values), uint64(len(values)))
-		out.Values, files = append(out.Values, entry), append(files, namedFile{entry.Name, data})
+// recall returns a file that choose has listed.
+func (e *export) recall(f File, cut func(File) (File, []byte, error)) (File, []byte, error) {
+	if data, ok := e.cache[f]; ok {
+		return f, data, nil
 	}
-	return files, nil
+	return cut(f)
+}
+
+// write leaves a whole bundle, or nothing of it.
+func (e *export) write(ctx context.Context) error {
+	if err := e.fsys.Mkdir("."); err != nil {
+		return err
+	}
+	unlock, err := e.fsys.Lock()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if err := e.checkEmpty(); err != nil {
+		return err
+	}
+	if err = e.writeFiles(ctx); err != nil {
+		for _, name := range slices.Backward(e.written) {
+			_ = e.fsys.Remove(name) // The error that counts is the first.
+			_ = e.fsys.Remove(path.Dir(name))
+		}
+	}
+	return err
+}
+
+func (e *export) writeFiles(ctx context.Context) error {
+	for i, f := range e.out.Values {
+		entry, data, err := e.recall(f, e.cutValues)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		e.out.Values[i] = entry
+		if err := e.put(f.Name, data); err != nil {
+			return err
+		}
+	}
+	if len(e.out.Points) > 0 {
+		if err := e.stream(packFile, func(w io.Writer) error { return e.packPoints(ctx, w) }); err != nil {
+			return err
+		}
+	}
+	if len(e.out.Certificate) > 0 {
+		if err := e.put(CertificateFile, e.out.Certificate); err != nil {
+			return err
+		}
+	}
+	save, err := e.out.encode()
+	if err != nil {
+		return err
+	}
+	if err := e.put(saveFiles[0], save); err != nil {
+		return err
+	}
+	return e.put(identityFile, e.out.identity())
+}
+
+func (e *export) put(name string, data []byte) error {
+	e.bundle.Size += uint64(len(data))
+	return e.stream(name, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+func (e *export) stream(name string, fill func(io.Writer) error) error {
+	e.written, e.bundle.Files = append(e.written, name), e.bundle.Files+1
+	if err := e.fsys.Mkdir(path.Dir(name)); err != nil {
+		return err
+	}
+	if err := streamFile(e.fsys, name, fill); err != nil {
+		return err
+	}
+	return cmp.Or(e.fsys.SyncDir(path.Dir(name)), e.fsys.SyncDir("."))
+}
+
+// packPoints writes the restart points one after another, and lists where each lies.
+func (e *export) packPoints(ctx context.Context, w io.Writer) error {
+	var packed []File
+	offset := uint64(0)
+	for _, f := range e.out.Points {
+		f, data, err := e.recall(f, e.cutPoint)
+		if errors.Is(err, ErrThinned) {
+			continue
+		}
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		if _, err := w.Write(data); err != nil {
+			return err
+		}
+		f.Name, f.Offset = packFile, offset
+		packed, offset = append(packed, f), offset+f.Size
+	}
+	e.out.Points, e.bundle.Points, e.bundle.Size = packed, len(packed), e.bundle.Size+offset
+	return nil
+}
+
+// cutValues makes a file of the heaps of f, from the run's file that starts with them.
+func (e *export) cutValues(f File) (File, []byte, error) {
+	source, _ := e.run.ValuesAt(f.From)
+	packed, count, err := e.run.packedValues(source, f.From, f.To)
+	if err != nil {
+		return File{}, nil, err
+	}
+	if packed, err = e.run.codec().cut(packed, count, 0, f.To-f.From); err != nil {
+		return File{}, nil, source.damage(err)
+	}
+	entry, data := sealValues(e.run.ID, f.From, packed, f.To-f.From)
+	return entry, data, nil
 }
 
 // windowMargin is what a bundle keeps of a window beyond the last rare heap and the deepest witness.
 const windowMargin = 4096
 
-// bundlePoints packs as many restart points as fit. Their windows are cut to what the whole run turned out to need.
-func (s *Snapshot) bundlePoints(ctx context.Context, room uint64) (points []File, pack []byte, err error) {
-	keep := uint64(maxPacked)
-	if s.Sparse {
-		keep = min(s.Depth, keep) + windowMargin
+// windowKept is the length of window that the whole run turned out to need.
+func (e *export) windowKept() uint64 {
+	if e.run.Sparse {
+		return min(e.run.Depth, maxPacked) + windowMargin
 	}
-	// A first choice goes by a low estimate of the sizes, so that few are read in vain.
-	points = slices.Clone(s.Points)
-	for i, f := range points {
-		points[i].Size = uint64(0.9 * float64(f.Size) * min(1, float64(keep)/float64(max(f.To-f.From, 1))))
+	return maxPacked
+}
+
+// cutPoint makes the restart point at f.To with a shorter window, though not shorter than its rare heaps need.
+func (e *export) cutPoint(f File) (File, []byte, error) {
+	source := e.run.Points[slices.IndexFunc(e.run.Points, func(p File) bool { return p.To == f.To })]
+	p, err := e.run.packedPoint(source)
+	if err != nil {
+		return File{}, nil, err
 	}
-	var cut []File
-	files := map[uint64][]byte{}
-	for _, f := range fitPoints(points, s.Heaps, room) {
-		packed, err := s.cutPoint(s.Points[slices.IndexFunc(s.Points, func(p File) bool { return p.To == f.To })], keep)
-		if errors.Is(err, ErrThinned) {
-			continue
+	if p.Sparse {
+		keep, stored, c := max(e.windowKept(), p.Depth+windowMargin), p.tailLength(), e.run.codec()
+		if len(p.Rare) > 0 {
+			keep = max(keep, p.Rare[len(p.Rare)-1].Heap+windowMargin)
 		}
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return nil, nil, err
+		if p.window = min(p.window, keep); p.window <= 1<<17 {
+			c = c.thorough(e.run.memory())
 		}
-		f, files[f.To] = sealPoint(s.ID, packed)
-		cut = append(cut, f)
+		if p.tail, err = c.cut(p.tail, stored, stored-p.tailLength(), stored); err != nil {
+			return File{}, nil, source.damage(err)
+		}
 	}
-	points = fitPoints(cut, s.Heaps, room)
-	for i, f := range points {
-		points[i].Name, points[i].Offset = packFile, uint64(len(pack))
-		pack = append(pack, files[f.To]...)
-	}
-	return points, pack, nil
+	entry, data := sealPoint(e.run.ID, p)
+	return entry, data, nil
 }
 
 // fitPoints thins restart points evenly until they fit, with their entries in the save.
@@ -157,25 +263,4 @@ func fitPoints(points []File, end, room uint64) []File {
 		points = slices.Delete(points, i, i+1)
 	}
 	return points
-}
-
-// cutPoint reads a restart point and shortens its window, though not to less than its rare heaps need.
-func (s *Snapshot) cutPoint(f File, keep uint64) (packedState, error) {
-	p, err := s.packedPoint(f)
-	if err != nil || !p.Sparse {
-		return p, err
-	}
-	if len(p.Rare) > 0 {
-		keep = max(keep, p.Rare[len(p.Rare)-1].Heap+windowMargin)
-	}
-	tail := make([]uint16, p.tailLength())
-	if err := unpack(tail, p.tail, s.Threads); err != nil {
-		return p, f.damage(err)
-	}
-	enc := fastest(s.Threads)
-	if p.window = min(p.window, max(keep, p.Depth+windowMargin)); p.window <= 1<<17 {
-		enc = smallest()
-	}
-	p.tail = pack(enc, tail[uint64(len(tail))-p.tailLength():])
-	return p, nil
 }

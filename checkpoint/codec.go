@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"cmp"
 	"runtime"
 	"slices"
 	"sync"
@@ -15,89 +14,30 @@ const (
 	blockSize = 1 << 19
 	// maxPacked is the most values that a window or a prefix may have.
 	maxPacked = 1 << 32
+
+	// A thread takes about 4 MiB for its tables and buffers, and the codec may have an eighth of the memory.
+	memoryPerThread = 32 << 20
+	// mostThreads already pack faster than a disk writes.
+	mostThreads = 4
 )
 
-// mostThreads is the most blocks that one call has in hand, since each takes some megabytes.
-const mostThreads = 4
+// Coders are pooled, so that a process holds as many as it uses at once, however many runs it opens.
+var (
+	fastest  = newEncoders(zstd.SpeedFastest)
+	better   = newEncoders(zstd.SpeedBetterCompression)
+	smallest = newEncoders(zstd.SpeedBestCompression)
+	decoders = sync.Pool{New: func() any {
+		return must(zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderMaxMemory(maxIndex)))
+	}}
+	planeBuffers = sync.Pool{New: func() any { return new([]byte) }}
+)
 
-// codec says how to compress, and on how many threads; 0 is as many as help.
-type codec struct {
-	coders  *coderPool
-	threads int
-}
-
-var fastCoders, smallCoders = coderPool{level: zstd.SpeedFastest}, coderPool{level: zstd.SpeedBestCompression}
-
-func fastest(threads int) codec { return codec{&fastCoders, threads} }
-
-// smallest is for one block, and takes smallestMemory bytes.
-func smallest() codec { return codec{&smallCoders, 1} }
-
-const smallestMemory = 48 << 20
-
-// coder is what one thread needs for one block.
-type coder struct {
-	encoder        *zstd.Encoder
-	decoder        *zstd.Decoder
-	planes, frames []byte
-}
-
-// coderPool never holds more coders than were at work at one time, which a sync.Pool does not promise.
-type coderPool struct {
-	level zstd.EncoderLevel
-	mu    sync.Mutex
-	idle  []*coder
-}
-
-func (p *coderPool) get() *coder {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if last := len(p.idle) - 1; last >= 0 {
-		c := p.idle[last]
-		p.idle = p.idle[:last]
-		return c
-	}
-	return &coder{
+func newEncoders(level zstd.EncoderLevel) *sync.Pool {
+	return &sync.Pool{New: func() any {
 		// Without the last option zstd leaves bytes that have no repeats as they are.
-		encoder: must(zstd.NewWriter(nil, zstd.WithEncoderLevel(p.level), zstd.WithEncoderConcurrency(1),
-			zstd.WithEncoderCRC(false), zstd.WithWindowSize(blockSize), zstd.WithAllLitEntropyCompression(true))),
-		decoder: must(zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true),
-			zstd.WithDecoderMaxMemory(maxIndex))),
-	}
-}
-
-func (p *coderPool) put(c *coder) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.idle = append(p.idle, c)
-}
-
-// eachBlock calls work for blocks 0 to count-1, side by side.
-func (c codec) eachBlock(count int, work func(c *coder, block int) error) error {
-	var group errgroup.Group
-	group.SetLimit(min(cmp.Or(max(c.threads, 0), mostThreads), mostThreads, runtime.GOMAXPROCS(0)))
-	for block := range count {
-		group.Go(func() error {
-			coder := c.coders.get()
-			defer c.coders.put(coder)
-			return work(coder, block)
-		})
-	}
-	return group.Wait()
-}
-
-// compress appends text to dst as one frame.
-func compress(dst, text []byte) []byte {
-	c := fastCoders.get()
-	defer fastCoders.put(c)
-	return c.encoder.EncodeAll(text, dst)
-}
-
-// decompress decodes frames of at most size bytes.
-func decompress(frames []byte, size uint64) ([]byte, error) {
-	c := fastCoders.get()
-	defer fastCoders.put(c)
-	return c.decoder.DecodeAll(frames, make([]byte, 0, size))
+		return must(zstd.NewWriter(nil, zstd.WithEncoderLevel(level), zstd.WithEncoderConcurrency(1), zstd.WithLowerEncoderMem(true),
+			zstd.WithEncoderCRC(false), zstd.WithWindowSize(blockSize), zstd.WithAllLitEntropyCompression(true)))
+	}}
 }
 
 // must is for constructors that fail only on a bad constant.
@@ -108,24 +48,104 @@ func must[T any](v T, err error) T {
 	return v
 }
 
+// codec packs and unpacks values, a block on each of its threads.
+type codec struct {
+	threads  int
+	encoders *sync.Pool
+}
+
+// serial works on the caller's goroutine.
+var serial = codec{1, fastest}
+
+// newCodec keeps to a number of threads, where 0 is all cores, and to a memory budget.
+func newCodec(threads int, memory uint64) codec {
+	if threads <= 0 {
+		threads = runtime.GOMAXPROCS(0)
+	}
+	return codec{min(threads, int(min(memory/memoryPerThread, mostThreads))), fastest}
+}
+
+// thorough packs as tightly as a memory budget allows. zstd's best tables take 34 MiB, and the next best 4.
+func (c codec) thorough(memory uint64) codec {
+	if memory < 128<<20 {
+		return codec{1, better}
+	}
+	return codec{1, smallest}
+}
+
+// eachBlock calls do with the places of each block that meets the places from to to-1.
+func (c codec) eachBlock(from, to uint64, do func(from, to uint64) error) error {
+	var group errgroup.Group
+	group.SetLimit(max(c.threads, 1))
+	for inline := c.threads <= 1 || to-from <= blockSize; from < to; from = nextEdge(from, blockSize, blockSize) {
+		first, end := from, min(to, nextEdge(from, blockSize, blockSize))
+		if !inline {
+			group.Go(func() error { return do(first, end) })
+		} else if err := do(first, end); err != nil {
+			return err
+		}
+	}
+	return group.Wait()
+}
+
+func (c codec) compress(dst, data []byte) []byte {
+	enc := c.encoders.Get().(*zstd.Encoder)
+	defer c.encoders.Put(enc)
+	return enc.EncodeAll(data, dst)
+}
+
+// decompress appends to dst, and fails rather than outgrow its capacity.
+func decompress(dst, frames []byte) ([]byte, error) {
+	dec := decoders.Get().(*zstd.Decoder)
+	defer decoders.Put(dec)
+	return dec.DecodeAll(frames, dst)
+}
+
+// borrowPlanes returns room for the bytes of some values, which goes back to planeBuffers.
+func borrowPlanes(values int) *[]byte {
+	// The decoder is faster with a little room to spare.
+	buffer, size := planeBuffers.Get().(*[]byte), 2*values+64
+	if len(*buffer) < size {
+		*buffer = make([]byte, size)
+	}
+	return buffer
+}
+
 // pack compresses values.
-func pack(c codec, values []uint16) []byte {
-	blocks := make([][]byte, 1+(len(values)+blockSize-1)/blockSize)
-	blocks[0] = appendNumbers(nil, uint64(len(values)))
-	_ = c.eachBlock(len(blocks)-1, func(c *coder, i int) error { // No block can fail.
-		blocks[i+1] = c.packBlock(values[i*blockSize : min((i+1)*blockSize, len(values))])
-		return nil
+func (c codec) pack(values []uint16) []byte {
+	packed, _ := c.packFrom(uint64(len(values)), func(from, to uint64) ([]uint16, error) { return values[from:to], nil })
+	return packed
+}
+
+// packFrom compresses count values, which it asks for a block at a time.
+func (c codec) packFrom(count uint64, source func(from, to uint64) ([]uint16, error)) ([]byte, error) {
+	blocks := make([][]byte, 1+(count+blockSize-1)/blockSize)
+	blocks[0] = appendNumbers(nil, count)
+	err := c.eachBlock(0, count, func(from, to uint64) error {
+		values, err := source(from, to)
+		if err == nil {
+			blocks[1+from/blockSize] = c.packBlock(values)
+		}
+		return err
 	})
-	return slices.Concat(blocks...)
+	return slices.Concat(blocks...), err
+}
+
+// cut packs anew the places from to to-1 of count packed values, without unpacking them all at once.
+func (c codec) cut(packed []byte, count, from, to uint64) ([]byte, error) {
+	return c.packFrom(to-from, func(first, end uint64) ([]uint16, error) {
+		values := make([]uint16, end-first)
+		return values, serial.unpackPart(values, packed, count, from+first)
+	})
 }
 
 // packBlock gives the low bytes of even places, those of odd places and the high bytes a frame each,
 // since they are spread very differently: where rareness goes by position, even and odd heaps share no value.
-func (c *coder) packBlock(values []uint16) []byte {
+func (c codec) packBlock(values []uint16) []byte {
 	n := len(values)
-	c.planes = slices.Grow(c.planes[:0], 2*n)
-	buffer := c.planes[:2*n]
-	even, odd, high := buffer[:(n+1)/2], buffer[(n+1)/2:n], buffer[n:2*n]
+	buffer := borrowPlanes(n)
+	defer planeBuffers.Put(buffer)
+	even, odd, high := (*buffer)[:(n+1)/2], (*buffer)[(n+1)/2:n], (*buffer)[n:2*n]
 	all := values[n-1]
 	even[len(even)-1] = byte(all) // The loop overwrites it if n is even.
 	for i := range odd {
@@ -133,14 +153,14 @@ func (c *coder) packBlock(values []uint16) []byte {
 		even[i], odd[i] = byte(a), byte(b)
 		all |= a | b
 	}
-	c.frames = c.encoder.EncodeAll(odd, c.encoder.EncodeAll(even, slices.Grow(c.frames[:0], n)))
+	frames := c.compress(c.compress(make([]byte, 0, n), even), odd)
 	if all > 0xff {
 		for i, v := range values {
 			high[i] = byte(v >> 8)
 		}
-		c.frames = c.encoder.EncodeAll(high, c.frames)
+		frames = c.compress(frames, high)
 	}
-	return appendBytes(nil, c.frames)
+	return appendBytes(nil, frames)
 }
 
 // splitBlocks returns the blocks of packed values, of which there must be exactly count.
@@ -156,20 +176,34 @@ func splitBlocks(packed []byte, count uint64) ([][]byte, error) {
 }
 
 // unpack decodes packed values, which must exactly fill dst.
-func unpack(dst []uint16, packed []byte, threads int) error {
-	blocks, err := splitBlocks(packed, uint64(len(dst)))
+func (c codec) unpack(dst []uint16, packed []byte) error {
+	return c.unpackPart(dst, packed, uint64(len(dst)), 0)
+}
+
+// unpackPart fills dst from place skip on, of count packed values. It decodes only the blocks that hold those.
+func (c codec) unpackPart(dst []uint16, packed []byte, count, skip uint64) error {
+	blocks, err := splitBlocks(packed, count)
 	if err != nil {
 		return err
 	}
-	return fastest(threads).eachBlock(len(blocks), func(c *coder, i int) error {
-		return c.unpackBlock(dst[i*blockSize:min((i+1)*blockSize, len(dst))], blocks[i])
+	return c.eachBlock(skip, skip+uint64(len(dst)), func(from, to uint64) error {
+		edge := from - from%blockSize
+		part, size := dst[from-skip:to-skip], min(blockSize, count-edge)
+		if to-from == size {
+			return unpackBlock(part, blocks[from/blockSize])
+		}
+		whole := make([]uint16, size)
+		err := unpackBlock(whole, blocks[from/blockSize])
+		copy(part, whole[from-edge:])
+		return err
 	})
 }
 
-func (c *coder) unpackBlock(dst []uint16, frames []byte) error {
+func unpackBlock(dst []uint16, frames []byte) error {
 	n := len(dst)
-	c.planes = slices.Grow(c.planes[:0], 2*n)
-	planes, err := c.decoder.DecodeAll(frames, c.planes)
+	buffer := borrowPlanes(n)
+	defer planeBuffers.Put(buffer)
+	planes, err := decompress((*buffer)[:0], frames)
 	if err != nil || len(planes) != n && len(planes) != 2*n {
 		return errMalformed
 	}

@@ -46,7 +46,7 @@ func NewDigester(edge uint64, below Digest) *Digester {
 // Write takes the next values. Whole leaves are hashed where they lie.
 func (d *Digester) Write(values []uint16) {
 	for len(values) > 0 {
-		room := stretchEnd(d.heaps, 1, leafSize) - d.heaps
+		room := nextEdge(d.heaps, 1, leafSize) - d.heaps
 		part := values[:min(room, uint64(len(values)))]
 		switch {
 		case uint64(len(part)) < room:
@@ -86,9 +86,9 @@ func littleEndian(values []uint16) []byte {
 	return raw
 }
 
-// stretchEnd is the first edge after heap n, where edges are the powers of two from
+// nextEdge is the first edge after heap n, where edges are the powers of two from
 // first to width and then the multiples of width.
-func stretchEnd(n, first, width uint64) uint64 {
+func nextEdge(n, first, width uint64) uint64 {
 	if n < width {
 		return max(first, 1<<bits.Len64(n))
 	}

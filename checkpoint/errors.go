@@ -7,6 +7,10 @@
 //
 // Open gives a Snapshot, which writes nothing and works beside a live run. Acquire gives the Store of
 // the one process that may write.
+//
+// New programs need only the reading side: Open, Snapshot and the types that it gives, Live, and the errors. The rest is
+// exported for packages engine and verify, and is not meant for new programs: Acquire, Claim, Store, Aside, FS, Writer,
+// Dir, DirWithoutLocks, Litter, Tally, Digester, their constructors, and ValuesEnd. A run is written with engine.Run.
 package checkpoint
 
 import (
@@ -20,7 +24,14 @@ var ErrThinned = errors.New("the run has dropped this file to stay within its di
 // ErrLocked says that another process is writing to the directory.
 var ErrLocked = errors.New("another nimseq is running there; stop it, or choose another directory")
 
-// Damage names a file that is missing or is not what the run wrote.
+// ErrLockLost says that a writer's lock file was removed or replaced, so that another may be writing there.
+var ErrLockLost = errors.New("its lock file was removed or replaced, so another nimseq may be writing there; if none is, run again")
+
+// ErrNoLocks says that the file system cannot lock a file. DirWithoutLocks goes on regardless.
+var ErrNoLocks = errors.New("its file system has no locks (flock), so a second writer could not be kept out; " +
+	"choose a directory on another disk, or make sure that no other nimseq writes there and give --no-lock")
+
+// Damage names a file that is missing, cannot be read, or is not what the run wrote.
 type Damage struct { //nolint:errname // It is listed as a finding as often as it is returned.
 	// File is the path within the run directory, with forward slashes.
 	File string `json:"file"`
@@ -59,10 +70,11 @@ func (e *FullError) Error() string {
 
 // The problems of a damaged file.
 var (
-	errMissing   = errors.New("is missing")
-	errEmpty     = errors.New("is empty")
-	errLength    = errors.New("has the wrong length")
-	errChecksum  = errors.New("does not match its checksum")
-	errMalformed = errors.New("is malformed")
-	errForeign   = errors.New("belongs to another run")
+	errMissing    = errors.New("is missing")
+	errEmpty      = errors.New("is empty")
+	errUnreadable = errors.New("cannot be read")
+	errLength     = errors.New("has the wrong length")
+	errChecksum   = errors.New("does not match its checksum")
+	errMalformed  = errors.New("is malformed")
+	errForeign    = errors.New("belongs to another run")
 )

@@ -75,11 +75,11 @@ func TestPackedValuesComeBack(t *testing.T) {
 	for _, length := range []int{0, 1, 2, 3, blockSize - 1, blockSize, 2*blockSize + 1} {
 		for _, below := range []int{1, 256, 257, 65536} {
 			values, got := randomValues(3, length, below), make([]uint16, length)
-			packed := pack(fastest(0), values)
-			if err := unpack(got, packed, 0); err != nil || !slices.Equal(got, values) {
+			packed := codec{2, fastest}.pack(values)
+			if err := newCodec(2, 1<<30).unpack(got, packed); err != nil || !slices.Equal(got, values) {
 				t.Errorf("%d values below %d: %v", length, below, err)
 			}
-			if unpack(append(got, 0), packed, 0) == nil {
+			if serial.unpack(append(got, 0), packed) == nil {
 				t.Errorf("%d values fill one place more", length)
 			}
 		}

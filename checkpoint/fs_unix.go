@@ -9,10 +9,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func rename(from, to string) error { return os.Rename(from, to) }
+func rename(root *os.Root, from, to string) error { return root.Rename(from, to) }
 
-func syncDir(path string) error {
-	dir, err := os.Open(path)
+func syncDir(open func(string) (*os.File, error), name string) error {
+	dir, err := open(name)
 	if err != nil {
 		return err
 	}
@@ -27,7 +27,7 @@ func syncDir(path string) error {
 func freeSpace(path string) (uint64, error) {
 	var stat unix.Statfs_t
 	err := unix.Statfs(path, &stat)
-	return stat.Bavail * uint64(stat.Bsize), err
+	return freeBytes(&stat), err
 }
 
 func inUse(error) bool { return false }

@@ -3,13 +3,16 @@ package checkpoint
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"time"
 
 	"golang.org/x/sys/windows"
 )
 
 // rename tries for some seconds, since Windows cannot replace a file while a reader has it open.
-func rename(from, to string) error {
+// It may go by the path, since Windows does not move a directory whose lock file is open.
+func rename(root *os.Root, from, to string) error {
+	from, to = filepath.Join(root.Name(), from), filepath.Join(root.Name(), to)
 	source, err1 := windows.UTF16PtrFromString(from)
 	target, err2 := windows.UTF16PtrFromString(to)
 	if err := errors.Join(err1, err2); err != nil {
@@ -28,7 +31,7 @@ func rename(from, to string) error {
 }
 
 // syncDir has nothing to do, since rename writes through.
-func syncDir(string) error { return nil }
+func syncDir(func(string) (*os.File, error), string) error { return nil }
 
 func freeSpace(path string) (uint64, error) {
 	name, err := windows.UTF16PtrFromString(path)

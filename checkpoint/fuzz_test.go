@@ -52,7 +52,7 @@ func FuzzSave(f *testing.F) {
 	}
 	r := reader{data: sound["INDX"]}
 	size := r.number()
-	text, err := decompress(r.data, size)
+	text, err := decompress(make([]byte, 0, size), r.data)
 	if err != nil {
 		f.Fatal(err)
 	}
@@ -62,7 +62,7 @@ func FuzzSave(f *testing.F) {
 		if i := int(which) % (len(tags) + 1); i < len(tags) {
 			sections[tags[i]] = data
 		} else {
-			sections["INDX"] = compress(appendNumbers(nil, uint64(len(data))), data)
+			sections["INDX"] = serial.compress(appendNumbers(nil, uint64(len(data))), data)
 		}
 		files := fstest.MapFS{saveFiles[0]: {Data: reseal(kindSave, sections)}, saveFiles[1]: {Data: data}, identityFile: {Data: data}}
 		withinLimits(t, len(data), func() {
@@ -85,7 +85,7 @@ func FuzzSave(f *testing.F) {
 
 // FuzzState feeds the readers of restart points and of packed values.
 func FuzzState(f *testing.F) {
-	p := packState(fastest(0), stateOf(randomValues(1, 200, 300)))
+	p := packState(serial, stateOf(randomValues(1, 200, 300)))
 	f.Add(p.sections()[0].data, p.tail)
 	f.Fuzz(func(t *testing.T, head, tail []byte) {
 		withinLimits(t, len(head)+len(tail), func() {
@@ -93,7 +93,7 @@ func FuzzState(f *testing.F) {
 			if err != nil || p.prefix > 1<<20 { // A prefix must be there in files before it is given room.
 				return
 			}
-			if st, err := p.unpack(make([]uint16, p.prefix), 0); err == nil && uint64(len(st.Window)) > st.Heaps {
+			if st, err := p.unpack(serial, make([]uint16, p.prefix)); err == nil && uint64(len(st.Window)) > st.Heaps {
 				t.Fatal("the window is longer than the run")
 			}
 		})

@@ -1,11 +1,9 @@
 package checkpoint
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"slices"
 	"syscall"
@@ -59,9 +57,11 @@ func survey(fsys fs.FS, dir string) (isRun bool, err error) {
 		switch e.Name() {
 		case identityFile, saveFiles[0], saveFiles[1]:
 			return true, nil
-		case lockFile, tempFile, "lost+found":
+		case lockFile, tempFile:
 		default:
-			foreign = e.Name()
+			if !Litter(e.Name()) {
+				foreign = e.Name()
+			}
 		}
 	}
 	if foreign != "" {
@@ -73,7 +73,7 @@ func survey(fsys fs.FS, dir string) (isRun bool, err error) {
 // readIdentity returns what can be made of the identity file, and refuses a newer format.
 func readIdentity(fsys fs.FS, dir string) (identity, []byte, error) {
 	var id identity
-	text, err := readWhole(fsys, identityFile, 1<<20)
+	text, err := readText(fsys, identityFile, maxIdentity)
 	if json.Unmarshal(text, &id) != nil {
 		id = identity{}
 	}
@@ -113,7 +113,7 @@ func readRoot(fsys fs.FS, dir string) (*root, error) {
 	}
 	if r.newest >= 0 {
 		newest := r.saves[r.newest]
-		if idProblem == nil && !sameText(text, newest.identity()) {
+		if idProblem == nil && !sameJSON(text, newest.identity()) {
 			idProblem = errors.New("does not match the saves")
 		}
 		if newest.alone && errors.Is(problems[1-r.newest], errMissing) {
@@ -136,56 +136,10 @@ func ownsValues(fsys fs.FS, s *Save) bool {
 	return err == nil && len(file) >= checksumSize && checksumOf(file) == s.Values[0].Checksum
 }
 
-// sameText allows for the line ends that git gives text files on Windows.
-func sameText(file, want []byte) bool {
-	return bytes.Equal(bytes.ReplaceAll(file, []byte("\r\n"), []byte("\n")), want)
-}
-
 func (r *root) noSave() *Damage {
 	return &Damage{File: saveFiles[0], Problem: fmt.Sprintf("%s and %v, so no save is left", r.damage[0].Problem, r.damage[1])}
 }
 
 func (r *root) damaged(name string) bool {
 	return slices.ContainsFunc(r.damage, func(d *Damage) bool { return d.File == name })
-}
-
-// isDamage tells a fault of the file from one of the machine.
-func isDamage(err error) bool {
-	return errors.Is(err, errMissing) || errors.Is(err, errEmpty) || errors.Is(err, errMalformed) || errors.Is(err, errLength)
-}
-
-// readWhole reads a file of at most limit bytes.
-func readWhole(fsys fs.FS, name string, limit uint64) ([]byte, error) {
-	return readPart(fsys, name, func(size uint64) (uint64, uint64, bool) { return 0, size, size <= limit })
-}
-
-// readPart reads the part of a file that choose names, given the file's size.
-func readPart(fsys fs.FS, name string, choose func(size uint64) (offset, length uint64, ok bool)) ([]byte, error) {
-	file, err := fsys.Open(name)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-		return nil, errMissing
-	} else if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	at, ok := file.(io.ReaderAt)
-	if !ok || !info.Mode().IsRegular() {
-		return nil, errMalformed
-	}
-	if info.Size() == 0 {
-		return nil, errEmpty
-	}
-	offset, length, ok := choose(uint64(info.Size()))
-	if !ok {
-		return nil, errLength
-	}
-	data := make([]byte, length)
-	if n, err := at.ReadAt(data, int64(offset)); n < len(data) {
-		return nil, err
-	}
-	return data, nil
 }

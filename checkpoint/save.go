@@ -23,7 +23,8 @@ const (
 	asideFile    = "damaged-save"
 
 	// maxIndex bounds the decompressed index of a save.
-	maxIndex = 64 << 20
+	maxIndex    = 64 << 20
+	maxIdentity = 1 << 20
 )
 
 var (
@@ -33,7 +34,7 @@ var (
 
 // ValuesEnd is the first edge between files of values after heap n. The edges are the powers of two
 // from 2^16 to 2^22, and then the multiples of 2^22. A file starts at an edge and goes at most to the next.
-func ValuesEnd(n uint64) uint64 { return stretchEnd(n, 1<<16, 1<<22) }
+func ValuesEnd(n uint64) uint64 { return nextEdge(n, 1<<16, 1<<22) }
 
 // File is a save's entry for a file of values or a restart point.
 type File struct {
@@ -121,7 +122,7 @@ func (s *Save) encode() ([]byte, error) {
 		records = appendSegment(records, segment)
 	}
 	return seal(kindSave, append([]section{
-		{"INDX", compress(appendNumbers(nil, uint64(len(text))), text)},
+		{"INDX", serial.compress(appendNumbers(nil, uint64(len(text))), text)},
 		{"RECS", records},
 		{"LEAF", s.digester},
 		{"WTCH", s.Watch},
@@ -162,7 +163,7 @@ func readIndex(data []byte) (index, error) {
 	var in index
 	r := reader{data: data}
 	size := r.atMost(maxIndex)
-	text, err := decompress(r.data, size)
+	text, err := decompress(make([]byte, 0, size), r.data)
 	if r.bad || err != nil || json.Unmarshal(text, &in) != nil {
 		return in, errMalformed
 	}
@@ -206,18 +207,18 @@ func (s *Save) prefixNeeded() uint64 {
 	return needed
 }
 
-func packDigester(d Digester) []byte { return append(d.whole[:], pack(fastest(1), d.leaf)...) }
+func packDigester(d Digester) []byte { return append(d.whole[:], serial.pack(d.leaf)...) }
 
 func readDigester(data []byte, heaps uint64) (Digester, error) {
 	edge := heaps - heaps%leafSize
 	if edge == 0 {
-		edge = stretchEnd(heaps, 1, leafSize) / 2
+		edge = nextEdge(heaps, 1, leafSize) / 2
 	}
 	d := Digester{heaps: heaps, leaf: make([]uint16, heaps-edge)}
 	if copy(d.whole[:], data) < sha256.Size {
 		return d, errMalformed
 	}
-	return d, unpack(d.leaf, data[sha256.Size:], 1)
+	return d, serial.unpack(d.leaf, data[sha256.Size:])
 }
 
 // identity is the small text file that marks a directory as a run.

@@ -15,7 +15,7 @@ const ZerosListed = 10_000
 // SegmentEnd is the first segment edge after heap n. The edges are the powers of two up to 2^16,
 // then the multiples of 2^16, and from 2^24 on 256 to each doubling.
 func SegmentEnd(n uint64) uint64 {
-	return stretchEnd(n, 1, max(leafSize, uint64(1)<<bits.Len64(n)>>9))
+	return nextEdge(n, 1, max(leafSize, uint64(1)<<bits.Len64(n)>>9))
 }
 
 // Heap is a heap with its value.

@@ -1,10 +1,11 @@
 package checkpoint
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"slices"
 	"sort"
 )
@@ -19,11 +20,25 @@ type Snapshot struct {
 	Dir, SaveFile string
 	// Damage is what Open found wrong with the identity file and the other save.
 	Damage []*Damage
-	// Threads, unless 0, is the most that may decompress at once. Set it before the snapshot is shared.
-	Threads int
 
 	fsys fs.FS
+	// threads and budget are those of Within.
+	threads int
+	budget  uint64
 }
+
+// Within returns the same snapshot, held to a number of threads and a memory budget in bytes as it unpacks
+// values or exports. Without it, and for 0, those are all cores and the run's own budget.
+func (s *Snapshot) Within(threads int, memory uint64) *Snapshot {
+	held := *s
+	held.threads, held.budget = threads, memory
+	return &held
+}
+
+// memory is unbounded for a run that records no budget.
+func (s *Snapshot) memory() uint64 { return cmp.Or(s.budget, s.Memory, math.MaxUint64) }
+
+func (s *Snapshot) codec() codec { return newCodec(s.threads, s.memory()) }
 
 // Starts lists in order the heaps that State takes: 0, each restart point, and the heaps saved.
 func (s *Snapshot) Starts() []uint64 {
@@ -78,13 +93,13 @@ func (s *Snapshot) complete(packed packedState, source File) (State, error) {
 	if edge < packed.prefix {
 		return State{}, source.damage(fmt.Errorf("needs the values from heap %d on, which are not stored", edge))
 	}
-	prefix := make([]uint16, edge)
+	prefix := make([]uint16, packed.prefix)
 	for _, f := range files {
-		if err := s.readValues(f, prefix[f.From:f.To]); err != nil {
+		if err := s.ReadValuesAt(f, f.From, prefix[f.From:min(f.To, packed.prefix)]); err != nil {
 			return State{}, err
 		}
 	}
-	st, err := packed.unpack(prefix[:packed.prefix], s.Threads)
+	st, err := packed.unpack(s.codec(), prefix)
 	if err != nil {
 		return State{}, source.damage(err)
 	}
@@ -109,37 +124,6 @@ func (s *Save) ValuesAt(heap uint64) (File, bool) {
 		return File{}, false
 	}
 	return s.Values[i], true
-}
-
-// ReadValues reads one of Values: heaps f.From to f.To-1.
-func (s *Snapshot) ReadValues(f File) ([]uint16, error) {
-	values := make([]uint16, f.To-f.From)
-	if err := s.readValues(f, values); err != nil {
-		return nil, err
-	}
-	return values, nil
-}
-
-func (s *Snapshot) readValues(f File, dst []uint16) error {
-	sections, err := s.read(kindValues, f)
-	if errors.Is(err, ErrThinned) {
-		// A run replaces its last file by a longer one, and this may be part of the prefix.
-		if now, opening := OpenFS(s.fsys, s.Dir); opening == nil {
-			if longer, ok := now.ValuesAt(f.To - 1); ok {
-				values, err := now.ReadValues(longer)
-				copy(dst, values)
-				return err
-			}
-		}
-	}
-	if err != nil {
-		return err
-	}
-	r := reader{data: sections["FROM"]}
-	if r.number() != f.From || r.bad || unpack(dst, sections["VALS"], s.Threads) != nil {
-		return f.damage(errMalformed)
-	}
-	return nil
 }
 
 // read returns the sections of a listed file.
@@ -189,67 +173,4 @@ func totalSize(files []File) uint64 {
 		total += f.Size
 	}
 	return total
-}
-
-// Check reads every file and returns all the damage, that which Open found included.
-// Open has checked the chain of records already. Only a replay checks the values themselves.
-func (s *Snapshot) Check(ctx context.Context) ([]*Damage, error) {
-	return s.check(ctx, func(kind byte, f File) error {
-		_, err := s.read(kind, f)
-		return err
-	})
-}
-
-// Glance is Check for files that are missing or have the wrong length, and so is quick on any run.
-func (s *Snapshot) Glance(ctx context.Context) ([]*Damage, error) {
-	return s.check(ctx, func(kind byte, f File) error {
-		if info, err := fs.Stat(s.fsys, f.Name); err == nil && s.fits(f, uint64(info.Size())) {
-			return nil
-		}
-		_, err := s.read(kind, f)
-		return err
-	})
-}
-
-func (s *Snapshot) check(ctx context.Context, look func(kind byte, f File) error) ([]*Damage, error) {
-	found := slices.Clone(s.Damage)
-	note := func(err error) error {
-		if damage, ok := errors.AsType[*Damage](err); ok {
-			found = append(found, damage)
-		} else if err != nil && !errors.Is(err, ErrThinned) {
-			return err
-		}
-		return ctx.Err()
-	}
-	for i, f := range slices.Concat(s.Values, s.Points) {
-		kind := byte(kindValues)
-		if i >= len(s.Values) {
-			kind = kindPoint
-		}
-		if err := note(look(kind, f)); err != nil {
-			return found, err
-		}
-	}
-	err := note(s.checkCertificate())
-	return found, err
-}
-
-// ReadCertificate returns CertificateFile as it stands on the disk. Check holds it against the save's copy.
-func (s *Snapshot) ReadCertificate() ([]byte, error) {
-	text, err := readWhole(s.fsys, CertificateFile, maxIndex)
-	if isDamage(err) {
-		return nil, &Damage{File: CertificateFile, Problem: err.Error()}
-	}
-	return text, err
-}
-
-func (s *Snapshot) checkCertificate() error {
-	if len(s.Certificate) == 0 {
-		return nil
-	}
-	text, err := s.ReadCertificate()
-	if err == nil && !sameText(text, s.Certificate) {
-		return &Damage{File: CertificateFile, Problem: "is not the certificate that the run issued"}
-	}
-	return err
 }

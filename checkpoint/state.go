@@ -42,7 +42,7 @@ type packedState struct {
 
 func packState(c codec, st State) packedState {
 	p := packedState{Space: st.Space, prefix: uint64(len(st.Prefix)), window: uint64(len(st.Window))}
-	p.tail = pack(c, st.Window[p.window-p.tailLength():])
+	p.tail = c.pack(st.Window[p.window-p.tailLength():])
 	return p
 }
 
@@ -81,10 +81,10 @@ func readState(sections map[string][]byte) (packedState, error) {
 }
 
 // unpack makes the state whole again, given its prefix.
-func (p *packedState) unpack(prefix []uint16, threads int) (State, error) {
+func (p *packedState) unpack(c codec, prefix []uint16) (State, error) {
 	st := State{Space: p.Space, Prefix: prefix, Window: make([]uint16, p.window)}
 	st.Counts, st.Rare = [2][]uint64{slices.Clone(p.Counts[0]), slices.Clone(p.Counts[1])}, slices.Clone(p.Rare)
 	shared := p.window - p.tailLength()
 	copy(st.Window, prefix[p.prefix-shared:])
-	return st, unpack(st.Window[shared:], p.tail, threads)
+	return st, c.unpack(st.Window[shared:], p.tail)
 }

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -19,6 +20,9 @@ type Store struct {
 	dir    string
 	unlock func()
 	failed error
+	// threads and memory bound the codec, as in a Snapshot.
+	threads int
+	memory  uint64
 
 	// saved is the newest save, and slot its place in saveFiles.
 	saved Save
@@ -37,8 +41,8 @@ type Store struct {
 
 	// Mended is the damage to the saves and the identity file that Acquire has put right.
 	Mended []*Damage
-	// Threads, unless 0, is the most that may compress or decompress at once.
-	Threads int
+	// SetAside is nil unless Claim.StartOver has moved files out of the run.
+	SetAside *Aside
 }
 
 // Claim says which run Acquire is to open.
@@ -49,7 +53,10 @@ type Claim struct {
 	Game string
 	// Disk and Memory are the budgets of a new run. A Disk of 0 is DefaultDisk, or less where less is free.
 	Disk, Memory uint64
-	// StartOver lets Acquire go back to heap 0 if no save is sound.
+	// Threads is the most cores that packing and unpacking values may use; 0 means all.
+	Threads int
+	// StartOver is for a repair. Acquire then goes back to heap 0 if no save is sound, and sets aside
+	// what it would otherwise sweep up: the files that lie beyond the save that it goes on from.
 	StartOver bool
 }
 
@@ -73,7 +80,8 @@ func Acquire(fsys FS, c Claim) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot lock %s: %w", c.Dir, err)
 	}
-	s := &Store{fsys: fsys, dir: c.Dir, unlock: unlock, sizes: map[string]uint64{}, unsynced: map[string]bool{}}
+	s := &Store{fsys: fsys, dir: c.Dir, unlock: unlock, threads: c.Threads, memory: c.Memory,
+		sizes: map[string]uint64{}, unsynced: map[string]bool{}}
 	if err := s.load(c); err != nil {
 		unlock()
 		return nil, err
@@ -137,16 +145,22 @@ func (s *Store) load(c Claim) error {
 	default:
 		s.start(c)
 	}
-	if isRun {
-		s.Mended = r.damage
-	}
 	s.Rollback()
+	if !isRun {
+		return s.create()
+	}
+	s.Mended = r.damage
 	if err := s.measure(); err != nil {
 		return err
 	}
 	// A process that was killed may have left the newest save's name unsynced.
 	if err := s.fsys.SyncDir("."); err != nil {
 		return err
+	}
+	if c.StartOver {
+		if err := s.setAside(r); err != nil {
+			return err
+		}
 	}
 	if err := s.mendRoot(r); err != nil {
 		return err
@@ -162,11 +176,26 @@ func (s *Store) start(c Claim) {
 		}
 	}
 	s.saved = Save{Game: c.Game, ID: rand.Text(), Ledger: Ledger{Disk: c.Disk, Memory: c.Memory},
-		state: packState(fastest(1), State{}), digester: packDigester(Digester{})}
+		state: packState(serial, State{}), digester: packDigester(Digester{})}
 	s.slot = 1
 }
 
-// mendRoot writes whichever of the saves and the identity file is not sound. For a new run that is all three.
+// create writes the files of a new run. Once one save is durable, a crash can leave nothing that Acquire
+// does not mend, so the other names wait for the next save's sync: syncs are most of the cost of a tiny run.
+func (s *Store) create() error {
+	if err := s.writeSave(s.saved); err != nil {
+		return err
+	}
+	s.saved.generation++
+	second, err := s.saved.encode()
+	if err != nil {
+		return err
+	}
+	s.slot = 1 - s.slot
+	return cmp.Or(s.write(saveFiles[s.slot], second), s.write(identityFile, s.saved.identity()))
+}
+
+// mendRoot writes whichever of the saves and the identity file is not sound.
 func (s *Store) mendRoot(r *root) error {
 	if r.newest < 0 && r.identity.ID != "" {
 		s.saved.ID = r.identity.ID
@@ -211,11 +240,13 @@ func (s *Store) measure() error {
 		}
 		for _, e := range entries {
 			if name := path.Join(dir, e.Name()); dataName.MatchString(name) || slices.Contains(own, name) {
-				info, err := e.Info()
-				if err != nil {
+				if info, err := fs.Stat(s.fsys, name); err == nil {
+					s.sizes[name] = uint64(info.Size())
+				} else if isDamage(problemOf(err)) {
+					s.sizes[name] = 0
+				} else {
 					return err
 				}
-				s.sizes[name] = uint64(info.Size())
 			}
 		}
 	}
@@ -227,8 +258,11 @@ func (s *Store) Close() { s.unlock() }
 
 // Snapshot returns the last save.
 func (s *Store) Snapshot() *Snapshot {
-	return &Snapshot{Save: s.saved, Dir: s.dir, SaveFile: saveFiles[s.slot], Threads: s.Threads, fsys: s.fsys}
+	return &Snapshot{Save: s.saved, Dir: s.dir, SaveFile: saveFiles[s.slot], fsys: s.fsys,
+		threads: s.threads, budget: min(cmp.Or(s.memory, s.saved.Memory), s.saved.Memory)}
 }
+
+func (s *Store) codec() codec { return s.Snapshot().codec() }
 
 // Latest is Snapshot with the files written since the save, which may lie beyond its heaps.
 func (s *Store) Latest() *Snapshot {

@@ -40,7 +40,7 @@ func optional(err error) error {
 }
 
 func (s *Store) addValues(from uint64, values []uint16, drop thinning) error {
-	f, data := sealValues(s.saved.ID, from, pack(fastest(s.Threads), values), uint64(len(values)))
+	f, data := sealValues(s.saved.ID, from, s.codec().pack(values), uint64(len(values)))
 	if err := s.makeRoom(f.Size, 0, drop); err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (s *Store) addPrefix(prefix []uint16) error {
 
 func (s *Store) pack(st State) packedState {
 	if s.packed.tail == nil || s.packed.Heaps != st.Heaps {
-		s.packed = packState(fastest(s.Threads), st)
+		s.packed = packState(s.codec(), st)
 	}
 	return s.packed
 }
@@ -130,7 +130,7 @@ func (s *Store) Amend(l Ledger) error {
 
 // MendValues writes anew a file of values that the last save lists.
 func (s *Store) MendValues(from uint64, values []uint16) error {
-	f, data := sealValues(s.saved.ID, from, pack(fastest(s.Threads), values), uint64(len(values)))
+	f, data := sealValues(s.saved.ID, from, s.codec().pack(values), uint64(len(values)))
 	s.saved.Values, s.values = withValues(s.saved.Values, f), withValues(s.values, f)
 	return s.write(f.Name, data)
 }
@@ -140,7 +140,7 @@ func (s *Store) MendPoint(st State) error {
 	if err := s.addPrefix(st.Prefix); err != nil {
 		return err
 	}
-	f, data := sealPoint(s.saved.ID, packState(fastest(s.Threads), st))
+	f, data := sealPoint(s.saved.ID, packState(s.codec(), st))
 	s.points = withPoint(s.points, f)
 	s.saved.Values, s.saved.Points = s.values, s.points
 	return s.write(f.Name, data)
@@ -194,13 +194,13 @@ func (s *Store) syncDirs() error {
 }
 
 func (s *Store) fail(err error) {
-	if err != nil {
+	if err != nil && s.failed == nil {
 		s.failed = fmt.Errorf("cannot write to %s, whose last save stands: %w", s.dir, err)
 	}
 }
 
-// sweep deletes the files that nothing lists.
-func (s *Store) sweep() error {
+// kept names the files that the run needs.
+func (s *Store) kept() map[string]bool {
 	keep := map[string]bool{identityFile: true, saveFiles[0]: true, saveFiles[1]: true, asideFile: true,
 		CertificateFile: len(s.saved.Certificate) > 0}
 	for _, f := range slices.Concat(s.saved.Values, s.saved.Points, s.values, s.points) {
@@ -212,6 +212,12 @@ func (s *Store) sweep() error {
 			keep[f.Name] = true
 		}
 	}
+	return keep
+}
+
+// sweep deletes the files that nothing lists.
+func (s *Store) sweep() error {
+	keep := s.kept()
 	for _, name := range slices.Sorted(maps.Keys(s.sizes)) {
 		if !keep[name] {
 			s.remove(name)

@@ -25,6 +25,11 @@ Example:
 	}
 }
 
+// noLockFlag is read with c.Bool("no-lock").
+func noLockFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "no-lock", Usage: "go on where the file system has no locks; then no other nimseq may write there"}
+}
+
 func repair(c *cli.Context) error {
 	args, err := arguments(c, 1, 1)
 	if err != nil {

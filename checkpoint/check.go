@@ -1,0 +1,71 @@
+package checkpoint
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+)
+
+// Check reads every file and returns all the damage, that which Open found included.
+// Open has checked the chain of records already. Only a replay checks the values themselves.
+func (s *Snapshot) Check(ctx context.Context) ([]*Damage, error) {
+	return s.check(ctx, func(kind byte, f File) error {
+		_, err := s.read(kind, f)
+		return err
+	})
+}
+
+// Glance is Check for files that are missing or have the wrong length, and so is quick on any run.
+func (s *Snapshot) Glance(ctx context.Context) ([]*Damage, error) {
+	return s.check(ctx, func(kind byte, f File) error {
+		if info, err := fs.Stat(s.fsys, f.Name); err == nil && s.fits(f, uint64(info.Size())) {
+			return nil
+		}
+		_, err := s.read(kind, f)
+		return err
+	})
+}
+
+func (s *Snapshot) check(ctx context.Context, look func(kind byte, f File) error) ([]*Damage, error) {
+	found := slices.Clone(s.Damage)
+	note := func(err error) error {
+		if damage, ok := errors.AsType[*Damage](err); ok {
+			found = append(found, damage)
+		} else if err != nil && !errors.Is(err, ErrThinned) {
+			return err
+		}
+		return ctx.Err()
+	}
+	for i, f := range slices.Concat(s.Values, s.Points) {
+		kind := byte(kindValues)
+		if i >= len(s.Values) {
+			kind = kindPoint
+		}
+		if err := note(look(kind, f)); err != nil {
+			return found, err
+		}
+	}
+	err := note(s.checkCertificate())
+	return found, err
+}
+
+// ReadCertificate returns CertificateFile from the disk, as UTF-8. Check holds it against the save's copy.
+func (s *Snapshot) ReadCertificate() ([]byte, error) {
+	text, err := readText(s.fsys, CertificateFile, maxIndex)
+	if isDamage(err) {
+		return nil, &Damage{File: CertificateFile, Problem: err.Error()}
+	}
+	return text, err
+}
+
+func (s *Snapshot) checkCertificate() error {
+	if len(s.Certificate) == 0 {
+		return nil
+	}
+	text, err := s.ReadCertificate()
+	if err == nil && !sameJSON(text, s.Certificate) {
+		return &Damage{File: CertificateFile, Problem: "is not the certificate that the run issued"}
+	}
+	return err
+}
