@@ -47,7 +47,7 @@ func openArchive(snap *checkpoint.Snapshot, t Tuning) (*archive, error) {
 func (a *archive) solverAt(snap *checkpoint.Snapshot, st checkpoint.State) (*solver.Solver, error) {
 	opt := a.tuning.options()
 	opt.History = &archive{rule: a.rule, tuning: a.tuning, view: a.view, onDamage: a.onDamage, proved: st.Heaps}
-	s, err := solver.New(a.rule, toSolver(st), opt)
+	s, err := solver.New(a.rule, st, opt)
 	if is[*solver.MemoryError](err) {
 		return nil, explain(err, a.tuning, st.Heaps)
 	} else if err != nil {
@@ -215,7 +215,7 @@ func (a *archive) fill(ctx context.Context, from uint64, dst []uint16) error {
 		if err := s.Advance(ctx, (s.Heaps()+from)/2, func(solver.Batch) error { return nil }); err != nil {
 			return err
 		}
-		mark := fromSolver(s.State())
+		mark := s.State()
 		fit := int(a.tuning.memory() / 32 / uint64(2*(len(mark.Prefix)+len(mark.Window))+1<<16))
 		if fit == 0 {
 			break

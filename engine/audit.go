@@ -9,6 +9,7 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine/game"
+	"nimseq/engine/internal/space"
 )
 
 const (
@@ -109,7 +110,7 @@ func (p *plain) refutes(n uint64, v uint16) bool {
 		}
 	}
 	// Once the rare heaps have given every common option, the rest need only go on while a witness is lacking.
-	mask := maskOf(p.Space)
+	mask := space.MaskOf(p.Space)
 	common := p.Sparse && mask.Common(v, n)
 	if common {
 		for _, rare := range p.Rare {

@@ -114,7 +114,7 @@ const (
 func TestLateRareHeapIsFoundWithTooSmallAWindow(t *testing.T) {
 	want := mustRun(t, configFor(t, lateRareGame, lateRareHeap+2000))
 	cfg := configFor(t, lateRareGame, want.Heaps)
-	cfg.forced.Window, cfg.pace = 1, storingNothing
+	cfg.forced.Limits.Window, cfg.pace = 1, storingNothing
 
 	// The first search for that heap is cut off, to show that it was on record beforehand.
 	ctx, cancel := context.WithCancel(t.Context())
@@ -144,7 +144,7 @@ func TestLateRareHeapIsFoundWithTooSmallAWindow(t *testing.T) {
 func TestDeepWitnessesAreFoundInDroppedValues(t *testing.T) {
 	want := mustRun(t, configFor(t, "0.106", 1_000_000))
 	cfg := configFor(t, "0.106", want.Heaps)
-	cfg.forced.Window, cfg.pace = 3000, storingNothing
+	cfg.forced.Limits.Window, cfg.pace = 3000, storingNothing
 	r := mustRun(t, cfg)
 	witnessed := func(s checkpoint.Suspect) bool { return s.Outcome == checkpoint.Witnessed }
 	if r.Totals.Digest != want.Totals.Digest || !slices.ContainsFunc(r.Suspects, witnessed) || r.StoredHeaps > 1<<16 {

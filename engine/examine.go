@@ -55,7 +55,7 @@ func (r *run) examine(ctx context.Context, ending bool) error {
 			return err
 		}
 	}
-	if err := r.watch.Examine(ctx, r.provedValues, fromSolver(r.solver.Space()).Space); err != nil {
+	if err := r.watch.Examine(ctx, r.provedValues, r.solver.Space()); err != nil {
 		return err
 	}
 	if c := r.watch.Proved(); c != nil {

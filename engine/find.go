@@ -46,7 +46,7 @@ func Find(ctx context.Context, g game.Game, c FindConfig) (*Report, error) {
 	}
 	took := time.Since(began).Seconds()
 
-	r := &Report{Game: g, Space: fromSolver(s.solver.Space()).Space}
+	r := &Report{Game: g, Space: s.solver.Space()}
 	r.Rate = float64(r.Heaps) / max(took, 1e-9)
 	r.Stretches = []checkpoint.Stretch{{To: r.Heaps, Started: began, Seconds: took, Kernels: s.solver.Kernels(), Threads: c.threads()}}
 	r.sumUp(s.tally.Segments())
@@ -88,7 +88,7 @@ func (s *search) step(ctx context.Context) error {
 	if heaps < min(s.watch.Stop(), s.limit()) {
 		return nil
 	}
-	return s.watch.Examine(ctx, s.provedValues, fromSolver(s.solver.Space()).Space)
+	return s.watch.Examine(ctx, s.provedValues, s.solver.Space())
 }
 
 func (s *search) take(b solver.Batch) error {
@@ -126,7 +126,7 @@ func (s *search) provedValues(ctx context.Context, from, to uint64, sink func([]
 
 // mark keeps the present state, and drops every other mark if they outgrow a sixteenth of the memory.
 func (s *search) mark() {
-	st := fromSolver(s.solver.State())
+	st := s.solver.State()
 	fit := min(mostMarks, s.memory()/16/uint64(2*(len(st.Prefix)+len(st.Window))+1<<16))
 	marks := s.archive.marks
 	marks = append(marks, st)

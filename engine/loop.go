@@ -152,7 +152,7 @@ func (r *run) pause(stop bool) error {
 		r.shown.Sparse, r.shown.RareHeaps = space.Sparse, len(space.Rare)
 		return nil
 	}
-	st := fromSolver(r.solver.State())
+	st := r.solver.State()
 	r.shown.Sparse, r.shown.RareHeaps, r.stateSize = st.Sparse, len(st.Rare), len(st.Prefix)+len(st.Window)
 	if r.tamper != nil {
 		r.tamper(&st)

@@ -71,5 +71,5 @@ func (r *run) mendFile(ctx context.Context, damage *checkpoint.Damage) error {
 	if err := s.Advance(ctx, damage.To, func(solver.Batch) error { return nil }); err != nil {
 		return err
 	}
-	return r.store.MendPoint(fromSolver(s.State()))
+	return r.store.MendPoint(s.State())
 }

@@ -53,7 +53,7 @@ func (r *Replay) Advance(ctx context.Context, to uint64, sink func(Batch) error)
 
 // State returns a copy of the state reached. Honest runs agree on its counts, on Sparse and what hangs on it, and on
 // every value; they may differ in Depth, in DepthFrom and in the lengths of Prefix and Window.
-func (r *Replay) State() checkpoint.State { return fromSolver(r.solver.State()) }
+func (r *Replay) State() checkpoint.State { return r.solver.State() }
 
 // unsound is the damage of a state that has a good checksum and that the solver refuses.
 func unsound(snap *checkpoint.Snapshot, heap uint64, err error) error {

@@ -235,7 +235,7 @@ func (r *run) load(ctx context.Context) error {
 	opt := r.options()
 	opt.History, opt.OnSuspect, opt.Resume = r.archive, r.onSuspect, r.openSuspect()
 	r.archive.proved, r.archive.slabs, r.archive.marks = st.Heaps, nil, nil
-	if r.solver, err = solver.New(r.rule, toSolver(st), opt); err != nil && !is[*solver.MemoryError](err) {
+	if r.solver, err = solver.New(r.rule, st, opt); err != nil && !is[*solver.MemoryError](err) {
 		return unsound(snap, st.Heaps, err)
 	}
 	return err

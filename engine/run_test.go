@@ -290,7 +290,7 @@ func TestSecondRunIsRefused(t *testing.T) {
 
 func TestValueLimitIsACleanStop(t *testing.T) {
 	cfg := configFor(t, "grundy", 5000)
-	cfg.forced.ValueLimit = 10
+	cfg.forced.Limits.Value = 10
 	r, err := Run(t.Context(), cfg)
 	mustBlame(t, err, CauseCall, "beyond the largest")
 	want := definedValues(*cfg.Game, 5000)

@@ -8,6 +8,7 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine/game"
+	"nimseq/engine/internal/budget"
 	"nimseq/engine/internal/solver"
 )
 
@@ -83,7 +84,7 @@ func limitGarbage(budget uint64) (restore func()) {
 
 func (t Tuning) options() solver.Options {
 	opt := t.forced
-	opt.Threads, opt.Kernels, opt.Memory = t.Threads, t.Kernels, solverShare(t.memory())
+	opt.Kernels, opt.Budget = t.Kernels, budget.New(solverShare(t.memory()), t.Threads)
 	return opt
 }
 
@@ -104,26 +105,4 @@ func savedGame(snap *checkpoint.Snapshot) (game.Game, game.Octal, error) {
 		return g, rule, &checkpoint.Damage{File: snap.SaveFile, Problem: "names no game that a run takes"}
 	}
 	return g, rule, nil
-}
-
-func toSolver(st checkpoint.State) solver.State {
-	out := solver.State{Heaps: st.Heaps, Prefix: st.Prefix, Window: st.Window, Counts: st.Counts, Sparse: st.Sparse,
-		Mask: maskOf(st.Space), Depth: st.Depth, DepthFrom: st.DepthFrom}
-	for _, h := range st.Rare {
-		out.Rare = append(out.Rare, solver.Rare(h))
-	}
-	return out
-}
-
-func maskOf(s checkpoint.Space) solver.Mask {
-	return solver.Mask{Bits: s.Mask, ByPosition: s.ByPosition, Removed: s.Removed}
-}
-
-func fromSolver(st solver.State) checkpoint.State {
-	space := checkpoint.Space{Heaps: st.Heaps, Counts: st.Counts, Sparse: st.Sparse,
-		Mask: st.Mask.Bits, ByPosition: st.Mask.ByPosition, Removed: st.Mask.Removed, Depth: st.Depth, DepthFrom: st.DepthFrom}
-	for _, h := range st.Rare {
-		space.Rare = append(space.Rare, checkpoint.Heap(h))
-	}
-	return checkpoint.State{Space: space, Prefix: st.Prefix, Window: st.Window}
 }

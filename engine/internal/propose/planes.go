@@ -1,6 +1,7 @@
 package propose
 
 import (
+	"math"
 	"slices"
 
 	"nimseq/engine/internal/kernel"
@@ -43,7 +44,9 @@ type planes struct {
 // livePlanes returns the number of planes that costs least, or 0 if too many heaps lie beyond any.
 func livePlanes(s Setting) int {
 	// In loads for each tap: a plane costs a load for each 64 heaps, or 8 without vectors, and an outlier about 6.
-	cost := func(count int) float64 { return float64(count)/float64(2*s.Kernels.Strengths().VectorBytes) + 6*s.Beyond(8*count) }
+	cost := func(count int) float64 {
+		return float64(count)/float64(2*s.Kernels.Strengths().VectorBytes) + 6*s.Beyond(8*count)
+	}
 	// No near tap may turn the byte None into a class in the planes.
 	most := min(kernel.None, s.Ceiling) / 8
 	for _, t := range s.Lags(0, longestNear) {
@@ -58,14 +61,19 @@ func livePlanes(s Setting) int {
 		}
 	}
 	// A heap on the exact path costs about as much as 500 taps on an outlier, or a twentieth of all.
-	if taps := float64(len(s.Taps)); s.Beyond(8*best)*taps > max(500, taps/20) && s.Method != Planes {
+	if taps := float64(len(s.Taps)); s.Beyond(8*best)*taps > s.Tolerance*max(500, taps/20) {
 		return 0
 	}
 	return best
 }
 
-func planPlanes(s Setting, count int) Plan {
-	p := &planes{Setting: s, count: count, block: s.blockSize(planeBlock)}
+// Planes is the Method for up to 248 classes.
+func Planes(s Setting) (Plan, bool) {
+	count := livePlanes(s)
+	if count == 0 {
+		return Plan{}, false
+	}
+	p := &planes{Setting: s, count: count, block: min(planeBlock, s.LongestBlock)}
 	live := *s.Space
 	live.Taps = slices.DeleteFunc(slices.Clone(s.Taps), func(t space.Tap) bool { return !p.live(t) })
 	stack := tape.Shape{Ahead: 2 * planeBlock}
@@ -77,14 +85,15 @@ func planPlanes(s Setting, count int) Plan {
 			p.stacked, stack.Rows, stack.Reach = count, count, t.Lag
 		}
 	}
-	return Plan{Memory: stack.Memory() + classes.Memory() + uint64(s.Reach()/8), Start: func(w *Workspace) Proposer {
+	memory := stack.Memory() + classes.Memory() + uint64(s.Reach()/8)
+	return Plan{Memory: memory, Start: func(w *Workspace) Proposer {
 		p.classes, p.stack = &w.classes, &w.rows
 		p.classes.Reshape(classes)
 		p.stack.Reshape(stack)
 		p.load()
 		p.compile(&live)
 		return p
-	}}
+	}}, memory <= math.MaxInt32 // The kernels' offsets have 32 bits.
 }
 
 // live reports whether a tap takes some class in the planes to another. The rest matter only for outliers.

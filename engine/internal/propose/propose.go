@@ -14,8 +14,6 @@
 package propose
 
 import (
-	"math"
-
 	"nimseq/engine/internal/kernel"
 	"nimseq/engine/internal/space"
 	"nimseq/engine/internal/tape"
@@ -51,14 +49,21 @@ type Proposer interface {
 	Finish(from, to uint64) (classes []byte, limit int)
 }
 
-// Method names a kind of proposer.
-type Method int
+// Method plans one kind of proposer, and reports whether it suits the game.
+type Method func(Setting) (Plan, bool)
 
-// The zero Method is the fastest for the game.
-const (
-	Register Method = iota + 1
-	Planes
-)
+// Tuning chooses among the proposers. It changes no value.
+type Tuning struct {
+	// Methods are asked in turn, and the first that suits is used.
+	Methods []Method
+	// LongestBlock caps the blocks. It is a multiple of 64.
+	LongestBlock int
+	// Tolerance multiplies the taps and outliers that a method puts up with.
+	Tolerance float64
+}
+
+// Usual is the fastest Tuning.
+var Usual = Tuning{Methods: []Method{Register, Planes}, LongestBlock: tape.Edge, Tolerance: 1}
 
 // Setting is what a proposer works with.
 type Setting struct {
@@ -71,10 +76,8 @@ type Setting struct {
 	Ceiling int
 	// Ahead is how far proposals may run before the oldest unfinished heap.
 	Ahead   int
-	Threads int
-	// Block, unless 0, caps the size of blocks.
-	Block  int
-	Method Method
+	Workers int
+	Tuning
 }
 
 // Workspace is what proposers keep from one start to the next, while the mask stays the same.
@@ -95,23 +98,12 @@ func Choose(s Setting) (Plan, bool) {
 	if s.Pivot() >= 256 {
 		return Plan{}, false
 	}
-	if classes := registerClasses(s); classes > 0 && s.Method <= Register {
-		return planRegister(s, classes), true
+	for _, method := range s.Methods {
+		if plan, suits := method(s); suits {
+			return plan, true
+		}
 	}
-	planes := livePlanes(s)
-	if planes == 0 {
-		return Plan{}, false
-	}
-	// The kernels' offsets have 32 bits.
-	plan := planPlanes(s, planes)
-	return plan, plan.Memory <= math.MaxInt32
-}
-
-func (s Setting) blockSize(best int) int {
-	if s.Block > 0 {
-		return min(best, tape.RoundUp(s.Block, kernel.Lanes))
-	}
-	return best
+	return Plan{}, false
 }
 
 // expansion maps these bits of a class byte to a value, in an array that starts at an even heap.

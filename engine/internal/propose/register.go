@@ -27,19 +27,24 @@ func registerClasses(s Setting) int {
 	for _, t := range s.Taps {
 		widest = max(widest, t.Class)
 	}
-	if len(s.Taps) > mostTaps && s.Method != Register {
+	if float64(len(s.Taps)) > s.Tolerance*mostTaps {
 		return 0
 	}
 	// An outlier costs a whole block of scalar work.
 	for _, classes := range []int{16, 32} {
-		if widest < classes && s.Beyond(2*classes) == 0 && (s.Beyond(classes) < 5e-4 || s.Method == Register) {
+		if widest < classes && s.Beyond(2*classes) == 0 && s.Beyond(classes) < s.Tolerance*5e-4 {
 			return classes
 		}
 	}
 	return 0
 }
 
-func planRegister(s Setting, classes int) Plan {
+// Register is the Method for up to 32 classes.
+func Register(s Setting) (Plan, bool) {
+	classes := registerClasses(s)
+	if classes == 0 {
+		return Plan{}, false
+	}
 	shape := tape.Shape{Rows: 1, Reach: s.Reach() + kernel.Lanes, Ahead: s.Ahead}
 	return Plan{Memory: shape.Memory(), Start: func(w *Workspace) Proposer {
 		r := &register{Setting: s, classes: &w.classes, expansion: s.expansion(0xff &^ outlier)}
@@ -48,7 +53,7 @@ func planRegister(s Setting, classes int) Plan {
 		r.classes.Reshape(shape)
 		r.classes.Load(s.Tape, s.Mask, s.From, kernel.None, r.put)
 		return r
-	}}
+	}}, true
 }
 
 func (r *register) put(at, class int) {
@@ -58,7 +63,7 @@ func (r *register) put(at, class int) {
 	r.classes.Bytes[at] = byte(class)
 }
 
-func (r *register) Schedule() Schedule { return Schedule{Block: r.blockSize(tape.Edge), Lead: 1} }
+func (r *register) Schedule() Schedule { return Schedule{Block: r.LongestBlock, Lead: 1} }
 
 func (r *register) Prepare(Block, int) {}
 

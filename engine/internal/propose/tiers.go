@@ -43,7 +43,7 @@ func (p *planes) compile(live *space.Space) {
 		p.middle = append(p.middle, p.tier(live.Lags(width, end), width))
 	}
 	// Two blocks are in hand at a time, so two threads need no parts. More take narrower gathers.
-	p.parts = (p.Threads + 1) / 2
+	p.parts = (p.Workers + 1) / 2
 	width := widths[len(widths)-1]
 	for width > kernel.Lanes && p.parts*width > p.block {
 		width /= 4

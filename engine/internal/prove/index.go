@@ -5,7 +5,7 @@
 // class are one bitset, shifted. Any part will do, so the prover uses those that make the shift a
 // whole number of bytes, and for each target it learns a list of good ones from its own failures.
 // It strikes 1,024 heaps at a time off the open ones until none is left; the few that outlast the
-// list get a scan of their splits. A heap that the scan cannot settle is handed back as a doubt.
+// list get a scan of their splits. A heap that the scan cannot settle is handed back unproved.
 //
 // The lists decide only the cost. Each bit struck is a real split of that heap.
 package prove
@@ -20,7 +20,7 @@ import (
 	"nimseq/engine/internal/tape"
 )
 
-// Setting is what the provers of one stretch work with.
+// Setting is what the provers of one start work with.
 type Setting struct {
 	*space.Space
 	Kernels kernel.Set
@@ -49,11 +49,22 @@ type Index struct {
 	splits []game.Move
 	// lags[c] lists the lags of the common small parts of class c.
 	lags [][]int32
-	// lessons outlive a Start, unless their offsets lose their meaning; that makes a new edition.
-	lessons []*lessons
-	edition int
+	// offsets outlive a Start, unless they lose their meaning; that makes a new generation.
+	offsets    []*witnessOffsets
+	generation int
 	// stale[c] is a heap from which on row c is clear without being cleared.
 	stale []atomic.Uint64
+	// deepest is at least the smaller part of every witness found or listed.
+	deepest atomic.Uint64
+}
+
+// WitnessDepth is at least the smaller part of every witness so far.
+func (x *Index) WitnessDepth() uint64 { return x.deepest.Load() }
+
+func (x *Index) deepen(part uint64) {
+	for known := x.deepest.Load(); part > known && !x.deepest.CompareAndSwap(known, part); {
+		known = x.deepest.Load()
+	}
 }
 
 // Counts holds the number of even and of odd heaps in each class.
@@ -62,11 +73,11 @@ type Counts [][2]uint64
 // Start loads the heaps before s.From.
 func (x *Index) Start(s Setting) {
 	if s.Depth != x.Depth || s.Ahead != x.Ahead {
-		x.lessons = nil
-		x.edition++
+		x.offsets = nil
+		x.generation++
 	}
-	for len(x.lessons) < s.Ceiling {
-		x.lessons = append(x.lessons, new(lessons))
+	for len(x.offsets) < s.Ceiling {
+		x.offsets = append(x.offsets, new(witnessOffsets))
 	}
 	x.Setting, x.splits, x.lags = s, s.Rule.Splits(), make([][]int32, 2*s.Ceiling)
 	x.sets.Reshape(s.shape())

@@ -8,30 +8,29 @@ import (
 	"nimseq/engine/internal/tape"
 )
 
-// lessons is what all threads have learned for one target: the offsets of the bitsets to try.
-type lessons struct {
+// witnessOffsets is what all threads have learned for one target: the offsets of the bitsets to try.
+type witnessOffsets struct {
 	mu      sync.Mutex
 	entries []int32
 	count   atomic.Int64
 }
 
-// list is one thread's copy of the lessons, with the last entry repeated to fill a step.
+// list is one thread's copy of the witness offsets, with the last entry repeated to fill a step.
 type list struct {
 	entries []int32
 	known   int
-	// credit is what scans have cost, less what learning has, in about nanoseconds. It keeps the
-	// prover from hunting for entries that are not there.
+	// credit is what scans have cost, less what learning has, in about nanoseconds.
 	credit int
 }
 
-func (shared *lessons) add(entry int32) {
+func (shared *witnessOffsets) add(entry int32) {
 	shared.mu.Lock()
 	shared.entries = append(shared.entries, entry)
 	shared.count.Add(1)
 	shared.mu.Unlock()
 }
 
-func (l *list) catchUp(shared *lessons) {
+func (l *list) catchUp(shared *witnessOffsets) {
 	if int(shared.count.Load()) == l.known {
 		return
 	}

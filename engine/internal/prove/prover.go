@@ -14,17 +14,18 @@ const (
 	entriesPerLeftover = 32
 	// mostPartners bounds the classes whose bitsets the lists read.
 	mostPartners = 256
+	// A search for a part that fails foretells more that will, so it is charged several times over.
+	failurePenalty = 3
+	// scanSetup is the credit for a scan besides its splits.
+	scanSetup = 100
 )
 
 // Prover is one thread's lists and scratch. The zero Prover is ready, and one may serve any number
 // of Starts of an Index while the mask stays the same.
 type Prover struct {
-	// Depth is at least the smaller part of every witness that this prover found or listed.
-	Depth uint64
-
 	lists []list
-	// edition is that of the lessons from which the lists were copied.
-	edition     int
+	// generation is that of the witness offsets from which the lists were copied.
+	generation  int
 	open, above [tape.Edge / 8]byte
 	left        [kernel.GroupBytes]byte
 }
@@ -32,8 +33,8 @@ type Prover struct {
 // Prove settles the heaps from..to-1, once they and all before them are in the index. It returns `to`,
 // or the first heap that has a rare value below its candidate with no witness in memory.
 func (p *Prover) Prove(x *Index, from, to uint64, counts Counts) uint64 {
-	if p.edition != x.edition {
-		p.lists, p.edition = nil, x.edition
+	if p.generation != x.generation {
+		p.lists, p.generation = nil, x.generation
 	}
 	p.lists = append(p.lists, make([]list, max(0, x.Ceiling-len(p.lists)))...)
 	size := int(to-from) / 8
@@ -43,7 +44,7 @@ func (p *Prover) Prove(x *Index, from, to uint64, counts Counts) uint64 {
 
 	// Classes that differ only below the pivot form a band. A band's rare values lie below the heaps
 	// of higher bands, and below those of its own that have the pivot set.
-	band, doubt, reached := int(x.Pivot()), to, false
+	band, firstUnproved, reached := int(x.Pivot()), to, false
 	for top := x.Ceiling; top > 0; top -= band {
 		base := above
 		for class := top - band; class < top; class++ {
@@ -61,11 +62,11 @@ func (p *Prover) Prove(x *Index, from, to uint64, counts Counts) uint64 {
 		for target := top - band; target < top; target++ {
 			// Where every heap may be taken whole, 0 needs no split.
 			if target > 0 || x.Rule.OnesFrom == 0 {
-				doubt = p.settle(x, target, from, doubt, open)
+				firstUnproved = p.settle(x, target, from, firstUnproved, open)
 			}
 		}
 	}
-	return doubt
+	return firstUnproved
 }
 
 // pivotLanes has a bit for each heap, from an even one on, at which this class's value has the pivot set.
@@ -78,20 +79,20 @@ func (x *Index) pivotLanes(class int) (lanes uint64) {
 	return lanes
 }
 
-// settle finds a witness of one class for each open heap below doubt, and returns the first without.
-func (p *Prover) settle(x *Index, target int, from, doubt uint64, open []byte) uint64 {
+// settle finds a witness of one class for each open heap below firstUnproved, and returns the first without.
+func (p *Prover) settle(x *Index, target int, from, firstUnproved uint64, open []byte) uint64 {
 	l, at := &p.lists[target], x.sets.At(from)
-	open = open[:tape.RoundUp(int(doubt-from+7)/8, kernel.GroupBytes)]
+	open = open[:tape.RoundUp(int(firstUnproved-from+7)/8, kernel.GroupBytes)]
 	for group := 0; group < len(open); group += kernel.GroupBytes {
-		l.catchUp(x.lessons[target])
+		l.catchUp(x.offsets[target])
 		group += x.Kernels.Witness(&p.left, open[group:], x.sets.Bytes, at+group, l.entries)
 		if group < len(open) {
 			if n, ok := p.leftovers(x, target, from+8*uint64(group), at+group); !ok {
-				return min(n, doubt)
+				return min(n, firstUnproved)
 			}
 		}
 	}
-	return doubt
+	return firstUnproved
 }
 
 // leftovers settles the heaps of one group that the list left open, or returns the first that it cannot.
@@ -103,7 +104,7 @@ func (p *Prover) leftovers(x *Index, target int, first uint64, at int) (uint64, 
 		count += bits.OnesCount64(left[w])
 	}
 	l := &p.lists[target]
-	lessons := count - l.known/entriesPerLeftover
+	toLearn := count - l.known/entriesPerLeftover
 	for w := range left {
 		for ; left[w] != 0; left[w] &= left[w] - 1 {
 			lane := 64*w + bits.TrailingZeros64(left[w])
@@ -112,23 +113,25 @@ func (p *Prover) leftovers(x *Index, target int, first uint64, at int) (uint64, 
 			if x.Tape.Unsplit(x.Rule, n, v) {
 				continue
 			}
-			if lessons > 0 && l.credit >= 0 {
+			// A heap that the list missed needs a scan, or a costlier search for a part worth listing.
+			// Scans earn credit and searches spend it, so learning never costs much more than scanning.
+			if toLearn > 0 && l.credit >= 0 {
 				class, lag, tries := x.bestPart(target, n)
 				if l.credit -= tries; lag > 0 {
 					entry := class*x.sets.Stride - lag/8
-					x.lessons[target].add(int32(entry))
-					p.Depth = max(p.Depth, uint64(lag))
-					lessons -= x.strike(left[w:], at+8*w+entry, left[w]&-left[w])
+					x.deepen(uint64(lag))
+					x.offsets[target].add(int32(entry))
+					toLearn -= x.strike(left[w:], at+8*w+entry, left[w]&-left[w])
 					continue
 				}
-				l.credit -= 3 * tries // one failure foretells more
+				l.credit -= failurePenalty * tries
 			}
 			part, outcome := x.Tape.Search(x.Kernels, x.splits, n, n, 1, n, v)
 			if outcome != tape.Found {
 				return n, false
 			}
-			p.Depth = max(p.Depth, part)
-			l.credit += 100 + int(part)/x.Kernels.Strengths().VectorBytes
+			x.deepen(part)
+			l.credit += scanSetup + int(part)/x.Kernels.Strengths().VectorBytes
 		}
 	}
 	return 0, true

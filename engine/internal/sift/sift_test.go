@@ -127,7 +127,7 @@ func TestTapsLeaveTheClassesThatNoneGives(t *testing.T) {
 		var start, block uint64
 		for turn := range 60 {
 			if turn%4 == 0 {
-				block = Team << random.IntN(8)
+				block = TileHeaps << random.IntN(8)
 			}
 			start = wander(random, start, block, 2048, heaps)
 			mask := c.mask
@@ -144,7 +144,7 @@ func TestTapsLeaveTheClassesThatNoneGives(t *testing.T) {
 			taps.Follow(tapeAt(values, start, keep), mask, splits, parts, start)
 
 			classes := 1 + random.IntN(min(c.limit/2, kernel.PageKeys))
-			want := make([]kernel.Page, min(block, 2*Team))
+			want := make([]kernel.Page, min(block, 2*TileHeaps))
 			first := (int(block) - len(want)) * (turn % 2)
 			for h := range want {
 				for class := range classes {

@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// Team divides the number of heaps in every call of Taps.Sift.
-	Team = kernel.TransposeHeaps
+	// TileHeaps are transposed together. Their number divides that of the heaps in every call of Taps.Sift.
+	TileHeaps = kernel.TransposeHeaps
 
 	// tileRuns is the number of runs of taps that are turned into rows at a time.
 	tileRuns = 32
@@ -62,9 +62,9 @@ func (p *Taps) Follow(t *tape.Tape, mask space.Mask, splits []game.Move, parts [
 		return rareKey
 	})
 	p.base = p.classes.index(start - min(start, reach))
-	if stretch := [2]uint64{parts[0].Heap, reach}; stretch != p.listed || reach >= start {
+	if lags := [2]uint64{parts[0].Heap, reach}; lags != p.listed || reach >= start {
 		p.list(splits, parts, min(start, reach), start)
-		if p.listed = stretch; reach >= start {
+		if p.listed = lags; reach >= start {
 			p.listed = [2]uint64{}
 		}
 	}
@@ -102,7 +102,7 @@ func (p *Taps) list(splits []game.Move, parts []space.Rare, reach, start uint64)
 // `classes`, which are at most a page.
 func (p *Taps) Sift(k kernel.Set, s *Scratch, first int, open []kernel.Page, classes int) {
 	if s.rows.Bytes == nil {
-		s.rows = kernel.MakeKeys(Team * rowStride)
+		s.rows = kernel.MakeKeys(TileHeaps * rowStride)
 	}
 	var all kernel.Page
 	for class := range classes {
@@ -116,18 +116,18 @@ func (p *Taps) Sift(k kernel.Set, s *Scratch, first int, open []kernel.Page, cla
 	for done := 0; done < len(p.offsets); done += tileRuns * kernel.RunPairs {
 		offsets := p.offsets[done:min(done+tileRuns*kernel.RunPairs, len(p.offsets))]
 		before, runs := done/kernel.RunPairs, len(offsets)/kernel.RunPairs
-		for team := 0; team < len(open); team += Team {
-			k.Transpose(s.rows.Bytes, rowStride, p.classes.Bytes[p.base+first+team:], offsets)
-			k.Transpose(s.rows.Bits, rowStride, p.classes.Bits[p.base+first+team:], offsets)
-			for i := range Team {
+		for heap := 0; heap < len(open); heap += TileHeaps {
+			k.Transpose(s.rows.Bytes, rowStride, p.classes.Bytes[p.base+first+heap:], offsets)
+			k.Transpose(s.rows.Bits, rowStride, p.classes.Bits[p.base+first+heap:], offsets)
+			for i := range TileHeaps {
 				s.pairs = kernel.Pairs{A: &p.keys, B: &s.rows, I: done, J: i * rowStride}
 				for run := 0; run < runs; run += len(s.pairs.Runs) {
 					if tried := before + run; tried < marked {
 						s.pairs.Runs = tile[run:min(marked-before, runs)]
-						k.Mark(&open[team+i], 0, &s.pairs)
+						k.Mark(&open[heap+i], 0, &s.pairs)
 					} else {
 						s.pairs.Runs = tile[run:min(run+2*tried, runs)]
-						k.Sift(&open[team+i], 0, &s.pairs)
+						k.Sift(&open[heap+i], 0, &s.pairs)
 					}
 				}
 			}

@@ -9,7 +9,11 @@ import (
 	"strings"
 	"testing"
 
+	"nimseq/checkpoint"
 	"nimseq/engine/game"
+	"nimseq/engine/internal/budget"
+	"nimseq/engine/internal/proved"
+	"nimseq/engine/internal/space"
 )
 
 // optionsOf sets seen[v] to n for each option v of heap n that does not split or has a part up to depth.
@@ -52,12 +56,12 @@ func checkDepth(t *testing.T, rule game.Octal, st State, values []uint16) {
 	t.Helper()
 	seen := make([]int, MaxValue+1)
 	for n := st.DepthFrom; st.Sparse && n < st.Heaps; n++ {
-		if !st.Mask.Common(values[n], n) {
+		if !space.MaskOf(st.Space).Common(values[n], n) {
 			continue
 		}
 		optionsOf(seen, rule, values, int(n), int(st.Depth))
 		for v := range values[n] {
-			if seen[v] != int(n) && !st.Mask.Common(v, n) {
+			if seen[v] != int(n) && !space.MaskOf(st.Space).Common(v, n) {
 				t.Fatalf("heap %d has no witness for %d within depth %d", n, v, st.Depth)
 			}
 		}
@@ -65,13 +69,15 @@ func checkDepth(t *testing.T, rule game.Octal, st State, values []uint16) {
 }
 
 // stateAfter is the state that these values would leave under this mask.
-func stateAfter(values []uint16, mask Mask) State {
+func stateAfter(values []uint16, mask space.Mask) State {
 	heaps := uint64(len(values))
-	st := State{Heaps: heaps, Prefix: slices.Clone(values), Window: values, Sparse: true, Mask: mask, DepthFrom: heaps}
-	st.Counts = countValues(0, values)
+	st := State{Prefix: slices.Clone(values), Window: values, Space: checkpoint.Space{
+		Heaps: heaps, Counts: proved.CountValues(0, values), DepthFrom: heaps,
+		Sparse: true, Mask: mask.Bits, ByPosition: mask.ByPosition, Removed: mask.Removed,
+	}}
 	for n := uint64(1); n < heaps; n++ {
 		if !mask.Common(values[n], n) {
-			st.Rare = append(st.Rare, Rare{Heap: n, Value: values[n]})
+			st.Rare = append(st.Rare, space.Rare{Heap: n, Value: values[n]})
 		}
 	}
 	return st
@@ -79,12 +85,12 @@ func stateAfter(values []uint16, mask Mask) State {
 
 // stumble takes a solver from the heaps before `from` to the end of want, with stops at any heap,
 // refused batches and restarts from its State.
-func stumble(t *testing.T, random *rand.Rand, code string, mask Mask, want []uint16, from int, opt Options) {
+func stumble(t *testing.T, random *rand.Rand, code string, mask space.Mask, want []uint16, from int, opt setup) {
 	t.Helper()
 	what, refusal := fmt.Sprintf("%s with %+v", code, opt), errors.New("refused")
 	r, end := record{values: slices.Clone(want[:from])}, uint64(len(want))
 	opt.History = &r
-	// State leaves out what Options.Window does not keep.
+	// State leaves out what Limits.Window does not keep.
 	first := start(t, code, stateAfter(want[:from], mask), opt).State()
 	for s := start(t, code, first, opt); s.Heaps() < end; {
 		to := min(end, s.Heaps()+1+random.Uint64N(end-uint64(from)))
@@ -100,7 +106,7 @@ func stumble(t *testing.T, random *rand.Rand, code string, mask Mask, want []uin
 		same(t, what, r.values, want)
 		if random.IntN(3) == 0 || s.Heaps() == end {
 			st := s.State()
-			checkDepth(t, s.rule, st, want)
+			checkDepth(t, ruleOf(s), st, want)
 			// One deep witness would hide every later one that goes unnoted.
 			st.Depth, st.DepthFrom = 0, st.Heaps
 			s = start(t, code, st, opt)
@@ -112,7 +118,7 @@ func stumble(t *testing.T, random *rand.Rand, code string, mask Mask, want []uin
 // put it at once where a game would take minutes to.
 type opening struct {
 	code string
-	mask Mask
+	mask space.Mask
 	// The heaps have values below limit. About `rare` of those below rareBelow are rare.
 	heaps, limit, rare, rareBelow int
 }
@@ -130,31 +136,31 @@ func (o opening) values(random *rand.Rand) []uint16 {
 
 func TestMadeUpOpeningsGoOnByTheDefinition(t *testing.T) {
 	long := "0.04" + strings.Repeat("0", 250) + "7"
-	odd, even := Mask{Bits: 0xfff6, ByPosition: true, Removed: 1}, Mask{Bits: 0xffed, ByPosition: true}
+	odd, even := space.Mask{Bits: 0xfff6, ByPosition: true, Removed: 1}, space.Mask{Bits: 0xffed, ByPosition: true}
 	for i, c := range []struct {
 		kind string
 		opening
 		more int
 	}{
-		{"few rare heaps", opening{"0.6", Mask{Bits: 0xfffe}, 9000, 256, 400, 1500}, 1200},
-		{"taps and deep witnesses", opening{"0.007", Mask{Bits: 0xffd4}, 14_000, 1024, 1500, 1800}, 1200},
-		{"unequal parts, new rare heaps", opening{"grundy", Mask{Bits: 0xfffe}, 3000, 512, 1100, 3000}, 1500},
-		{"only equal parts would give 0", opening{"grundy", Mask{Bits: 0xfffe}, 2040, 8192, 300, 1200}, 300},
-		{"a rare heap beyond the window", opening{"0.6", Mask{Bits: 0xfffe}, 3000, 4096, 50, 100}, 200},
-		{"shallow witnesses", opening{"0.6", Mask{Bits: 0xfffe}, 2000, 16, 8, 12}, 300},
+		{"few rare heaps", opening{"0.6", space.Mask{Bits: 0xfffe}, 9000, 256, 400, 1500}, 1200},
+		{"taps and deep witnesses", opening{"0.007", space.Mask{Bits: 0xffd4}, 14_000, 1024, 1500, 1800}, 1200},
+		{"unequal parts, new rare heaps", opening{"grundy", space.Mask{Bits: 0xfffe}, 3000, 512, 1100, 3000}, 1500},
+		{"only equal parts would give 0", opening{"grundy", space.Mask{Bits: 0xfffe}, 2040, 8192, 300, 1200}, 300},
+		{"a rare heap beyond the window", opening{"0.6", space.Mask{Bits: 0xfffe}, 3000, 4096, 50, 100}, 200},
+		{"shallow witnesses", opening{"0.6", space.Mask{Bits: 0xfffe}, 2000, 16, 8, 12}, 300},
 		{"unequal parts among taps", opening{"4!.04!", even, 5000, 512, 550, 5000}, 1500},
 		{"by position", opening{"0.50604", odd, 6000, 1024, 700, 1500}, 1200},
-		{"a long move", opening{long, Mask{Bits: 0xfff9}, 7000, 512, 600, 6900}, 1200},
-		{"a long move from a short opening", opening{long, Mask{Bits: 0xfff9}, 200, 32, 20, 200}, 1600},
-		{"a pivot of 256", opening{"0.46", Mask{Bits: 0xff00}, 9500, 1024, 1130, 2000}, 1000},
-		{"a pivot beyond a page", opening{"0.4444", Mask{Bits: 0xf000}, 20_000, 8192, 2000, 5000}, 300},
-		{"a power of two passed", opening{"0.47", Mask{Bits: 0xfffd}, 9000, 256, 530, 2000}, 1000},
-		{"a mask change", opening{"0.44", Mask{Bits: 0xfffb}, 3500, 512, 3000, 3500}, 1200},
-		{"long blocks, two pages", opening{"0.644", Mask{Bits: 0xffea}, 37_000, 4096, 4500, 9000}, 900},
-		{"classes beyond a page", opening{"0.44444444", Mask{Bits: 0xfffe}, 33_000, 8192, 4000, 9000}, 200},
-		{"no sparse space, a page passed", opening{"0.164", Mask{Bits: 0xffff}, 15_000, 2048, 7500, 15_000}, 600},
-		{"no sparse space, many pages", opening{"0.4444444", Mask{Bits: 0xffff}, 20_000, 8192, 10_000, 20_000}, 200},
-		{"the window wraps", opening{"0.6", Mask{Bits: 0xffe6}, 130_800, 512, 1500, 3000}, 500},
+		{"a long move", opening{long, space.Mask{Bits: 0xfff9}, 7000, 512, 600, 6900}, 1200},
+		{"a long move from a short opening", opening{long, space.Mask{Bits: 0xfff9}, 200, 32, 20, 200}, 1600},
+		{"a pivot of 256", opening{"0.46", space.Mask{Bits: 0xff00}, 9500, 1024, 1130, 2000}, 1000},
+		{"a pivot beyond a page", opening{"0.4444", space.Mask{Bits: 0xf000}, 20_000, 8192, 2000, 5000}, 300},
+		{"a power of two passed", opening{"0.47", space.Mask{Bits: 0xfffd}, 9000, 256, 530, 2000}, 1000},
+		{"a mask change", opening{"0.44", space.Mask{Bits: 0xfffb}, 3500, 512, 3000, 3500}, 1200},
+		{"long blocks, two pages", opening{"0.644", space.Mask{Bits: 0xffea}, 37_000, 4096, 4500, 9000}, 900},
+		{"classes beyond a page", opening{"0.44444444", space.Mask{Bits: 0xfffe}, 33_000, 8192, 4000, 9000}, 200},
+		{"no sparse space, a page passed", opening{"0.164", space.Mask{Bits: 0xffff}, 15_000, 2048, 7500, 15_000}, 600},
+		{"no sparse space, many pages", opening{"0.4444444", space.Mask{Bits: 0xffff}, 20_000, 8192, 10_000, 20_000}, 200},
+		{"the window wraps", opening{"0.6", space.Mask{Bits: 0xffe6}, 130_800, 512, 1500, 3000}, 500},
 	} {
 		t.Run(c.kind, func(t *testing.T) {
 			t.Parallel()
@@ -165,9 +171,12 @@ func TestMadeUpOpeningsGoOnByTheDefinition(t *testing.T) {
 			_, rule := rules(t, c.code)
 			want := extend(rule, c.values(random), c.more)
 			for _, kernels := range Kernels() {
-				stumble(t, random, c.code, c.mask, want, c.heaps, Options{Kernels: kernels})
+				stumble(t, random, c.code, c.mask, want, c.heaps, setup{Options: Options{Kernels: kernels}})
 			}
-			for _, opt := range []Options{{Window: 64}, {Block: 64, Threads: 3, Window: uint64(i % 2 * 3000)}} {
+			for _, opt := range []setup{
+				{Options: Options{Limits: Limits{Window: 64}}},
+				{Options: Options{Budget: workers(3), Limits: Limits{Window: uint64(i % 2 * 3000)}}, block: 64},
+			} {
 				stumble(t, random, c.code, c.mask, want, c.heaps, opt)
 			}
 		})
@@ -193,15 +202,16 @@ func TestGamesWithManyValuesGoOnByTheDefinition(t *testing.T) {
 			}
 			t.Parallel()
 			var r record
-			s := start(t, c.code, State{}, Options{})
+			s := start(t, c.code, State{}, setup{})
 			r.advance(t, s, uint64(c.heaps))
-			want := extend(s.rule, r.values, c.more)
-			if rare, value := len(s.st.Rare), slices.Max(want[c.heaps:]); rare < c.rare || value < c.value {
+			view := s.state.Access().View()
+			want := extend(ruleOf(s), r.values, c.more)
+			if rare, value := len(view.Rare), slices.Max(want[c.heaps:]); rare < c.rare || value < c.value {
 				t.Errorf("only %d rare heaps, and values up to %d", rare, value)
 			}
 			random := rand.New(rand.NewPCG(4, uint64(i)))
 			for _, kernels := range Kernels() {
-				stumble(t, random, c.code, s.st.Mask, want, c.heaps, Options{Kernels: kernels})
+				stumble(t, random, c.code, view.Mask, want, c.heaps, setup{Options: Options{Kernels: kernels}})
 			}
 		})
 	}
@@ -211,17 +221,17 @@ func TestManyTapsCountAgainstTheBudget(t *testing.T) {
 	if Kernels()[0] == "portable" {
 		t.Skip("the portable kernels list no taps")
 	}
-	o := opening{"0.4444444444444444", Mask{Bits: 0xfffe}, 200_000, 4096, 20_000, 200_000}
-	values, opt := o.values(rand.New(rand.NewPCG(4, 0))), Options{Memory: 7 << 20, Threads: 1}
+	o := opening{"0.4444444444444444", space.Mask{Bits: 0xfffe}, 200_000, 4096, 20_000, 200_000}
+	values, opt := o.values(rand.New(rand.NewPCG(4, 0))), setup{Options: Options{Budget: budget.Budget{Memory: 7 << 20, Workers: 1}}}
 	advance := func() error {
 		s, r := start(t, o.code, stateAfter(values, o.mask), opt), record{values: slices.Clone(values)}
 		return cmp.Or(s.Advance(t.Context(), s.Heaps()+16, r.take), s.Advance(t.Context(), s.Heaps()+16, r.take))
 	}
 	short, ok := errors.AsType[*MemoryError](advance())
 	if !ok {
-		t.Fatalf("%d bytes were taken to be enough for 320,000 taps", opt.Memory)
+		t.Fatalf("%d bytes were taken to be enough for 320,000 taps", opt.Budget.Memory)
 	}
-	if opt.Memory = short.Need; advance() != nil {
-		t.Errorf("the %d bytes asked for are not enough", opt.Memory)
+	if opt.Budget.Memory = short.Need; advance() != nil {
+		t.Errorf("the %d bytes asked for are not enough", opt.Budget.Memory)
 	}
 }

@@ -1,18 +1,50 @@
 package solver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"nimseq/engine/game"
+	"nimseq/engine/internal/budget"
+	"nimseq/engine/internal/exact"
+	"nimseq/engine/internal/pipeline"
 	"nimseq/engine/internal/propose"
+	"nimseq/engine/internal/space"
 )
 
-var methods = []propose.Method{propose.Register, propose.Planes}
+var methods = [][]propose.Method{{propose.Register, propose.Planes}, {propose.Planes}}
+
+// setup is Options, with ways to reach the rare branches in few heaps.
+type setup struct {
+	Options
+	// block, unless 0, caps the blocks and starts the pipeline wherever it would be right.
+	block int
+	// methods, if set, are used however many outliers they meet.
+	methods []propose.Method
+}
+
+// eager is a path that is taken wherever it applies.
+type eager struct{ path }
+
+func (e eager) Cost(end uint64) float64 {
+	if cost := e.path.Cost(end); math.IsInf(cost, 1) {
+		return cost
+	}
+	return 0
+}
+
+func workers(count int) budget.Budget { return budget.Budget{Workers: count} }
+
+func (o setup) options() Options {
+	o.Budget = budget.Budget{Memory: cmp.Or(o.Budget.Memory, 3<<29), Workers: cmp.Or(o.Budget.Workers, 2)}
+	return o.Options
+}
 
 func rules(t testing.TB, spelling string) (game.Game, game.Octal) {
 	t.Helper()
@@ -27,14 +59,31 @@ func rules(t testing.TB, spelling string) (game.Game, game.Octal) {
 	return g, rule
 }
 
-func start(t testing.TB, spelling string, st State, opt Options) *Solver {
+func start(t testing.TB, spelling string, st State, opt setup) *Solver {
 	t.Helper()
 	_, rule := rules(t, spelling)
-	s, err := New(rule, st, opt)
+	s, err := New(rule, st, opt.options())
 	if err != nil {
 		t.Fatalf("%s: %v", spelling, err)
 	}
+	tuning := pipeline.Usual
+	if opt.methods != nil {
+		tuning.Methods, tuning.Tolerance = opt.methods, math.Inf(1)
+		s.paths[1] = pipeline.New(s.state.Access(), tuning, opt.Skew)
+	}
+	if opt.block > 0 {
+		tuning.LongestBlock = opt.block
+		s.paths[0] = exact.New(s.state.Access(), exact.Tuning{LongestBlock: 64})
+		s.paths[1] = eager{pipeline.New(s.state.Access(), tuning, opt.Skew)}
+	}
 	return s
+}
+
+func ruleOf(s *Solver) game.Octal { return s.state.Access().Rule }
+
+func lastRare(s *Solver) uint64 {
+	view := s.state.Access().View()
+	return view.LastRare()
 }
 
 // record is a sink that checks each batch's shape, and a History of what it took.
@@ -111,12 +160,11 @@ func TestEveryShortCodeEqualsTheDefinition(t *testing.T) {
 		}
 		random := rand.New(rand.NewPCG(1, uint64(i)))
 		want := byDefinition(t, code, heaps)
-		options := []Options{{}}
+		options := []setup{{}}
 		for _, method := range methods {
-			options = append(options, Options{
-				Method: method, Block: 64 << random.IntN(3), Threads: 1 + random.IntN(3),
-				Kernels: Kernels()[random.IntN(len(Kernels()))], Skew: random.Uint64N(8),
-			})
+			options = append(options, setup{methods: method, block: 64 << random.IntN(3), Options: Options{
+				Budget: workers(1 + random.IntN(3)), Kernels: Kernels()[random.IntN(len(Kernels()))], Skew: random.Uint64N(8),
+			}})
 		}
 		for _, opt := range options {
 			var r record
@@ -128,7 +176,7 @@ func TestEveryShortCodeEqualsTheDefinition(t *testing.T) {
 }
 
 // plainly is the textbook sparse-space algorithm under a fixed mask, which is right for any mask.
-func plainly(rule game.Octal, mask Mask, heaps int) []uint16 {
+func plainly(rule game.Octal, mask space.Mask, heaps int) []uint16 {
 	values, seen := make([]uint16, heaps), make([]int, 1<<12)
 	var rare []int
 	splits := rule.Splits()
@@ -192,26 +240,26 @@ func TestLongRunsStoppedAnywhereEqualThePlainMethod(t *testing.T) {
 				g.heaps /= 8
 			}
 			var straight record
-			reference := start(t, g.code, State{}, Options{})
+			reference := start(t, g.code, State{}, setup{})
 			straight.advance(t, reference, g.heaps)
 			want := reference.Space()
-			same(t, "straight", straight.values, plainly(reference.rule, want.Mask, int(g.heaps)))
+			same(t, "straight", straight.values, plainly(ruleOf(reference), space.MaskOf(want), int(g.heaps)))
 
 			random := rand.New(rand.NewPCG(2, uint64(i)))
 			for _, kernels := range Kernels() {
 				var r record
 				var st State
 				for stop := 0; st.Heaps < g.heaps; stop++ {
-					opt := Options{Kernels: kernels, Threads: 1 + random.IntN(5), Skew: random.Uint64N(2000), History: &r}
-					if opt.Method = methods[stop%len(methods)]; random.IntN(2) == 0 && want.Sparse {
-						opt.Block = 64 << random.IntN(7)
+					opt := setup{Options: Options{Kernels: kernels, Budget: workers(1 + random.IntN(5)), Skew: random.Uint64N(2000), History: &r}}
+					if opt.methods = methods[stop%len(methods)]; random.IntN(2) == 0 && want.Sparse {
+						opt.block = 64 << random.IntN(7)
 					}
 					s := start(t, g.code, st, opt)
 					r.advance(t, s, min(g.heaps, st.Heaps+1+random.Uint64N(g.heaps/4)))
 					same(t, fmt.Sprintf("%+v", opt), r.values, straight.values)
 					st = s.State()
 				}
-				if st.Sparse != want.Sparse || st.Mask != want.Mask || !slices.Equal(st.Rare, want.Rare) ||
+				if st.Sparse != want.Sparse || space.MaskOf(st.Space) != space.MaskOf(want) || !slices.Equal(st.Rare, want.Rare) ||
 					!slices.Equal(st.Counts[0], want.Counts[0]) || !slices.Equal(st.Counts[1], want.Counts[1]) {
 					t.Errorf("%s: the space differs from a straight run's", kernels)
 				}
@@ -223,10 +271,10 @@ func TestLongRunsStoppedAnywhereEqualThePlainMethod(t *testing.T) {
 func TestDepthBoundsEveryWitness(t *testing.T) {
 	const heaps = 60_000
 	var r record
-	s := start(t, "0.106", State{}, Options{})
+	s := start(t, "0.106", State{}, setup{})
 	r.advance(t, s, heaps)
 	st := s.Space()
-	for n := int(max(st.DepthFrom, s.lastRare()+4)); n < heaps; n++ {
+	for n := int(max(st.DepthFrom, lastRare(s)+4)); n < heaps; n++ {
 		options := uint64(1) << r.values[n-3]
 		for a := 1; a <= int(st.Depth) && a < n-3 && ^options&(1<<r.values[n]-1) != 0; a++ {
 			options |= 1 << (r.values[a] ^ r.values[n-3-a])
@@ -245,20 +293,20 @@ func TestAShortWindowGoesToHistory(t *testing.T) {
 		lateRare bool
 	}{{"0.16", 40_000, true}, {"0.106", 1_500_000, false}} {
 		var want, r record
-		want.advance(t, start(t, c.code, State{}, Options{}), c.heaps)
+		want.advance(t, start(t, c.code, State{}, setup{}), c.heaps)
 		suspects := map[uint64]bool{}
-		s := start(t, c.code, State{}, Options{Window: 64, History: &r, OnSuspect: func(suspect Suspect) error {
+		s := start(t, c.code, State{}, setup{Options: Options{Limits: Limits{Window: 64}, History: &r, OnSuspect: func(suspect Suspect) error {
 			if suspect.Heap != uint64(len(r.values)) {
 				return fmt.Errorf("suspect %d after %d heaps", suspect.Heap, len(r.values))
 			}
 			suspects[suspect.Heap] = true
 			return nil
-		}})
+		}}})
 		r.advance(t, s, c.heaps)
 		same(t, c.code, r.values, want.values)
-		announced := slices.ContainsFunc(s.st.Rare, func(r Rare) bool { return r.Heap > 10_000 && suspects[r.Heap] })
+		announced := slices.ContainsFunc(s.Space().Rare, func(r space.Rare) bool { return r.Heap > 10_000 && suspects[r.Heap] })
 		if r.reads == 0 || len(suspects) == 0 || announced != c.lateRare {
-			t.Errorf("%s: %d reads, last rare heap %d, suspects %v", c.code, r.reads, s.lastRare(), suspects)
+			t.Errorf("%s: %d reads, last rare heap %d, suspects %v", c.code, r.reads, lastRare(s), suspects)
 		}
 	}
 }
@@ -266,11 +314,11 @@ func TestAShortWindowGoesToHistory(t *testing.T) {
 func TestStopsLeaveAWholeState(t *testing.T) {
 	const heaps = 400_000
 	var want record
-	want.advance(t, start(t, "0.167", State{}, Options{}), heaps)
+	want.advance(t, start(t, "0.167", State{}, setup{}), heaps)
 	refusal := errors.New("refused")
 
 	var r record
-	s := start(t, "0.167", State{}, Options{})
+	s := start(t, "0.167", State{}, setup{})
 	for turn := 0; s.Heaps() < heaps; turn++ {
 		ctx, cancel := context.WithCancel(t.Context())
 		limit := s.Heaps() + 30_000
@@ -287,7 +335,7 @@ func TestStopsLeaveAWholeState(t *testing.T) {
 			t.Fatalf("at %d heaps, with %d delivered: %v", s.Heaps(), len(r.values), err)
 		}
 		if turn%3 == 0 {
-			s = start(t, "0.167", s.State(), Options{})
+			s = start(t, "0.167", s.State(), setup{})
 		}
 	}
 	same(t, "stopped", r.values, want.values)
@@ -295,37 +343,37 @@ func TestStopsLeaveAWholeState(t *testing.T) {
 
 func TestLimitsStopCleanly(t *testing.T) {
 	var r record
-	err := start(t, "grundy", State{}, Options{ValueLimit: 6}).Advance(t.Context(), 1000, r.take)
+	err := start(t, "grundy", State{}, setup{Options: Options{Limits: Limits{Value: 6}}}).Advance(t.Context(), 1000, r.take)
 	if !errors.Is(err, ErrValueLimit) || len(r.values) != 87 {
 		t.Errorf("G(87) = 7, yet a limit of 6 gave %d heaps and %v", len(r.values), err)
 	}
 
 	r = record{}
-	opt := Options{Memory: 1 << 10}
+	opt := setup{Options: Options{Budget: budget.Budget{Memory: 1 << 10}}}
 	for st := (State{}); st.Heaps < 100_000; {
 		s := start(t, "0.6", st, opt)
 		var short *MemoryError
-		if err := s.Advance(t.Context(), 100_000, r.take); errors.As(err, &short) && short.Need > opt.Memory {
-			opt.Memory = short.Need
+		if err := s.Advance(t.Context(), 100_000, r.take); errors.As(err, &short) && short.Need > opt.Budget.Memory {
+			opt.Budget.Memory = short.Need
 		} else if err != nil {
-			t.Fatalf("with %d bytes: %v", opt.Memory, err)
+			t.Fatalf("with %d bytes: %v", opt.Budget.Memory, err)
 		}
 		st = s.State()
 	}
-	if opt.Memory == 1<<10 {
+	if opt.Budget.Memory == 1<<10 {
 		t.Error("a kilobyte was taken to be enough")
 	}
 }
 
 func TestABrokenStateIsRefused(t *testing.T) {
 	var r record
-	s := start(t, "0.167", State{}, Options{})
+	s := start(t, "0.167", State{}, setup{})
 	r.advance(t, s, 100_000)
 	for name, spoil := range map[string]func(*State){
 		"a rare heap missing": func(st *State) { st.Rare = st.Rare[1:] },
 		"a rare heap moved":   func(st *State) { st.Rare[len(st.Rare)-1].Heap++ },
-		"another mask":        func(st *State) { st.Mask.Bits ^= 2 },
-		"no mask":             func(st *State) { st.Mask.Bits = 0 },
+		"another mask":        func(st *State) { st.Mask ^= 2 },
+		"no mask":             func(st *State) { st.Mask = 0 },
 		"a count":             func(st *State) { st.Counts[1][3]++ },
 		"a value too large":   func(st *State) { st.Window[len(st.Window)-1] = 999 },
 		"the overlap":         func(st *State) { st.Window[0] ^= 1 },
@@ -333,18 +381,8 @@ func TestABrokenStateIsRefused(t *testing.T) {
 	} {
 		st := s.State()
 		spoil(&st)
-		if _, err := New(s.rule, st, Options{}); err == nil {
+		if _, err := New(ruleOf(s), st, setup{}.options()); err == nil {
 			t.Errorf("%s: accepted", name)
-		}
-	}
-}
-
-// A heap in a band that the ceiling cut would be accepted with some of its rare values untried.
-func TestTheCeilingHoldsWholeBands(t *testing.T) {
-	for pivot := 1; pivot <= 512; pivot *= 2 {
-		s := Solver{st: State{Mask: Mask{Bits: uint16(-pivot)}, Counts: [2][]uint64{make([]uint64, 576)}}}
-		if got := s.ceiling(); got%pivot != 0 || got <= s.st.Mask.Class(575) {
-			t.Errorf("pivot %d: ceiling %d", pivot, got)
 		}
 	}
 }

@@ -2,7 +2,11 @@
 // the classes that number the common values, and the taps through which rare heaps act.
 package space
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"nimseq/checkpoint"
+)
 
 // MaxValue is the largest value that the engine holds.
 const MaxValue = 1<<16 - 1
@@ -18,10 +22,10 @@ type Mask struct {
 }
 
 // Rare is a rare heap with its value.
-type Rare struct {
-	Heap  uint64
-	Value uint16
-}
+type Rare = checkpoint.Heap
+
+// MaskOf returns the mask of a saved space.
+func MaskOf(s checkpoint.Space) Mask { return Mask{s.Mask, s.ByPosition, s.Removed} }
 
 // Common reports whether value v is common at heap n.
 func (m Mask) Common(v uint16, n uint64) bool {

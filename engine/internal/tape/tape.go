@@ -7,7 +7,7 @@ import (
 	"nimseq/engine/internal/kernel"
 )
 
-// Edge divides the size of every ring, so a stretch between two multiples of it never wraps.
+// Edge divides the size of every ring, so a span between two multiples of it never wraps.
 const Edge = 1 << 16
 
 // Tape is a prefix and a window. A copy shares the values.
@@ -33,7 +33,7 @@ func (t *Tape) Size() uint64 { return uint64(len(t.window)) }
 // At is the value of heap n in the window.
 func (t *Tape) At(n uint64) uint16 { return t.window[n&t.mask] }
 
-// Set writes the value of heap n in the window.
+// Set drafts the value of heap n, in the room ahead. It counts once it is committed.
 func (t *Tape) Set(n uint64, v uint16) { t.window[n&t.mask] = v }
 
 // Span is the window from heap `from` on, up to heap `to` or to where it wraps.

@@ -1,4 +1,4 @@
-package solver
+package exact
 
 import (
 	"math/bits"
@@ -6,24 +6,25 @@ import (
 	"github.com/bits-and-blooms/bitset"
 
 	"nimseq/engine/internal/kernel"
+	"nimseq/engine/internal/space"
 	"nimseq/engine/internal/tape"
 )
 
-// heapInHand is what the exact path knows of one heap.
-type heapInHand struct {
+// pendingHeap is what the exact path knows of one heap.
+type pendingHeap struct {
 	n uint64
-	// open holds the values that no move tried so far gives. Only those below the run's limit count.
+	// open holds the values that no move tried so far gives. Only those below the block's limit count.
 	open *bitset.BitSet
-	// No tap of the block gives an open common value below tapped.
-	tapped int
+	// No tap of the block gives an open common value below commonBound.
+	commonBound int
 	// least is the least open value. No old split gives it; or, unless unsearched is 0, none with a part below that.
 	least      int
 	unsearched uint64
 }
 
-func makeHeaps(count, limit int) []heapInHand {
+func makePending(count, limit int) []pendingHeap {
 	size := tape.RoundUp(limit, kernel.PageKeys) / 64
-	heaps, words := make([]heapInHand, count), make([]uint64, count*size)
+	heaps, words := make([]pendingHeap, count), make([]uint64, count*size)
 	for i := range heaps {
 		heaps[i].open = bitset.From(words[i*size:][:size:size])
 	}
@@ -31,20 +32,20 @@ func makeHeaps(count, limit int) []heapInHand {
 }
 
 // reset opens every value below limit.
-func (h *heapInHand) reset(n uint64, limit int) {
-	h.n, h.tapped = n, 0
+func (h *pendingHeap) reset(n uint64, limit int) {
+	h.n, h.commonBound = n, 0
 	words := h.open.Words()[:(limit+63)/64]
 	for i := range words {
 		words[i] = ^uint64(0)
 	}
 }
 
-func (h *heapInHand) page(page int) *kernel.Page {
+func (h *pendingHeap) page(page int) *kernel.Page {
 	return (*kernel.Page)(h.open.Words()[page*kernel.PageKeys/64:])
 }
 
 // next returns the least open value from this one on, or else end.
-func (h *heapInHand) next(from, end int) int {
+func (h *pendingHeap) next(from, end int) int {
 	if v, ok := h.open.NextSet(uint(from)); ok {
 		return min(int(v), end)
 	}
@@ -52,7 +53,7 @@ func (h *heapInHand) next(from, end int) int {
 }
 
 // nextAmong returns the least open value that is also in this bitset, or else end.
-func (h *heapInHand) nextAmong(values []uint64, end int) int {
+func (h *pendingHeap) nextAmong(values []uint64, end int) int {
 	for i, open := range h.open.Words()[:len(values)] {
 		if both := open & values[i]; both != 0 {
 			return min(64*i+bits.TrailingZeros64(both), end)
@@ -66,11 +67,11 @@ func below(i, end int) uint64 { return 1<<max(end-64*i, 0) - 1 }
 
 // commonValues holds the bitsets of the values that are common at even and at odd heaps.
 type commonValues struct {
-	mask     Mask
+	mask     space.Mask
 	byParity [2][]uint64
 }
 
-func (c *commonValues) list(mask Mask, limit int) {
+func (c *commonValues) list(mask space.Mask, limit int) {
 	words := (limit + 63) / 64
 	if mask == c.mask && words == len(c.byParity[0]) {
 		return

@@ -1,0 +1,117 @@
+package exact
+
+import (
+	"slices"
+
+	"nimseq/engine/game"
+	"nimseq/engine/internal/kernel"
+	"nimseq/engine/internal/tape"
+)
+
+// heldDepth bounds the small parts of the splits, from heap n on, whose old heaps are all in memory.
+func (b *block) heldDepth(n uint64) uint64 {
+	if b.view.Tape.Whole(n) {
+		return n - min(n, 1)
+	}
+	window := n - b.view.Tape.Start(n)
+	return min(uint64(max(len(b.view.Tape.Prefix), 1))-1, window-min(window, b.rule.Reach()))
+}
+
+// follow readies the sifts for the block.
+func (b *block) follow() {
+	if len(b.view.Splits) == 0 {
+		return
+	}
+	last := b.view.Splits[len(b.view.Splits)-1]
+	// Every move may split off the parts up to half of what the last one leaves, short of equal parts.
+	high := min((b.start-min(b.start, last.Removed+1))/2, b.heldDepth(b.start))
+	if b.byRare {
+		// Beyond this a heap seldom lacks more than one rare value, which a search finds as quickly.
+		high = min(high, 256*uint64(b.limit))
+	}
+	// The values vary most while rare heaps are frequent.
+	varied := uint64(0)
+	if len(b.oldRare) > 0 {
+		varied = b.oldRare[len(b.oldRare)*99/100].Heap
+	}
+	b.path.parts.Follow(&b.view.Tape, b.start, last.Removed, b.size, varied, high)
+	b.followTaps()
+}
+
+// tryOld finds the least value that no old move gives, for some heaps of the block.
+func (b *block) tryOld(w *worker, first, count int) {
+	heaps := b.path.heaps[first:][:count]
+	for i := range heaps {
+		heaps[i].reset(b.start+uint64(first+i), b.limit)
+	}
+	if b.siftedClasses > 0 {
+		b.siftTaps(w, first, heaps)
+	}
+	for i := range heaps {
+		b.markUnsplit(&heaps[i])
+		b.markSplits(w, &heaps[i])
+	}
+	for group := range slices.Chunk(heaps, cacheGroup) {
+		b.findLeast(w, group)
+	}
+}
+
+func (b *block) markUnsplit(h *pendingHeap) {
+	for _, m := range b.rule.Moves {
+		if m.Leaves&game.LeaveOne != 0 && m.Removed < h.n && h.n-m.Removed < b.start {
+			h.open.Clear(uint(b.view.Tape.At(h.n - m.Removed)))
+		}
+	}
+	if b.rule.TakesWhole(h.n) {
+		h.open.Clear(0)
+	}
+}
+
+// markedRuns is the number of runs of parts in which many splits give something new.
+func (b *block) markedRuns() int {
+	splits := min(b.limit, kernel.PageKeys)
+	if b.byRare {
+		splits = splits * 3 / 4
+	}
+	return min(splits/kernel.RunPairs/len(b.view.Splits)+1, b.path.parts.Runs())
+}
+
+// markSplits tries those runs on every value.
+func (b *block) markSplits(w *worker, h *pendingHeap) {
+	if b.path.parts.Runs() == 0 {
+		return
+	}
+	runs := b.markedRuns()
+	for _, m := range b.view.Splits {
+		b.path.parts.Name(&w.pairs, h.n-m.Removed, 0, runs)
+		for page := 0; page*kernel.PageKeys < b.limit; page++ {
+			b.kernels.Mark(h.page(page), page, &w.pairs)
+		}
+	}
+	w.depth = max(w.depth, b.path.parts.Depth(runs))
+}
+
+// searchOld closes value v if an old split with a part up to `last` gives it. Those are all in memory.
+func (b *block) searchOld(w *worker, h *pendingHeap, v int, last uint64) bool {
+	// A split is old if its smaller part is more than n - start.
+	part, outcome := b.view.Tape.Search(b.kernels, b.view.Splits, h.n, b.start, h.n-b.start+1, last, uint16(v))
+	return w.note(h, v, part, outcome)
+}
+
+// searchDeep closes h.least if a split beyond the sift gives it.
+func (b *block) searchDeep(w *worker, h *pendingHeap) bool {
+	part, outcome := b.view.Tape.Search(b.kernels, b.view.Splits, h.n, b.start, b.path.parts.High+1, h.n, uint16(h.least))
+	if outcome == tape.Unknown {
+		h.unsearched = part
+	}
+	return w.note(h, h.least, part, outcome)
+}
+
+// note closes a value if a search has found a witness.
+func (w *worker) note(h *pendingHeap, v int, part uint64, outcome tape.Outcome) bool {
+	if outcome == tape.Found {
+		h.open.Clear(uint(v))
+		w.depth = max(w.depth, part)
+	}
+	return outcome == tape.Found
+}

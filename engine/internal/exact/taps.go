@@ -1,0 +1,97 @@
+package exact
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"sort"
+
+	"nimseq/engine/internal/kernel"
+	"nimseq/engine/internal/tape"
+)
+
+// rareBelow counts the rare heaps below this one.
+func (b *block) rareBelow(heap uint64) int {
+	return sort.Search(len(b.oldRare), func(i int) bool { return b.oldRare[i].Heap >= heap })
+}
+
+// followTaps decides for how many classes the block's taps are sifted, and readies them.
+func (b *block) followTaps() {
+	if b.siftedClasses = 0; !b.byRare || b.size == 1 || !b.kernels.Strengths().QuickSift {
+		return
+	}
+	// One heap in a hundred may lie beyond the classes, and mark its rare parts one by one.
+	const step = 16
+	var counts [kernel.PageKeys/step + 1]uint64
+	for n := b.start - b.size; n < b.start; n++ {
+		counts[min(b.view.Mask.Class(b.view.Tape.At(n)), kernel.PageKeys)/step]++
+	}
+	top, beyond := len(counts)-1, uint64(0)
+	for ; top > 0 && beyond+counts[top] <= b.size/100; top-- {
+		beyond += counts[top]
+	}
+	// Whole bands of classes are the common values below twice their number.
+	classes := min(tape.RoundUp((top+1)*step, int(b.view.Mask.Pivot())), b.limit/2, kernel.PageKeys)
+	if classes >= int(b.view.Mask.Pivot()) {
+		b.siftedClasses = classes
+		b.path.taps.Follow(&b.view.Tape, b.view.Mask, b.view.Splits, b.oldRare[b.rareBelow(b.size):], b.start)
+	}
+}
+
+// siftTaps closes the common values that the taps give to some heaps of the block.
+func (b *block) siftTaps(w *worker, first int, heaps []pendingHeap) {
+	if w.classes == nil {
+		w.classes = make([]kernel.Page, longestShare)
+	}
+	b.path.taps.Sift(b.kernels, &w.scratch, first, w.classes[:len(heaps)], b.siftedClasses)
+	for i := range heaps {
+		h := &heaps[i]
+		h.commonBound = 2 * b.siftedClasses
+		for word, common := range b.path.common.byParity[h.n&1] {
+			h.open.Words()[word] &^= common & below(word, h.commonBound)
+		}
+		for word, classes := range w.classes[i][:(b.siftedClasses+63)/64] {
+			for ; classes != 0; classes &= classes - 1 {
+				h.open.Set(uint(b.view.Mask.Value(64*word+bits.TrailingZeros64(classes), h.n)))
+			}
+		}
+	}
+}
+
+// candidate returns the least open common value, which no old split gives, or else the limit.
+func (b *block) candidate(w *worker, h *pendingHeap) int {
+	common := b.path.common.byParity[h.n&1]
+	for {
+		switch v := h.nextAmong(common, b.limit); {
+		case v == b.limit:
+			return v
+		case v >= h.commonBound:
+			b.markRareParts(w, h)
+			return h.nextAmong(common, b.limit)
+		case !b.searchOld(w, h, v, b.size-1):
+			// The taps leave out the parts that are shorter than the block.
+			return v
+		}
+	}
+}
+
+// markRareParts tries every split into a rare heap and an old one.
+func (b *block) markRareParts(w *worker, h *pendingHeap) {
+	if w.marks == nil {
+		w.marks = new(tape.Marks)
+	}
+	for _, m := range b.view.Splits {
+		rest := h.n - min(h.n, m.Removed)
+		first, end := b.rareBelow(rest+1-min(rest+1, b.start)), b.rareBelow(min(rest, b.start))
+		if m.Unequal && rest%2 == 0 {
+			b.view.Tape.Mark(w.marks, rest, b.oldRare[first:max(first, min(end, b.rareBelow(rest/2)))])
+			first = max(first, b.rareBelow(rest/2+1))
+		}
+		b.view.Tape.Mark(w.marks, rest, b.oldRare[min(first, end):end])
+	}
+	for v := 0; v < b.limit; v += 8 {
+		// The product gathers a bit from each of eight marks.
+		h.open.Words()[v/64] &^= binary.LittleEndian.Uint64(w.marks[v:]) * 0x0102040810204080 >> 56 << (v % 64)
+	}
+	clear(w.marks[:b.limit])
+	h.commonBound = b.limit
+}

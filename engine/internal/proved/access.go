@@ -1,0 +1,112 @@
+package proved
+
+import (
+	"slices"
+
+	"nimseq/engine/internal/space"
+)
+
+// Access is all that one path may do with the proved state.
+type Access struct {
+	Setting
+	state    *State
+	reserved uint64
+}
+
+// Access returns an access for one more path.
+func (s *State) Access() *Access { return &Access{Setting: s.setting, state: s} }
+
+// View returns the state as it stands.
+func (a *Access) View() View { return a.state.view }
+
+// Begin takes the room ahead on the tape for this path's drafts. It reports whether those that the path left
+// there still stand: no other path has begun since, and the mask and the window are the same.
+func (a *Access) Begin() (undisturbed bool) {
+	undisturbed, a.state.drafter = a.state.drafter == a, a
+	return undisturbed
+}
+
+// Reserve makes this the path's share of the memory, or returns a *MemoryError and leaves the share as it was.
+func (a *Access) Reserve(bytes uint64) error {
+	s := a.state
+	total := s.reserved - a.reserved + bytes
+	if err := s.afford(total); err != nil {
+		return err
+	}
+	s.reserved, a.reserved = total, bytes
+	return nil
+}
+
+// Proof says that the drafts up to a heap are the game's values.
+type Proof struct {
+	// To ends the heaps, which straddle no multiple of tape.Edge.
+	To uint64
+	// Depth is at least the smaller part of every witness.
+	Depth uint64
+	// Counts, if the path has them, holds the heaps by parity and value up to the largest.
+	Counts [2][]uint64
+}
+
+// Batch is some proved heaps in a row. Its slices are valid only during the call that delivers it.
+type Batch struct {
+	From   uint64
+	Values []uint16
+	// Counts[v] is how often v stands in Values. It may end in zeros.
+	Counts []uint64
+}
+
+// Commit delivers the heaps of a proof, and then adds their values, counts, rare heaps and depth to the
+// state. If the delivery fails, nothing changes.
+func (a *Access) Commit(p Proof) error {
+	s, v := a.state, &a.state.view
+	b := Batch{From: v.Heaps, Values: v.Tape.Span(v.Heaps, p.To)}
+	if len(b.Values) == 0 {
+		return nil
+	}
+	if len(p.Counts[0]) == 0 {
+		p.Counts = CountValues(b.From, b.Values)
+	}
+	b.Counts = slices.Clone(p.Counts[0])
+	for value, count := range p.Counts[1] {
+		b.Counts[value] += count
+	}
+	if err := s.sink(b); err != nil {
+		return err
+	}
+
+	for parity, byValue := range p.Counts {
+		total := &v.Counts[parity]
+		*total = append(*total, make([]uint64, max(0, len(byValue)-len(*total)))...)
+		for value, count := range byValue {
+			(*total)[value] += count
+		}
+	}
+	if len(v.Splits) > 0 && v.Mask.RareHeaps(p.Counts) > 0 {
+		v.Rare = appendRare(v.Rare, v.Mask, b.From, b.Values)
+	}
+	if limit := s.prefixLimit(); uint64(len(v.Tape.Prefix)) == b.From && b.From < limit {
+		v.Tape.Prefix = append(v.Tape.Prefix, b.Values[:min(p.To, limit)-b.From]...)
+	}
+	v.Heaps, s.depth = p.To, max(s.depth, p.Depth)
+	return nil
+}
+
+// appendRare adds the rare heaps among these values, but not heap 0.
+func appendRare(rare []space.Rare, mask space.Mask, from uint64, values []uint16) []space.Rare {
+	for i, v := range values {
+		if n := from + uint64(i); n > 0 && !mask.Common(v, n) {
+			rare = append(rare, space.Rare{Heap: n, Value: v})
+		}
+	}
+	return rare
+}
+
+// CountValues counts the values from heap `from` on by parity and value, up to the largest value.
+func CountValues(from uint64, values []uint16) (counts [2][]uint64) {
+	size := int(slices.Max(values)) + 1
+	counts = [2][]uint64{make([]uint64, size), make([]uint64, size)}
+	for i, v := range values {
+		counts[(from+uint64(i))&1][v]++
+	}
+	return counts
+}

@@ -1,0 +1,52 @@
+package proved
+
+import (
+	"context"
+
+	"nimseq/engine/internal/space"
+)
+
+// ReviseMask chooses the mask anew at each power of two, and changes it only for a better one.
+func (s *State) ReviseMask(ctx context.Context) error {
+	v := &s.view
+	if v.Heaps&(v.Heaps-1) != 0 || v.Heaps == s.revised || len(v.Splits) == 0 {
+		return nil
+	}
+	if mask, better := s.betterMask(v.Counts); better {
+		rare, err := s.listRare(ctx, mask)
+		if err != nil {
+			return err
+		}
+		v.Mask, v.Rare, s.depthFrom, s.drafter = mask, rare, v.Heaps, nil
+	}
+	s.revised = v.Heaps
+	return nil
+}
+
+func (s *State) betterMask(counts [2][]uint64) (mask space.Mask, better bool) {
+	mask = space.Choose(s.setting.Rule, counts)
+	return mask, mask.RareHeaps(counts) < s.view.Mask.RareHeaps(counts)
+}
+
+// listRare reads the values until it has met as many rare heaps as the counts promise.
+func (s *State) listRare(ctx context.Context, mask space.Mask) ([]space.Rare, error) {
+	heaps, promised := s.view.Heaps, rareWithoutZero(mask, s.view.Counts)
+	rare, buffer := make([]space.Rare, 0, promised), make([]uint16, min(heaps, 1<<20))
+	for from := uint64(0); uint64(len(rare)) < promised && from < heaps; from += uint64(len(buffer)) {
+		values := buffer[:min(uint64(len(buffer)), heaps-from)]
+		if err := s.read(ctx, from, values); err != nil {
+			return nil, err
+		}
+		rare = appendRare(rare, mask, from, values)
+	}
+	return rare, nil
+}
+
+// rareWithoutZero is the length of the list of rare heaps that goes with these counts.
+func rareWithoutZero(mask space.Mask, counts [2][]uint64) uint64 {
+	rare := mask.RareHeaps(counts)
+	if rare > 0 && !mask.Common(0, 0) {
+		rare--
+	}
+	return rare
+}

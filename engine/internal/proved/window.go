@@ -1,0 +1,146 @@
+package proved
+
+import (
+	"context"
+	"slices"
+
+	"nimseq/engine/internal/tape"
+)
+
+const (
+	// A place in the window costs two bytes, as many in the prefix, and both again in a Save.
+	// What is left of the budget, a third or more, is for the rare heaps and the paths.
+	bytesPerPlace = 12
+	// A rare heap costs 16 bytes, and its list has room to grow.
+	bytesPerRare = 20
+	// generous is how many values are kept in case a witness lies deep, where that is cheap.
+	generous = 1 << 26
+	// largestWindow keeps places in the window within the kernels' 32-bit offsets, and mostAhead those in the
+	// prover's bitsets.
+	largestWindow = 1 << 30
+	mostAhead     = 34 * tape.Edge
+	// margin is how many heaps a path may draft at once and still find, should the last be rare, all that it needs.
+	margin = 256
+)
+
+// minWindow is how many values before a heap, and from heap 0, every path must hold.
+func (s *State) minWindow() uint64 {
+	last := s.view.LastRare()
+	if len(s.view.Splits) > 0 && !s.view.Sparse() {
+		last = s.view.Heaps
+	}
+	return max(last, margin) + s.setting.Rule.Reach() + 1
+}
+
+// witnessWindow is like minWindow, but covers every witness so far as well.
+func (s *State) witnessWindow() uint64 {
+	return max(s.minWindow(), min(s.depth+s.setting.Rule.Reach()+1, s.setting.Limits.Window))
+}
+
+// affordableWindow is the largest window within the budget.
+func (s *State) affordableWindow() uint64 {
+	return min(PowerOfTwo(s.setting.Budget.Memory/bytesPerPlace+1)/2, largestWindow)
+}
+
+// afford checks that the budget holds the state, and this many bytes for the paths.
+func (s *State) afford(paths uint64) error {
+	more, places := paths+bytesPerRare*uint64(len(s.view.Rare)), s.view.Tape.Size()
+	if more+bytesPerPlace*2/3*places > s.setting.Budget.Memory {
+		return &MemoryError{Need: 3*more + bytesPerPlace*places}
+	}
+	return nil
+}
+
+func (s *State) prefixLimit() uint64 {
+	if len(s.view.Splits) == 0 {
+		return tape.Edge
+	}
+	return max(min(generous, s.affordableWindow(), s.setting.Limits.Window), s.minWindow())
+}
+
+// usefulAhead gives each worker two chunks of drafts, and two more to be delivered meanwhile.
+func (s *State) usefulAhead() uint64 {
+	return min(uint64(2*s.setting.Budget.Workers+2)*tape.Edge, mostAhead)
+}
+
+// roomAhead is how far drafts may run before the last proved heap.
+func (s *State) roomAhead() uint64 {
+	return max(min(s.usefulAhead(), s.affordableWindow()/2, s.setting.Limits.Window), tape.Edge)
+}
+
+// resize makes a window that can keep this many values, and fills it from heap `oldest` on.
+func (s *State) resize(keep, oldest uint64, fill func(from uint64, dst []uint16)) {
+	v := &s.view
+	next := tape.Tape{Prefix: v.Tape.Prefix, Oldest: oldest}
+	next.Resize(PowerOfTwo(keep + v.Ahead))
+	next.Keep = next.Size() - v.Ahead
+	for n := oldest; n < v.Heaps; {
+		dst := next.Span(n, v.Heaps)
+		fill(n, dst)
+		n += uint64(len(dst))
+	}
+	v.Tape, s.drafter = next, nil
+}
+
+// EnsureWindow makes the prefix and the window long enough to go on towards heap `end`.
+func (s *State) EnsureWindow(ctx context.Context, end uint64) error {
+	v, t := &s.view, &s.view.Tape
+	least := s.minWindow() + margin
+	if least+v.Ahead > largestWindow {
+		return ErrWindowLimit
+	} else if least+v.Ahead > s.affordableWindow() {
+		return &MemoryError{Need: bytesPerPlace * PowerOfTwo(least+s.usefulAhead())}
+	}
+	affordable := min(s.affordableWindow()-v.Ahead, s.setting.Limits.Window)
+	// A game with few taps runs so fast that a window beyond the cache would slow it.
+	wanted := min(uint64(len(v.Splits)*len(v.Rare))<<15, generous-v.Ahead)
+	if s.setting.History == nil && len(v.Splits) > 0 {
+		wanted = generous - v.Ahead
+	}
+	loaded := max(min(s.witnessWindow(), affordable), s.minWindow())
+	wanted = max(min(max(wanted, loaded+loaded/8), end, affordable), least)
+
+	if uint64(len(t.Prefix)) == v.Heaps && v.Heaps < s.prefixLimit() {
+		// Growing once for each doubling keeps copies out of the deliveries.
+		if length := int(min(end, s.prefixLimit())); length > cap(t.Prefix) {
+			t.Prefix, s.drafter = slices.Grow(t.Prefix, length-len(t.Prefix)), nil
+		}
+	}
+	t.Oldest = t.Start(v.Heaps)
+	if wanted+v.Ahead > t.Size() {
+		s.resize(wanted, t.Oldest, func(from uint64, dst []uint16) { s.Held(from, dst) })
+	}
+	t.Keep = min(t.Size()-v.Ahead, max(s.setting.Limits.Window, least))
+	if s.setting.History == nil && !t.Whole(v.Heaps) {
+		loaded = s.minWindow()
+	}
+	return s.reload(ctx, min(loaded, v.Heaps))
+}
+
+// reload fetches what the prefix and the window lack of this length.
+func (s *State) reload(ctx context.Context, length uint64) error {
+	t := &s.view.Tape
+	if have := uint64(len(t.Prefix)); have < length {
+		longer := slices.Grow(t.Prefix, int(length-have))[:length]
+		if err := s.read(ctx, have, longer[have:]); err != nil {
+			return err
+		}
+		t.Prefix, s.drafter = longer, nil
+		if s.view.Sparse() {
+			if err := s.checkRare(); err != nil {
+				t.Prefix = longer[:have]
+				return s.broken(err)
+			}
+		}
+	}
+	first := s.view.Heaps - length
+	for n := first; n < t.Oldest; {
+		dst := t.Span(n, t.Oldest)
+		if err := s.read(ctx, n, dst); err != nil {
+			return err
+		}
+		n, s.drafter = n+uint64(len(dst)), nil
+	}
+	t.Oldest = min(t.Oldest, first)
+	return nil
+}
