@@ -51,6 +51,12 @@ func (s *State) afford(paths uint64) error {
 	return nil
 }
 
+// Memory is about the number of bytes that the state and the paths hold now.
+func (s *State) Memory() uint64 {
+	t := &s.view.Tape
+	return 2*(t.Size()+uint64(cap(t.Prefix))) + bytesPerRare*uint64(len(s.view.Rare)) + s.reserved
+}
+
 func (s *State) prefixLimit() uint64 {
 	if len(s.view.Splits) == 0 {
 		return tape.Edge

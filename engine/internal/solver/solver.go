@@ -98,6 +98,9 @@ func (s *Solver) Kernels() string { return s.kernels.Name() }
 // Heaps is the number of heaps delivered.
 func (s *Solver) Heaps() uint64 { return s.state.Heaps() }
 
+// Memory is about the number of bytes that the solver holds now. History may call it.
+func (s *Solver) Memory() uint64 { return s.state.Memory() }
+
 // Space is State without the values, and so cheap.
 func (s *Solver) Space() checkpoint.Space { return s.state.Space() }
 
