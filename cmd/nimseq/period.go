@@ -40,7 +40,7 @@ Examples:
 		Flags: []cli.Flag{
 			positiveFlag("heaps", "", "look at the heaps below `H`"),
 			durationFlag("for", "stop after this `TIME`"),
-			htmlFlag(), threadsFlag(), jsonFlag(),
+			htmlFlag(), figuresFlag(), threadsFlag(), jsonFlag(),
 		},
 		Action: findPeriod,
 	}
@@ -49,6 +49,9 @@ Examples:
 func findPeriod(c *cli.Context) error {
 	args, err := arguments(c, 1, 1)
 	if err != nil {
+		return err
+	}
+	if err := checkOutputs(c); err != nil {
 		return err
 	}
 	t, err := parseInput(args[0])
@@ -109,7 +112,7 @@ func periodOfGame(c *cli.Context, g game.Game) (*report.Report, error) {
 	if unbounded && r.Period == nil {
 		display.Note(fmt.Sprintf("stopped at the default limit, after %s heaps; --heaps or --for goes further", quantity.Power(r.Heaps)))
 	}
-	if !c.IsSet("html") {
+	if !wantsPictures(c) {
 		return r, nil
 	}
 	if r.Opening.Values, err = s.Read(c.Context, new(big.Int), min(r.Heaps, report.OpeningShown)); err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -16,21 +17,21 @@ func surveyCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "survey",
 		Usage:     "give a row for each game of a family",
-		ArgsUsage: "[GAME...]",
+		ArgsUsage: "[GAME|FAMILY...]",
 		Description: `
 Looks for the period of each game named, or of every octal code of up to D digits, and groups
-the games that agree up to a shift.
+the games that agree up to a shift. A family is a pattern such as '0.1??', or open.
 
 Examples:
   nimseq survey --digits 2 --heaps 601
   nimseq survey --digits 3 --leading-4 --format csv > three.csv
+  nimseq survey '0.1??' --format latex
   nimseq survey kayles 0.07 0.137 lasker 'S(1,3,4)'`,
 		Flags: []cli.Flag{
 			positiveFlag("digits", "", "all codes of up to `D` digits (default: 2, if no game is named)"),
 			&cli.BoolFlag{Name: "leading-4", Usage: "also the codes that start with 4."},
 			positiveFlag("heaps", "", "take each game to `H` heaps at most (default: 10,000, or 2,048 for a cubic game)"),
-			choiceFlag("format", "table", "the `FORMAT`", "table", "csv", "json"),
-			threadsFlag(), jsonFlag(),
+			formatFlag(), threadsFlag(), jsonFlag(),
 		},
 		Action: surveyGames,
 	}
@@ -53,13 +54,7 @@ func surveyGames(c *cli.Context) error {
 		return err
 	}
 	display.Stop()
-	switch flagValue[string](c, "format") {
-	case "csv":
-		return s.WriteCSV(c.App.Writer)
-	case "json":
-		return printJSON(c, s)
-	}
-	return printResult(c, s)
+	return printTable(c, s)
 }
 
 func gamesToSurvey(c *cli.Context) (games []game.Game, err error) {
@@ -74,18 +69,10 @@ func gamesToSurvey(c *cli.Context) (games []game.Game, err error) {
 	case c.Bool("leading-4"):
 		return nil, errors.New("--leading-4 widens a family of codes; give --digits with it")
 	}
+	named, _, err := parseGames(c.Args().Slice())
 	listed := map[string]bool{}
 	for _, g := range games {
 		listed[g.String()] = true
 	}
-	for _, arg := range c.Args().Slice() {
-		g, err := game.Parse(arg)
-		if err != nil {
-			return nil, err
-		}
-		if !listed[g.String()] {
-			listed[g.String()], games = true, append(games, g)
-		}
-	}
-	return games, nil
+	return append(games, slices.DeleteFunc(named, func(g game.Game) bool { return listed[g.String()] })...), err
 }

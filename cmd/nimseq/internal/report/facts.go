@@ -32,6 +32,10 @@ func (r *Report) verdict() string {
 	if r.ExcludedThrough == nil {
 		return "No period seen in " + heaps + "."
 	}
+	if r.SaltusPossible {
+		return fmt.Sprintf("No period proved in %s: every eventual period without a saltus has preperiod + period > %s. "+
+			"One with a saltus is not ruled out.", heaps, count(*r.ExcludedThrough))
+	}
 	return fmt.Sprintf("No period proved in %s: every eventual period has preperiod + period > %s.", heaps, count(*r.ExcludedThrough))
 }
 

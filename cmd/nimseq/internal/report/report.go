@@ -31,8 +31,10 @@ type Report struct {
 	// Period is proved or observed; a Candidate is still waiting for the heaps that would prove it.
 	Period    *Period    `json:"period"`
 	Candidate *Candidate `json:"candidate"`
-	// ExcludedThrough is q: every eventual period has preperiod + period > q.
+	// ExcludedThrough is q: every eventual period without a saltus has preperiod + period > q.
 	ExcludedThrough *uint64 `json:"excluded_through"`
+	// SaltusPossible says that the game might have a period with a saltus, which q does not rule out. No octal game can.
+	SaltusPossible bool `json:"saltus_possible,omitempty"`
 	// ExcludedPeriods, for Grundy's game, are the periods that its zero heaps rule out.
 	ExcludedPeriods []uint64     `json:"excluded_periods,omitempty"`
 	Records         []page.Point `json:"record_values"`
@@ -154,7 +156,8 @@ func FromValues(g *game.Game, name string, from uint64, values []uint32) *Report
 	r := &Report{Name: name, Heaps: from + uint64(len(values)), Opening: page.Stretch{From: from, Values: values},
 		Counts: []uint64{}, Records: []page.Point{}, Zeros: []uint64{}, Published: Published{Bounds: []Bound{}}}
 	if g != nil {
-		r.Game, r.Name = new(g.String()), g.Name()
+		_, isOctal := g.Octal()
+		r.Game, r.Name, r.SaltusPossible = new(g.String()), g.Name(), !isOctal
 	}
 	narrow := make([]uint16, len(values))
 	for i, v := range values {
