@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -12,71 +13,98 @@ import (
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/cmd/nimseq/internal/report"
 	"nimseq/engine"
+	"nimseq/engine/campaign"
 	"nimseq/verify"
 )
 
 func reportCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "report",
-		Usage:     "print a run's search bound or period, and its statistics",
-		ArgsUsage: "DIR",
+		Usage:     "print a run's search bound or period, or a row for each of many runs",
+		ArgsUsage: "DIR...",
 		Description: `Reads the last save and writes nothing there, so it works on a live run, a read-only copy
-and a bundle.
+and a bundle. Given a campaign, a directory of runs or several runs, it prints one row for each game.
 
 Examples:
   nimseq report runs/grundy
-  nimseq report runs/grundy --html grundy.html
+  nimseq report runs/grundy --html grundy.html --figures figures
   nimseq report runs/grundy --claim --receipts receipts
-  nimseq report runs/grundy --bfile record-heaps > b180121.txt`,
+  nimseq report runs/grundy --bfile record-heaps > b180121.txt
+  nimseq report runs --html index.html
+  nimseq report runs/0.167 runs/0.174 --row --format latex`,
 		Flags: []cli.Flag{
 			htmlFlag(), figuresFlag(),
 			&cli.BoolFlag{Name: "claim", Usage: "print what to send to the keeper of a table"},
 			&cli.StringFlag{Name: "receipts", Usage: "take the claim's share replayed from verify's receipts in `DIR`"},
 			&cli.BoolFlag{Name: "counts", Usage: "print the value counts below each power of two, tab-separated"},
 			choiceFlag("bfile", "", "print a `SEQUENCE` as an OEIS b-file", report.RecordValues, report.RecordHeaps, report.RareHeaps, report.Zeros),
-			jsonFlag(),
+			&cli.BoolFlag{Name: "row", Usage: "print each run as a row of Flammenkamp's table"},
+			&cli.BoolFlag{Name: "atlas", Usage: "print a row for each standard form, as the table that the games command embeds"},
+			formatFlag(), jsonFlag(),
 		},
-		Action: reportRun,
+		Action: reportRuns,
 	}
 }
 
-func reportRun(c *cli.Context) error {
-	args, err := arguments(c, 1, 1)
+func reportRuns(c *cli.Context) error {
+	args, err := arguments(c, 1, anyNumber)
 	if err != nil {
 		return err
 	}
-	if err := exclusive(c, "claim", "counts", "bfile"); err != nil {
+	if err := cmp.Or(
+		exclusive(c, "claim", "counts", "bfile", "row", "atlas"), exclusive(c, "claim", "counts", "bfile", "atlas", "format"),
+		exclusive(c, "atlas", "format", "json"),
+	); err != nil {
 		return err
 	}
 	if c.IsSet("receipts") && !c.Bool("claim") {
 		return errors.New("--receipts goes with --claim")
 	}
+	members, many, err := membersNamed(args)
+	if err != nil {
+		return err
+	}
 	if err := checkOutputs(c); err != nil {
 		return err
 	}
-	dir, err := runDir(args[0])
-	if err != nil {
-		return err
+	if !many {
+		return reportRun(c, members[0])
 	}
+	for _, flag := range []string{"claim", "counts", "bfile"} {
+		if c.IsSet(flag) {
+			return fmt.Errorf("--%s is for one run; name one, such as %s", flag, defaultDir("grundy"))
+		}
+	}
+	return printOverview(c, members)
+}
+
+// readRun reads a run's report, with the values that any pictures need.
+func readRun(c *cli.Context, dir string) (*checkpoint.Snapshot, *report.Report, error) {
 	snap, err := checkpoint.Open(dir)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	result, err := engine.NewReport(snap)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	result.Live = checkpoint.Live(dir)
 	r := report.FromEngine(result)
 	if wantsPictures(c) {
-		if err := readStrips(c, snap, r); err != nil {
-			return err
-		}
+		err = readStrips(c, snap, r)
 	}
-	if err := writePictures(c, r); err != nil {
+	return snap, r, err
+}
+
+func reportRun(c *cli.Context, run campaign.Member) error {
+	snap, r, err := readRun(c, run.Dir)
+	if err != nil {
 		return err
 	}
+	pictures := writePictures(c, r)
 	switch {
+	case c.Bool("row") || c.Bool("atlas") || c.IsSet("format"):
+		_, err = printRows(c, []campaign.Member{run})
 	case c.Bool("claim"):
 		err = printClaim(c, snap, r)
 	case c.IsSet("bfile"):
@@ -85,11 +113,12 @@ func reportRun(c *cli.Context) error {
 		err = r.WriteCounts(c.App.Writer)
 	default:
 		err = printResult(c, r)
+		mentionCousin(c, run.Dir, r)
 	}
-	if err == nil && len(result.Damage) > 0 {
-		err = fmt.Errorf("%s: %w; the report is of the sound save, and `nimseq repair %s` mends the run", dir, result.Damage[0], shellQuote(dir))
+	if err == nil && len(snap.Damage) > 0 {
+		err = fmt.Errorf("%s: %w; the report is of the sound save, and `nimseq repair %s` mends the run", run.Dir, snap.Damage[0], shellQuote(run.Dir))
 	}
-	return err
+	return cmp.Or(err, pictures)
 }
 
 // runDir reads an argument that can only be a run. A game stands for its default directory.

@@ -27,7 +27,7 @@ type Period struct {
 	Preperiod uint64 `json:"preperiod"`
 	Period    uint64 `json:"period"`
 	// Solved is the year in which it was found.
-	Solved int `json:"solved"`
+	Solved int `json:"solved,omitempty"`
 	Credit
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"nimseq/checkpoint"
 	"nimseq/cmd/nimseq/internal/quantity"
 )
 
@@ -76,8 +77,11 @@ func (c *Claim) provenance(f *facts) {
 	}
 	c.Run.timeFacts(f)
 	if stretches := c.Run.Stretches; len(stretches) > 0 {
-		last := stretches[len(stretches)-1]
-		ended := last.Started.Add(time.Duration(last.Seconds * float64(time.Second)))
+		ended := endOf(stretches[len(stretches)-1])
 		f.add("Time", "from %s to %s UTC", stretches[0].Started.UTC().Format(time.DateTime), ended.UTC().Format(time.DateTime))
 	}
+}
+
+func endOf(s checkpoint.Stretch) time.Time {
+	return s.Started.Add(time.Duration(s.Seconds * float64(time.Second)))
 }

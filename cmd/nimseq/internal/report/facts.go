@@ -175,13 +175,15 @@ func (r *Report) spaceFacts(f *facts) {
 	if s.ByPosition {
 		kind = "by value and position"
 	}
-	// Bits above the largest value decide nothing, and published masks leave them out.
-	f.add("Sparse space", "mask %#x, %s", uint32(s.Mask)&(1<<bits.Len32(r.MaxValue)-1), kind)
+	f.add("Sparse space", "mask %#x, %s", r.mask(), kind)
 	if s.DepthFrom < r.Heaps {
 		f.add("Depth searched", "witnesses were sought, and found, among parts of at most %s, from heap %s on; "+
 			"the least depth that would do was not measured", count(s.Depth), count(s.DepthFrom))
 	}
 }
+
+// mask leaves out the bits above the largest value, as published masks do: they decide nothing.
+func (r *Report) mask() uint32 { return uint32(r.Space.Mask) & (1<<bits.Len32(r.MaxValue) - 1) }
 
 func (r *Report) countFacts(f *facts) {
 	const countsShown = 32

@@ -66,8 +66,8 @@ func cite(c atlas.Credit, name string) string {
 
 // nearPower writes a bound, which a shift may have moved off a power of two, as 2^34+1.
 func nearPower(heaps uint64) string {
-	const mostShift = 64
-	for power := uint64(1) << 20; power != 0; power <<= 1 {
+	const mostShift = 8
+	for power := uint64(1) << 12; power != 0; power <<= 1 {
 		if off := int64(heaps - power); off != 0 && max(off, -off) <= mostShift {
 			return fmt.Sprintf("%s%+d", quantity.Power(power), off)
 		}
@@ -124,7 +124,11 @@ func (r *Report) publishedFacts(f *facts) {
 	if r.game != "" && len(r.Bounds) == 0 && r.PublishedPeriod == nil && r.Period == nil {
 		f.add("Published bound", noCurrentBound)
 	}
-	for _, b := range r.OlderBounds {
-		f.add("Older bound", "%s heaps (%s); %s", nearPower(b.Heaps), cite(b.Credit, r.game), olderIsNoRecord)
+	f.addOlder(r.OlderBounds, r.game)
+}
+
+func (f *facts) addOlder(bounds []atlas.Bound, name string) {
+	for _, b := range bounds {
+		f.add("Older bound", "%s heaps (%s); %s", nearPower(b.Heaps), cite(b.Credit, name), olderIsNoRecord)
 	}
 }

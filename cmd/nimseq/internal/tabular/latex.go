@@ -3,6 +3,7 @@ package tabular
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -50,10 +51,13 @@ func typeset(text string) string {
 
 func (s Shown) latex() string {
 	alignment := ""
-	for _, figures := range s.Figures {
-		if figures {
+	for c, figures := range s.Figures {
+		switch {
+		case figures:
 			alignment += "r"
-		} else {
+		case slices.ContainsFunc(s.Rows, func(row []string) bool { return len(row[c]) > widestAligned }):
+			alignment += `p{0.25\linewidth}`
+		default:
 			alignment += "l"
 		}
 	}

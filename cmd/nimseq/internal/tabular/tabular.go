@@ -5,6 +5,7 @@ package tabular
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 
 	"nimseq/cmd/nimseq/internal/quantity"
@@ -61,6 +62,8 @@ type Column[Row any] struct {
 	// Title heads the column for readers, and Key in CSV. Without one, it is left out there.
 	Title, Key string
 	Cell       func(Row) Cell
+	// OmitEmpty hides the column from readers if it shows nothing.
+	OmitEmpty bool
 }
 
 // Table is rows of cells, ready to be written in any format.
@@ -83,6 +86,9 @@ func New[Row any](rows []Row, columns []Column[Row]) *Table {
 		cells := make([]Cell, len(rows))
 		for i, row := range rows {
 			cells[i] = c.Cell(row)
+		}
+		if c.OmitEmpty && !slices.ContainsFunc(cells, func(cell Cell) bool { return cell.shown != "" }) {
+			c.Title = ""
 		}
 		t.columns = append(t.columns, column{c.Title, c.Key, cells})
 	}

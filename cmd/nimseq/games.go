@@ -1,0 +1,50 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"nimseq/cmd/nimseq/internal/report"
+	"nimseq/engine/atlas"
+)
+
+func gamesCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "games",
+		Usage:     "say what is known of games, and whose the figures are",
+		ArgsUsage: "[GAME...]",
+		Description: `Computes nothing. Gives each game's standard form, and its period or how far it has been searched,
+in its own heaps. One game gets all that is known of it, and several get a table. Without arguments
+it lists the games that the published tables give as open or solved.
+
+Examples:
+  nimseq games
+  nimseq games 0.04
+  nimseq games open --format latex
+  nimseq games '0.1??' --format csv`,
+		Flags:  []cli.Flag{formatFlag(), jsonFlag()},
+		Action: showGames,
+	}
+}
+
+func showGames(c *cli.Context) error {
+	args, err := arguments(c, 0, anyNumber)
+	if err != nil {
+		return err
+	}
+	if err := exclusive(c, "format", "json"); err != nil {
+		return err
+	}
+	games, family, err := parseGames(args)
+	if err != nil {
+		return err
+	}
+	if len(args) == 0 {
+		games = slices.Concat(atlas.OpenGames(), atlas.SolvedGames())
+	}
+	if len(games) == 1 && !family && !c.IsSet("format") {
+		return printResult(c, report.Know(games))
+	}
+	return printTable(c, report.Know(games))
+}

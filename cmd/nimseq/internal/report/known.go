@@ -1,0 +1,177 @@
+package report
+
+import (
+	"fmt"
+	"io"
+
+	"nimseq/checkpoint"
+	"nimseq/cmd/nimseq/internal/quantity"
+	"nimseq/engine/atlas"
+	"nimseq/engine/game"
+)
+
+// The statuses of a game in the atlas.
+const (
+	solved   = "solved"
+	unsolved = "open"
+	unlisted = "unlisted"
+)
+
+// ownSource sets our own figures apart from the published ones.
+const ownSource = "computed by nimseq"
+
+// Known is the result of the games command.
+type Known struct {
+	Games []*knownGame `json:"games"`
+}
+
+type knownGame struct {
+	Game         string `json:"game"`
+	Name         string `json:"name,omitempty"`
+	StandardForm string `json:"standard_form"`
+	Shift        uint64 `json:"standard_shift"`
+	Status       string `json:"status"`
+	// Period is the published one, or else ours.
+	Period      *atlas.Period `json:"period"`
+	ListedOpen  *atlas.Credit `json:"listed_open"`
+	Bounds      []atlas.Bound `json:"published_bounds"`
+	OlderBounds []atlas.Bound `json:"older_bounds"`
+	Computed    *ownResult    `json:"computed"`
+}
+
+type ownResult struct {
+	Source string `json:"source"`
+	Date   string `json:"date"`
+	// ComputedAs is the game that was run, whose RareHeaps and Digest these are.
+	ComputedAs      string             `json:"computed_as"`
+	Heaps           uint64             `json:"heaps"`
+	MaxValue        uint64             `json:"max_value"`
+	RareHeaps       *uint64            `json:"rare_heaps"`
+	Period          *Period            `json:"period"`
+	ExcludedThrough *uint64            `json:"excluded_through"`
+	Digest          *checkpoint.Digest `json:"digest"`
+}
+
+// provedPeriod is the period of a result, or nil.
+func provedPeriod(r atlas.Result) *Period {
+	if r.Period == 0 {
+		return nil
+	}
+	return &Period{Preperiod: r.Preperiod, Period: r.Period, Proved: true, Certificate: &r.Certificate}
+}
+
+// Know looks games up in the atlas.
+func Know(games []game.Game) *Known {
+	k := &Known{}
+	for _, g := range games {
+		e := atlas.Lookup(g)
+		form, shift := g.Standard()
+		entry := &knownGame{Game: g.String(), Name: g.Name(), StandardForm: form.String(), Shift: shift,
+			Status: unlisted, Period: e.Period, ListedOpen: e.Open, Bounds: e.Bounds, OlderBounds: e.OlderBounds}
+		if e.Computed != nil {
+			entry.addOwn(*e.Computed)
+		}
+		if entry.Period != nil {
+			entry.Status = solved
+		} else if e.Open != nil || e.Computed != nil {
+			entry.Status = unsolved
+		}
+		k.Games = append(k.Games, entry)
+	}
+	return k
+}
+
+func (g *knownGame) addOwn(r atlas.Result) {
+	g.Computed = &ownResult{Source: ownSource, Date: r.Date, ComputedAs: r.Game,
+		Heaps: r.Heaps, MaxValue: r.MaxValue, RareHeaps: r.RareHeaps, Period: provedPeriod(r)}
+	switch {
+	case r.Period == 0:
+		g.Computed.ExcludedThrough, g.Computed.Digest = &r.ExcludedThrough, &r.Digest
+	case g.Period == nil:
+		g.Period = &atlas.Period{Preperiod: r.Preperiod, Period: r.Period, Credit: atlas.Credit{Source: ownSource, Date: r.Date, ListedAs: r.Game}}
+	}
+}
+
+func (g *knownGame) hasPublishedPeriod() bool { return g.Period != nil && g.Period.Source != ownSource }
+
+// dissent says how our own period differs from the published one, if it does.
+func (g *knownGame) dissent() string {
+	if !g.hasPublishedPeriod() || g.Computed == nil || g.Computed.Period == nil {
+		return ""
+	}
+	ours := g.Computed.Period
+	if ours.Preperiod == g.Period.Preperiod && ours.Period == g.Period.Period {
+		return ""
+	}
+	return fmt.Sprintf("nimseq proves %s: period %s from heap %s", difference(ours.Preperiod, ours.Period, g.Period), count(ours.Period), count(ours.Preperiod))
+}
+
+// WriteText writes all that is known of each game, in words.
+func (k *Known) WriteText(w io.Writer) error {
+	for _, g := range k.Games {
+		if err := g.facts().write(w, (&Report{Game: &g.Game, Name: g.Name}).Title(), g.verdict()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *knownGame) verdict() string {
+	switch {
+	case g.dissent() != "":
+		return "Solved, but nimseq's figures differ from the published ones."
+	case g.Period != nil:
+		return fmt.Sprintf("Solved: period %s from heap %s.", count(g.Period.Period), count(g.Period.Preperiod))
+	case g.ListedOpen != nil:
+		return "Open: no period is known."
+	case g.Computed != nil:
+		return "Open as far as nimseq has searched, and in no published table that we know."
+	}
+	return "Unlisted: it is in no table that we hold. `nimseq period` looks for its period."
+}
+
+func (g *knownGame) facts() (f facts) {
+	if g.Shift > 0 {
+		f.add("Standard form", "%s", formInWords(g.StandardForm, g.Shift))
+	} else {
+		f.add("Standard form", "%s", g.StandardForm)
+	}
+	if p := g.Period; g.hasPublishedPeriod() {
+		f.add("Published", "period %s from heap %s, solved in %d (%s)", count(p.Period), count(p.Preperiod), p.Solved, cite(p.Credit, g.Game))
+	}
+	if g.ListedOpen != nil {
+		f.add("Published", "unsolved (%s)", cite(*g.ListedOpen, g.Game))
+	}
+	for _, b := range g.Bounds {
+		f.add("Published bound", "%s heaps (%s)", nearPower(b.Heaps), cite(b.Credit, g.Game))
+	}
+	if g.Period == nil && len(g.Bounds) == 0 {
+		f.add("Published bound", noCurrentBound)
+	}
+	f.addOlder(g.OlderBounds, g.Game)
+	if g.Computed != nil {
+		g.ownFacts(&f)
+	}
+	return f
+}
+
+func (g *knownGame) ownFacts(f *facts) {
+	const label = "Our own result"
+	r, whose := g.Computed, ""
+	if r.ComputedAs != g.Game {
+		whose = " of " + r.ComputedAs
+	}
+	f.add(label, "%s, %s, in a run%s", ownSource, r.Date, whose)
+	if p := r.Period; p == nil {
+		f.add(label, "no period in %s: every eventual period has preperiod + period > %s", quantity.Plural(r.Heaps, "heap"), count(*r.ExcludedThrough))
+	} else if f.add(label, "period %s from heap %s, by a %s certificate", count(p.Period), count(p.Preperiod), *p.Certificate); g.hasPublishedPeriod() {
+		f.add(label, "beside the published figures, that is %s", difference(p.Preperiod, p.Period, g.Period))
+	}
+	f.add(label, "largest value %s", count(r.MaxValue))
+	if r.RareHeaps != nil {
+		f.add(label, "%s%s, without heap 0", quantity.Plural(*r.RareHeaps, "rare heap"), whose)
+	}
+	if r.Digest != nil {
+		f.add(label, "digest%s %s", whose, r.Digest)
+	}
+}
