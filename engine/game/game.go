@@ -74,6 +74,17 @@ func (g Game) Octal() (Octal, bool) {
 // Splits reports whether some move may leave more than one heap.
 func (g Game) Splits() bool { return g.leaves()&(LeaveTwo|LeaveThree) != 0 }
 
+// Cycle says where the digits of a code repeat: from place `from` on, every `length` places. A finite
+// code has length 0 and no move from that place on. It reports false for a set that no code spells.
+func (g Game) Cycle() (from, length uint64, ok bool) {
+	return g.places(), uint64(len(g.cycle)), g.set == nil
+}
+
+// throughCycle lists a code's moves to the end of its first cycle. Every later one repeats one of these.
+func (g Game) throughCycle() []Move {
+	return slices.Collect(g.Moves(g.places() + uint64(len(g.cycle)) - 1))
+}
+
 // leaves is the union of all the digits of a code.
 func (g Game) leaves() uint8 {
 	all := g.cycleLeaves()

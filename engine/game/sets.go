@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,9 +14,8 @@ type namedSet struct {
 	// names holds the canonical one first.
 	names []string
 	// after returns the next member after k, which is 0 or a member.
-	after  func(k uint64) uint64
-	limit  int
-	growth string
+	after func(k uint64) uint64
+	plan  plan
 }
 
 var namedSets = []*namedSet{
@@ -29,24 +27,32 @@ var namedSets = []*namedSet{
 			}
 			return 2 * k
 		},
-		limit: linearHeaps, growth: "nearly linear",
+		plan: plan{newDefinition, linearHeaps, "nearly linear"},
 	},
 	{
 		names: []string{"squares", "square", "n^2", "k^2"},
 		after: func(k uint64) uint64 { return k + 2*uint64(math.Round(math.Sqrt(float64(k)))) + 1 },
-		limit: squaresHeaps, growth: "more than linear",
+		plan:  plan{newDefinition, squaresHeaps, "more than linear"},
 	},
 	{
 		names: []string{"primes", "prime"},
-		after: func(k uint64) uint64 {
-			// The test is exact below 2^64.
-			for k++; !new(big.Int).SetUint64(k).ProbablyPrime(0); {
-				k++
-			}
-			return k
-		},
-		limit: quadraticHeaps, growth: "quadratic",
+		after: primeAfter,
+		plan:  plan{newDenseSet, denseSetHeaps, "quadratic"},
 	},
+}
+
+// primeAfter tests by trial division, which for any heap that can be computed is far quicker than big.Int's test.
+func primeAfter(k uint64) uint64 {
+	if k < 3 {
+		return max(k+1, 2)
+	}
+	k += 2
+	for d := uint64(3); d*d <= k; d += 2 {
+		if k%d == 0 {
+			k, d = k+2, 1
+		}
+	}
+	return k
 }
 
 // parseSet reads what stands between the brackets of S(...), in lower case.
@@ -71,8 +77,8 @@ func parseSet(text string) (Game, error) {
 		return Game{}, err
 	}
 	largest := slices.Max(members)
-	if cycle != nil && largest > maxDigits {
-		return Game{}, fmt.Errorf("a number left out of S(all but ...) may be at most %d", maxDigits)
+	if cycle != nil && largest > maxLeftOut {
+		return Game{}, fmt.Errorf("a number left out of S(all but ...) may be at most %d", maxLeftOut)
 	}
 	head := slices.Repeat([]digit{others}, largest+1)
 	head[0] = digit{}

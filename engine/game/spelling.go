@@ -12,8 +12,9 @@ import (
 
 const (
 	maxDigits  = 256       // after the point, the repeating ones included
-	maxMembers = 256       // of a subtraction set
+	maxMembers = 4096      // of a subtraction set
 	maxMember  = 1_000_000 // the largest of them
+	maxLeftOut = 4096      // the largest number that an all-but set leaves out
 	// A subtraction game with a longer code than this is spelled as a set.
 	maxSetAsCode = 16
 	maxDirName   = 64

@@ -81,8 +81,8 @@ var refusals = map[string]string{
 	"S(cubes)":                      "S(squares)",
 	"S(5..1)":                       "write 1..5",
 	"S(1000001)":                    "at most 1000000",
-	"S(1..257)":                     "at most 256",
-	"S(all but 257)":                "at most 256",
+	"S(1..4097)":                    "at most 4096",
+	"S(all but 4097)":               "at most 4096",
 	"0." + strings.Repeat("7", 257): "at most 256 digits",
 }
 

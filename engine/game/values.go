@@ -2,31 +2,57 @@ package game
 
 import (
 	"iter"
-	"math/bits"
+	"slices"
 
 	"github.com/bits-and-blooms/bitset"
 )
 
-// The heaps that the definition reaches in some seconds, by how its cost grows with them.
+// The heaps that each method reaches within about a minute.
 const (
 	linearHeaps    = 1 << 26
 	squaresHeaps   = 1 << 22
+	frontierHeaps  = 1 << 22
+	denseSetHeaps  = 1 << 21
 	quadraticHeaps = 1 << 17
 	cubicHeaps     = 1 << 13
 )
 
+// method computes the exact values of one game in order, from heap 0.
+type method interface {
+	next() uint32
+}
+
+// plan is the method for a game, with its limit and how its time grows.
+type plan struct {
+	start  func(Game) method
+	limit  int
+	growth string
+}
+
+func (g Game) plan() plan {
+	// The engine is the fast method for octal games, and is tested against the definition.
+	_, isOctal := g.Octal()
+	threeUnequal := func(m Move) bool { return m.Unequal && m.Leaves&LeaveThree != 0 }
+	switch {
+	case g.set != nil:
+		return g.set.plan
+	case g.cycleLeaves()&LeaveOne == 0 && !g.Splits():
+		return plan{newDefinition, linearHeaps, "linear"}
+	case !g.Splits():
+		return plan{newFrontier, frontierHeaps, "linear"}
+	case isOctal:
+		return plan{newDefinition, quadraticHeaps, "quadratic"}
+	case slices.ContainsFunc(g.throughCycle(), threeUnequal):
+		return plan{newDefinition, cubicHeaps, "cubic"}
+	}
+	return plan{newSplitter, quadraticHeaps, "quadratic"}
+}
+
 // Limit is the number of heaps that Values and Sequence are fit for, with how their time grows:
 // "linear", "quadratic", "cubic" or the like. They do not enforce it.
 func (g Game) Limit() (heaps int, growth string) {
-	switch {
-	case g.set != nil:
-		return g.set.limit, g.set.growth
-	case g.leaves()&LeaveThree != 0 || g.cycleLeaves()&LeaveTwo != 0:
-		return cubicHeaps, "cubic"
-	case g.Splits() || g.cycleLeaves()&LeaveOne != 0:
-		return quadraticHeaps, "quadratic"
-	}
-	return linearHeaps, "linear"
+	p := g.plan()
+	return p.limit, p.growth
 }
 
 // Values returns G(0) to G(heaps-1), each as the mex of all its options.
@@ -44,130 +70,15 @@ func (g Game) Values(heaps int) []uint32 {
 // Sequence yields G(0), G(1) and so on without end, each as the mex of all its options.
 func (g Game) Sequence() iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
-		d := definition{game: g, seen: make([]bool, 2), splits: map[split]*bitset.BitSet{}}
-		for yield(d.next()) {
+		for m := g.plan().start(g); yield(m.next()); {
 		}
 	}
 }
 
-// split stands for all the ways to divide some counters into two heaps, or into three.
-type split struct {
-	counters int
-	digit    digit
-}
-
-// definition looks at every option of every heap. Its one economy is to work out the values
-// of a split once, however many digits lead to it.
-type definition struct {
-	game   Game
-	values []uint32
-	// The game's moves that remove fewer than horizon counters, by what they leave.
-	horizon   int
-	whole     []int // those still to come
-	oneHeap   []int
-	splitting []Move
-	// seen is scratch space. Its length is a power of two above twice every value, so it holds
-	// any xor of values, and the mex.
-	seen   []bool
-	splits map[split]*bitset.BitSet
-}
-
-func (d *definition) next() uint32 {
-	n := len(d.values)
-	if n == d.horizon {
-		d.lookAhead()
+// firstClear is the least value from `from` on that a set lacks.
+func firstClear(set *bitset.BitSet, from uint) uint {
+	if v, ok := set.NextClear(from); ok {
+		return v
 	}
-	var bySplits bitset.BitSet
-	for _, m := range d.splitting {
-		if int(m.Removed) > n {
-			break
-		}
-		rest := n - int(m.Removed)
-		if m.Leaves&LeaveTwo != 0 {
-			bySplits.InPlaceUnion(d.valuesOf(split{rest, digit{LeaveTwo, m.Unequal}}))
-		}
-		if m.Leaves&LeaveThree != 0 {
-			bySplits.InPlaceUnion(d.valuesOf(split{rest, digit{LeaveThree, m.Unequal}}))
-		}
-	}
-	seen, values := d.seen, d.values
-	clear(seen)
-	if len(d.whole) > 0 && d.whole[0] == n {
-		seen[0], d.whole = true, d.whole[1:]
-	}
-	for _, removed := range d.oneHeap {
-		if removed >= n {
-			break
-		}
-		seen[values[n-removed]] = true
-	}
-	mex := uint32(0)
-	for seen[mex] || bySplits.Test(uint(mex)) {
-		mex++
-	}
-	if need := 2 << bits.Len32(mex); need > len(seen) {
-		d.seen = make([]bool, need)
-	}
-	d.values = append(d.values, mex)
-	return mex
-}
-
-// lookAhead lists the moves of the next heaps, and forgets splits that no move leads to again.
-func (d *definition) lookAhead() {
-	from := d.horizon
-	d.horizon = 2*from + 64
-	for m := range d.game.Moves(uint64(d.horizon - 1)) {
-		removed := int(m.Removed)
-		if removed < from {
-			continue
-		}
-		if m.Leaves&LeaveNone != 0 {
-			d.whole = append(d.whole, removed)
-		}
-		if m.Leaves&LeaveOne != 0 {
-			d.oneHeap = append(d.oneHeap, removed)
-		}
-		if m.digit().splits() {
-			d.splitting = append(d.splitting, m)
-		}
-	}
-	for s := range d.splits {
-		if s.counters+int(d.splitting[len(d.splitting)-1].Removed) < from {
-			delete(d.splits, s)
-		}
-	}
-}
-
-func (d *definition) valuesOf(s split) *bitset.BitSet {
-	if set, ok := d.splits[s]; ok {
-		return set
-	}
-	gap := 0
-	if s.digit.unequal {
-		gap = 1
-	}
-	clear(d.seen)
-	if s.digit.leaves == LeaveTwo {
-		d.markPairs(s.counters, 1, gap, 0)
-	} else {
-		for a := 1; 3*a <= s.counters; a++ {
-			d.markPairs(s.counters-a, a+gap, gap, d.values[a])
-		}
-	}
-	set := bitset.New(uint(len(d.seen) / 2))
-	for v, is := range d.seen[:len(d.seen)/2] {
-		if is {
-			set.Set(uint(v))
-		}
-	}
-	d.splits[s] = set
-	return set
-}
-
-// markPairs marks beside xor G(a) xor G(b) for all a + b = counters with least <= a <= b - gap.
-func (d *definition) markPairs(counters, least, gap int, beside uint32) {
-	seen, values := d.seen, d.values
-	for a, b := least, counters-least; a+gap <= b; a, b = a+1, b-1 {
-		seen[beside^values[a]^values[b]] = true
-	}
+	return max(from, set.Len())
 }

@@ -2,6 +2,7 @@ package game
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strconv"
@@ -108,13 +109,59 @@ func TestPublishedPrefixes(t *testing.T) {
 	}
 }
 
+func TestFasterMethodsAgreeWithTheDefinition(t *testing.T) {
+	heaps := map[string]int{
+		"S(primes)": 5000, "S(all but 4,9,26,30)": 3000, "S(all but 1..70,300)": 2000, "0.3[0030]": 1000,
+		"0.F6": 600, "0.205200C": 600, "0.9C": 600, "8.[70!]": 300, "0.4![0C]": 300,
+	}
+	random := rand.New(rand.NewPCG(16, 1))
+	digits := func(from []string, n int) (code string) {
+		for range n {
+			code += from[random.IntN(len(from))]
+		}
+		return code
+	}
+	for range 100 {
+		for _, from := range []string{"0 1 2 3", "0 0 0 1 2 3 4 5 6 7 4! 7! 8 9 A B C D E F"} {
+			from := strings.Fields(from)
+			heaps["0."+digits(from, random.IntN(4))+"["+digits(from, 1+random.IntN(3))+"]"] = 100
+			heaps["0."+digits(from, 1+random.IntN(5))] = 100
+		}
+	}
+	for text, n := range heaps {
+		g := mustParse(t, text)
+		definition := newDefinition(g)
+		for heap, got := range g.Values(n) {
+			if want := definition.next(); got != want {
+				t.Fatalf("%s: G(%d) = %d, want %d", text, heap, got, want)
+			}
+		}
+	}
+}
+
 func TestLimitFollowsTheCost(t *testing.T) {
 	for text, want := range map[string]int{
-		"S(1,3,4)": linearHeaps, "0.[10]": linearHeaps, "S(squares)": squaresHeaps, "nim": quadraticHeaps,
-		"lasker": quadraticHeaps, "0.[7]": cubicHeaps, "0.28": cubicHeaps,
+		"S(1,3,4)": linearHeaps, "0.[10]": linearHeaps, "S(squares)": squaresHeaps, "nim": frontierHeaps,
+		"S(all but 4,9)": frontierHeaps, "S(primes)": denseSetHeaps,
+		"lasker": quadraticHeaps, "0.[7]": quadraticHeaps, "0.28": quadraticHeaps, "0.28!": cubicHeaps,
 	} {
 		if got, _ := mustParse(t, text).Limit(); got != want {
 			t.Errorf("%s: %d heaps, want %d", text, got, want)
 		}
+	}
+}
+
+// BenchmarkLimit takes one game of each method to its limit.
+func BenchmarkLimit(b *testing.B) {
+	for _, text := range []string{"0.B3C", "0.7F", "S(primes)", "S(all but 4,9,26,30)"} {
+		b.Run(text, func(b *testing.B) {
+			g, err := Parse(text)
+			if err != nil {
+				b.Fatal(err)
+			}
+			for heaps, _ := g.Limit(); b.Loop(); {
+				b.ReportMetric(float64(slices.Max(g.Values(heaps))), "largest")
+			}
+		})
 	}
 }
