@@ -43,6 +43,8 @@ type Proof struct {
 	To uint64
 	// Depth is at least the smaller part of every witness.
 	Depth uint64
+	// Unwitnessed says that the heaps were proved elsewhere, so that no depth is claimed up to here.
+	Unwitnessed bool
 	// Counts, if the path has them, holds the heaps by parity and value up to the largest.
 	Counts [2][]uint64
 }
@@ -88,6 +90,9 @@ func (a *Access) Commit(p Proof) error {
 		v.Tape.Prefix = append(v.Tape.Prefix, b.Values[:min(p.To, limit)-b.From]...)
 	}
 	v.Heaps, s.depth = p.To, max(s.depth, p.Depth)
+	if p.Unwitnessed {
+		s.depthFrom = p.To
+	}
 	return nil
 }
 

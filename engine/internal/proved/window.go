@@ -15,9 +15,9 @@ const (
 	bytesPerRare = 20
 	// generous is how many values are kept in case a witness lies deep, where that is cheap.
 	generous = 1 << 26
-	// largestWindow keeps places in the window within the kernels' 32-bit offsets, and mostAhead those in the
+	// LargestWindow keeps places in the window within the kernels' 32-bit offsets, and mostAhead those in the
 	// prover's bitsets.
-	largestWindow = 1 << 30
+	LargestWindow = 1 << 30
 	mostAhead     = 34 * tape.Edge
 	// margin is how many heaps a path may draft at once and still find, should the last be rare, all that it needs.
 	margin = 256
@@ -39,7 +39,7 @@ func (s *State) witnessWindow() uint64 {
 
 // affordableWindow is the largest window within the budget.
 func (s *State) affordableWindow() uint64 {
-	return min(PowerOfTwo(s.setting.Budget.Memory/bytesPerPlace+1)/2, largestWindow)
+	return min(PowerOfTwo(s.setting.Budget.Memory/bytesPerPlace+1)/2, LargestWindow)
 }
 
 // afford checks that the budget holds the state, and this many bytes for the paths.
@@ -49,6 +49,12 @@ func (s *State) afford(paths uint64) error {
 		return &MemoryError{Need: 3*more + bytesPerPlace*places}
 	}
 	return nil
+}
+
+// Need is a budget that holds a window of this length and so many rare heaps, with nothing for the paths.
+func Need(window, rare uint64) uint64 {
+	places := PowerOfTwo(window + mostAhead/4)
+	return max(bytesPerPlace*places, bytesPerRare*rare+bytesPerPlace*2/3*places)
 }
 
 // Memory is about the number of bytes that the state and the paths hold now.
@@ -92,7 +98,7 @@ func (s *State) resize(keep, oldest uint64, fill func(from uint64, dst []uint16)
 func (s *State) EnsureWindow(ctx context.Context, end uint64) error {
 	v, t := &s.view, &s.view.Tape
 	least := s.minWindow() + margin
-	if least+v.Ahead > largestWindow {
+	if least+v.Ahead > LargestWindow {
 		return ErrWindowLimit
 	} else if least+v.Ahead > s.affordableWindow() {
 		return &MemoryError{Need: bytesPerPlace * PowerOfTwo(least+s.usefulAhead())}

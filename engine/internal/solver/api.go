@@ -3,6 +3,7 @@ package solver
 import (
 	"nimseq/checkpoint"
 	"nimseq/engine/internal/budget"
+	"nimseq/engine/internal/given"
 	"nimseq/engine/internal/kernel"
 	"nimseq/engine/internal/proved"
 	"nimseq/engine/internal/space"
@@ -54,6 +55,8 @@ type Options struct {
 	OnSuspect func(Suspect) error
 	// Resume is the last Suspect of an earlier search, which then need not start again.
 	Resume Suspect
+	// Given are first heaps that have been proved elsewhere, and are not computed again.
+	Given given.Source
 }
 
 // Kernels names the instruction sets that this machine can use, the best first.

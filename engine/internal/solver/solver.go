@@ -13,6 +13,7 @@ import (
 	"nimseq/checkpoint"
 	"nimseq/engine/game"
 	"nimseq/engine/internal/exact"
+	"nimseq/engine/internal/given"
 	"nimseq/engine/internal/kernel"
 	"nimseq/engine/internal/pipeline"
 	"nimseq/engine/internal/proved"
@@ -32,6 +33,7 @@ func newPaths(state *proved.State, opt Options) []path {
 	return []path{
 		exact.New(state.Access(), exact.Usual),
 		pipeline.New(state.Access(), pipeline.Usual, opt.Skew),
+		given.New(state.Access(), opt.Given),
 	}
 }
 
