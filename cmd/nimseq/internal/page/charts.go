@@ -21,10 +21,10 @@ type figure struct {
 	keys []key
 }
 
-// key says what one kind of point means.
+// key says what one kind of mark means, where there is no caption to say it.
 type key struct {
-	means string
-	dots
+	means  string
+	sample plot.Thumbnailer
 }
 
 // drawing is a page's charts in one style.
@@ -69,19 +69,24 @@ func (p drawing) values() *figure {
 			usual = append(usual, plotter.XY{X: float64(heap), Y: float64(v)})
 		}
 	}
-	p.addDots(f, len(values), usual, exceptions, "as in the period", "exception")
+	marked := dots{exceptions, p.marked, len(values), p.style}
+	f.Add(dots{usual, p.usual, len(values), p.style}, marked)
 	if len(exceptions) > 0 && p.SomeExceptions {
 		f.caption += " The first exceptions are orange."
+		f.keys = []key{{"first exceptions", marked}}
 	} else if len(exceptions) > 0 {
 		f.caption += " Exceptions are orange."
+		f.keys = []key{{"exception", marked}}
 	}
 	if p.Period != nil && p.Period.Preperiod < end {
 		f.caption += " The period starts at the dashed line."
 		x := float64(p.Period.Preperiod)
-		f.Add(&plotter.Line{
+		start := &plotter.Line{
 			XYs:       plotter.XYs{{X: x}, {X: x, Y: f.Y.Max}},
 			LineStyle: draw.LineStyle{Color: p.ink, Width: p.stroke, Dashes: []vg.Length{4, 3}},
-		})
+		}
+		f.Add(start)
+		f.keys = append(f.keys, key{"period starts", start})
 	}
 	return f
 }
@@ -93,6 +98,7 @@ func (p drawing) doublings() *figure {
 	f := p.newFigure("doublings", "Values over the whole run",
 		"Each column is one doubling of the heaps. The darker a value, the larger its share there, on a log scale.", "heap", "value")
 	f.Add(shares{p.Totals, p.line})
+	f.keys = []key{{means: "darker: a larger share of its doubling of the heaps"}}
 	f.Y.Min, f.Y.Max = -0.5, float64(len(p.Counts))-0.5
 	p.logarithmic(&f.X, p.Heaps)
 	return f
@@ -120,7 +126,10 @@ func (p drawing) counts() *figure {
 			rare = append(rare, plotter.XY{X: float64(v), Y: float64(rareCounts[v])})
 		}
 	}
-	p.addDots(f, len(p.Counts), common, rare, "common", "rare")
+	commonDots, rareDots := dots{common, p.usual, len(p.Counts), p.style}, dots{rare, p.marked, len(p.Counts), p.style}
+	if f.Add(commonDots, rareDots); p.Sparse {
+		f.keys = []key{{"common", commonDots}, {"rare", rareDots}}
+	}
 	p.logarithmic(&f.Y, slices.Max(p.Counts))
 	f.Y.Max *= 1.5
 	return f

@@ -1,6 +1,8 @@
 package page
 
 import (
+	"image"
+	"image/color"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -64,7 +66,7 @@ func TestSizeIsBounded(t *testing.T) {
 	if len(html) >= MaxSize || strings.Count(html, "<svg") != 5 {
 		t.Errorf("%d bytes and %d charts", len(html), strings.Count(html, "<svg"))
 	}
-	for _, outside := range []string{`href="http`, `src=`, `url(`, `<script`} {
+	for _, outside := range []string{`href="http`, `src=`, `url(`, `<script`, `image/jpg`} {
 		if strings.Contains(html, outside) {
 			t.Errorf("the page is not self-contained: %s", outside)
 		}
@@ -93,5 +95,13 @@ func TestFiguresAreGreyAndAColumnWide(t *testing.T) {
 	}
 	if !strings.Contains(string(files[0].Data), ">exception<") {
 		t.Errorf("%s has no key", files[0].Name)
+	}
+}
+
+func TestImagesAreTurnedForThePDF(t *testing.T) {
+	img := image.NewPaletted(image.Rect(0, 0, 1, 3), shades(color.Black, 0, 150))
+	img.SetColorIndex(0, 0, 1)
+	if turned := flipped(img); turned.NRGBAAt(0, 0).A != 0 || turned.NRGBAAt(0, 2).A != 150 {
+		t.Errorf("got the pixels %v", turned.Pix)
 	}
 }

@@ -51,7 +51,7 @@ func (d dots) Plot(c draw.Canvas, p *plot.Plot) {
 // Thumbnail implements plot.Thumbnailer.
 func (d dots) Thumbnail(c *draw.Canvas) {
 	if d.crowd > mostGlyphs {
-		d.glyph.Shape = draw.BoxGlyph{}
+		d.glyph.Shape, d.glyph.Radius = draw.CircleGlyph{}, d.style.usual.Radius
 	}
 	c.DrawGlyph(d.glyph, c.Center())
 }

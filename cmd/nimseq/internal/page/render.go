@@ -5,6 +5,7 @@ import (
 	"html/template"
 	"image"
 	"image/draw"
+	"slices"
 	"strings"
 
 	"gonum.org/v1/plot/vg"
@@ -56,10 +57,11 @@ func (p *Page) Figures() (files []File, err error) {
 	return files, nil
 }
 
-// svgMends make an image fill the axes, where a viewer would keep its pixels square, and name
-// fonts with the same widths for a viewer that lacks ours.
+// svgMends make an image fill the axes, where a viewer would keep its pixels square; give it its true
+// type, without which only browsers show it; and name fonts of the same widths for a viewer that lacks ours.
 var svgMends = strings.NewReplacer(
 	"<image ", `<image preserveAspectRatio="none" `,
+	"data:image/jpg;", "data:image/png;",
 	"font-family:Liberation Sans", "font-family:Liberation Sans,Arial,Helvetica,sans-serif",
 )
 
@@ -74,7 +76,7 @@ func (s *style) svg(f *figure) (string, error) {
 func (s *style) draw(f *figure, canvas vg.CanvasSizer) {
 	em := s.fontSize
 	c := vgdraw.Crop(vgdraw.New(canvas), em/8, -1.2*em, em/5, -0.6*em)
-	if len(f.keys) == 0 {
+	if !s.legend || len(f.keys) == 0 {
 		f.Draw(c)
 		return
 	}
@@ -82,20 +84,30 @@ func (s *style) draw(f *figure, canvas vg.CanvasSizer) {
 	text := f.Legend.TextStyle
 	text.XAlign, text.YAlign = vgdraw.XRight, vgdraw.YCenter
 	at := c.Max.Sub(vg.Point{Y: em / 4})
-	for _, k := range f.keys {
+	for _, k := range slices.Backward(f.keys) {
 		c.FillText(text, at, k.means)
-		at.X -= text.Width(k.means) + 0.7*em
-		k.Thumbnail(&vgdraw.Canvas{Canvas: canvas, Rectangle: vg.Rectangle{Min: at.Sub(vg.Point{X: 1, Y: 1}), Max: at.Add(vg.Point{X: 1, Y: 1})}})
-		at.X -= 1.5 * em
+		at.X -= text.Width(k.means) + em/4
+		if k.sample != nil {
+			box := vg.Rectangle{Min: at.Sub(vg.Point{X: 1.4 * em, Y: em / 2}), Max: at.Add(vg.Point{Y: em / 2})}
+			k.sample.Thumbnail(&vgdraw.Canvas{Canvas: canvas, Rectangle: box})
+		}
+		at.X -= 2.2 * em
 	}
 }
 
-// pdfCanvas keeps the shades of an image. The PDF writer knows only one clear colour in a palette.
+// pdfCanvas mends images for vgpdf, which draws them upside down and knows only one clear colour in a palette.
 type pdfCanvas struct{ *vgpdf.Canvas }
 
 // DrawImage implements vg.Canvas.
 func (c pdfCanvas) DrawImage(rect vg.Rectangle, img image.Image) {
-	full := image.NewNRGBA(img.Bounds())
-	draw.Draw(full, full.Bounds(), img, image.Point{}, draw.Src)
-	c.Canvas.DrawImage(rect, full)
+	c.Canvas.DrawImage(rect, flipped(img))
+}
+
+func flipped(img image.Image) *image.NRGBA {
+	size := img.Bounds().Size()
+	turned := image.NewNRGBA(img.Bounds())
+	for y := range size.Y {
+		draw.Draw(turned, image.Rect(0, y, size.X, y+1), img, image.Pt(0, size.Y-1-y), draw.Src)
+	}
+	return turned
 }

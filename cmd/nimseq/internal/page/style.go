@@ -47,7 +47,7 @@ var (
 		ink: color.Black, faint: color.Gray{0xe4}, line: color.Black,
 		usual:  draw.GlyphStyle{Color: color.Gray{0x88}, Radius: 1.1, Shape: draw.CircleGlyph{}},
 		marked: draw.GlyphStyle{Color: color.Black, Radius: 1.8, Shape: draw.CrossGlyph{}},
-		pixels: image.Pt(1200, 780), dotPixels: 4, mostTicks: 5, legend: true,
+		pixels: image.Pt(1200, 780), dotPixels: 6, mostTicks: 5, legend: true,
 	}
 )
 
@@ -72,15 +72,6 @@ func (s *style) setText(text *draw.TextStyle) {
 	text.Color, text.Font.Variant, text.Font.Size = s.ink, "Sans", s.fontSize
 }
 
-// addDots draws two kinds of points, of which the chart has so many in all.
-func (s *style) addDots(f *figure, crowd int, usual, marked plotter.XYs, usualMeans, markedMeans string) {
-	first, second := dots{usual, s.usual, crowd, s}, dots{marked, s.marked, crowd, s}
-	f.Add(first, second)
-	if s.legend && len(marked) > 0 {
-		f.keys = []key{{usualMeans, first}, {markedMeans, second}}
-	}
-}
-
 // wholeTicks marks round integers.
 func (s *style) wholeTicks(low, high float64) (ticks []plot.Tick) {
 	step := 1.0
@@ -98,11 +89,11 @@ func (s *style) logarithmic(axis *plot.Axis, high uint64) {
 	axis.Scale, axis.Min, axis.Max = plot.LogScale{}, 1, max(float64(high), 10)
 	axis.Tick.Marker = plot.TickerFunc(func(_, high float64) (ticks []plot.Tick) {
 		decades := math.Floor(math.Log10(high))
-		// Labels such as 1e9 are short, so half as many again fit.
-		stride := int(math.Ceil(decades / (1.5 * s.mostTicks)))
+		// Labels such as 1e9 are short, so more of them fit.
+		stride := int(math.Ceil(decades / (1.6 * s.mostTicks)))
 		for power := 0; math.Pow10(power) <= high; power += max(stride, 1) {
 			label := "1e" + strconv.Itoa(power)
-			if decades < s.mostTicks {
+			if decades < s.mostTicks || power < 3 {
 				label = quantity.Count(int64(math.Pow10(power)))
 			}
 			ticks = append(ticks, plot.Tick{Value: math.Pow10(power), Label: label})

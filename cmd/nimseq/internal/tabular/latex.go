@@ -11,6 +11,17 @@ import (
 // A tabular never breaks across pages, so a longer table is set as several, each of which fits one.
 const rowsPerPage = 50
 
+const (
+	latexOpening = `% Needs the package booktabs. With graphicx too, a table that is too wide shrinks to the line.
+\begingroup\footnotesize\raggedright\setlength{\tabcolsep}{3pt}
+`
+	tabularClosing = `\bottomrule
+\end{tabular}}
+\ifdim\wd0>\linewidth\ifdefined\resizebox\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi
+\noindent\usebox0\par\smallskip
+`
+)
+
 // latexWords are the characters that LaTeX would obey, join or, in its default encoding, misprint.
 // Brackets and stars would be read as arguments of the \\ that ends the row before.
 var latexWords = map[rune]string{
@@ -63,14 +74,14 @@ func (s Shown) latex() string {
 	}
 	row := func(cells []string) string { return strings.Join(cells, " & ") + ` \\` + "\n" }
 	var text strings.Builder
-	text.WriteString("% Needs \\usepackage{booktabs}.\n\\begingroup\\footnotesize\\setlength{\\tabcolsep}{3pt}\n")
+	text.WriteString(latexOpening)
 	lines := s.padded(typeset)
 	for from := 1; from == 1 || from < len(lines); from += rowsPerPage {
-		text.WriteString("\\noindent\n\\begin{tabular}{" + alignment + "}\n\\toprule\n" + row(lines[0]) + "\\midrule\n")
+		text.WriteString("\\sbox0{\\begin{tabular}{" + alignment + "}\n\\toprule\n" + row(lines[0]) + "\\midrule\n")
 		for _, line := range lines[from:min(from+rowsPerPage, len(lines))] {
 			text.WriteString(row(line))
 		}
-		text.WriteString("\\bottomrule\n\\end{tabular}\\par\\smallskip\n")
+		text.WriteString(tabularClosing)
 	}
 	for _, note := range s.Notes {
 		text.WriteString("\\noindent " + strings.Join(noteLines(note, typeset), "\\\\\n") + "\\par\\smallskip\n")

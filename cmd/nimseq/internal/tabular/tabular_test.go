@@ -38,7 +38,9 @@ game       &    heaps \\
 0.6{[}1{]} & $2^{20}$ \\
 S(1,3)     &       -- \\
 \bottomrule
-\end{tabular}\par\smallskip
+\end{tabular}}
+\ifdim\wd0>\linewidth\ifdefined\resizebox\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi
+\noindent\usebox0\par\smallskip
 \noindent 100\% of\\
 {[}1{]}\par`,
 	} {
