@@ -186,7 +186,7 @@ func mentionCousin(c *cli.Context, dir string, r *report.Report) {
 		return
 	}
 	if o, err := report.ReadOverview(c.Context, members, func(string) {}); err == nil && o.Rows[0].ComputedAs != nil {
-		say(c.App.ErrWriter, fmt.Sprintf("the run of %s beside it is the same game under a shift, and has %s; `nimseq report %s` gives them for both",
+		say(c.App.ErrWriter, fmt.Sprintf("the run of %s beside it is the same game under a shift, and covers %s of this one; see `nimseq report %s`",
 			*o.Rows[0].ComputedAs, quantity.Plural(o.Rows[0].Heaps, "heap"), shellQuote(parent)))
 	}
 }

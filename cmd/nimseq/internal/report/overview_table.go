@@ -57,6 +57,9 @@ func (o *Overview) Table() *tabular.Table {
 		{Title: "note", Key: "note", OmitEmpty: true, Cell: func(r *Row) tabular.Cell { return tabular.Text(r.note()) }},
 	}))
 	keys := boundNotes(t)
+	if slices.Contains(t.Shown().Titles, "to pass") {
+		keys = append(keys, "To pass: at the latest rate, taken to fall as the heaps grow where no sparse space has shown yet.")
+	}
 	if slices.ContainsFunc(o.Rows, func(r *Row) bool { return r.SameAs != nil }) {
 		keys = append(keys, "Same as: the first values agree, after the shift shown. That is observed, not proved.")
 	}

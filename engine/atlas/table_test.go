@@ -1,0 +1,103 @@
+package atlas
+
+import (
+	"math/rand/v2"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"nimseq/checkpoint"
+	"nimseq/engine"
+	"nimseq/engine/period"
+)
+
+func rowsOf(t *testing.T, table string) []row {
+	t.Helper()
+	rows, err := readTable(table)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return rows
+}
+
+func written(t *testing.T, results ...Result) string {
+	t.Helper()
+	var text strings.Builder
+	if err := WriteTable(&text, results); err != nil {
+		t.Fatal(err)
+	}
+	return text.String()
+}
+
+func TestTableKeepsTheBestOfEachForm(t *testing.T) {
+	far := Result{Game: "0.04", Date: "2026-12", Heaps: 900, MaxValue: 41, RareHeaps: new(uint64(7)), ExcludedThrough: 886, Digest: checkpoint.Digest{1}}
+	proved := Result{Game: "0.07", Date: "2026-12", Heaps: 176, MaxValue: 9, Preperiod: 53, Period: 34, Certificate: period.GuySmith}
+	table := written(t, Result{Game: "0.137", Heaps: 177}, proved, Result{Game: "0.007", Heaps: 500}, far)
+	want := []row{{"0.11337", far}, {"0.137", proved}}
+	if got := rowsOf(t, strings.ReplaceAll(table, "\n", "\r\n")); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v from\n%s", got, table)
+	}
+	for _, bad := range []string{"", table[1:], table + "0.1\n", strings.Replace(table, "900", "9x0", 1), strings.Replace(table, "\t01", "\t", 1)} {
+		if _, err := readTable(bad); err == nil {
+			t.Errorf("no error in\n%s", bad)
+		}
+	}
+}
+
+func TestEmbeddedTablesAreAsTheWriterMakesThem(t *testing.T) {
+	for _, table := range []string{campaignTable, longRunsTable} {
+		var results []Result
+		for _, r := range rowsOf(t, table) {
+			results = append(results, r.Result)
+		}
+		if len(results) == 0 || written(t, results...) != strings.ReplaceAll(table, "\r", "") {
+			t.Errorf("a table of %d rows is not what WriteTable makes of them", len(results))
+		}
+	}
+}
+
+func TestSampleOfTheTableIsRecomputed(t *testing.T) {
+	const quickProof, proofs, quickSearch, searches = 1 << 14, 60, 1 << 17, 2
+	rows := rowsOf(t, campaignTable)
+	rand.New(rand.NewPCG(14, 1)).Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+	solved := slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.Period == 0 || r.Heaps > quickProof })
+	open := slices.DeleteFunc(rows, func(r row) bool { return r.Period > 0 || r.Heaps > quickSearch+256 })
+	if len(solved) < proofs || len(open) < searches {
+		t.Fatalf("only %d solved and %d open rows are quick", len(solved), len(open))
+	}
+	for _, r := range slices.Concat(solved[:proofs], open[:searches]) {
+		e, err := engine.Find(t.Context(), mustParse(r.Game), engine.FindConfig{Heaps: r.Heaps, Tuning: engine.Tuning{Threads: 1}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		// The rare heaps are left as they are: they depend on the mask, which a run is free to choose.
+		got := Result{Game: r.Game, Date: r.Date, RareHeaps: r.RareHeaps, Heaps: e.Heaps, MaxValue: uint64(e.Largest().Value)}
+		if c := e.Proved; c != nil {
+			// A campaign may have gone a little past the proof.
+			got.Heaps, got.Preperiod, got.Period, got.Certificate = max(r.Heaps, c.Heaps), c.Preperiod, c.Period, c.Kind
+		} else {
+			got.ExcludedThrough, got.Digest = min(e.Bound, r.ExcludedThrough), e.Totals.Digest
+		}
+		if got != r.Result {
+			t.Errorf("computed %+v,\nand the table has %+v", got, r.Result)
+		}
+	}
+}
+
+func TestLongRunsMatchTheirCertificates(t *testing.T) {
+	for _, file := range []string{"0.106/certificate.json", "4.404.json"} {
+		text, err := os.ReadFile("../../docs/bundles/" + file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		c, err := period.ParseCertificate(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if r := Lookup(mustParse(c.Game)).Computed; r == nil || r.Preperiod != c.Preperiod || r.Period != c.Period || r.Certificate != c.Kind {
+			t.Errorf("%s: got %+v", file, r)
+		}
+	}
+}
