@@ -29,7 +29,7 @@ var ErrLockLost = errors.New("its lock file was removed or replaced, so another 
 
 // ErrNoLocks says that the file system cannot lock a file. DirWithoutLocks goes on regardless.
 var ErrNoLocks = errors.New("its file system has no locks (flock), so a second writer could not be kept out; " +
-	"choose a directory on another disk, or make sure that no other nimseq writes there and give --no-lock")
+	"choose a directory on another disk, or make sure that no other nimseq writes there")
 
 // Damage names a file that is missing, cannot be read, or is not what the run wrote.
 type Damage struct { //nolint:errname // It is listed as a finding as often as it is returned.

@@ -1,10 +1,8 @@
 package engine
 
 import (
-	"context"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"nimseq/checkpoint"
@@ -12,23 +10,20 @@ import (
 	"nimseq/engine/internal/space"
 )
 
-const (
-	// auditShare is the part of the time that rechecking takes: one in so many.
-	auditShare = 200
-	// faultLimit is the number of faults at which a process gives up.
-	faultLimit = 3
-)
+// auditShare is the part of the time that rechecking takes: one in so many.
+const auditShare = 200
 
 // audit rechecks a sample of heaps by the plain method before a state is stored, to catch faulty hardware.
 type audit struct {
-	since  time.Time
-	faults int
-	// Heaps below done have had their turn.
-	done uint64
+	rule game.Octal
+	now  func() time.Duration
+	// Heaps below done have had their turn, which ended at doneAt.
+	done   uint64
+	doneAt time.Duration
 }
 
-func newAudit(st checkpoint.State, faults int) audit {
-	return audit{since: time.Now(), faults: faults, done: st.Heaps}
+func newAudit(rule game.Octal, now func() time.Duration, heaps uint64) audit {
+	return audit{rule: rule, now: now, done: heaps, doneAt: now()}
 }
 
 type faultError struct{ checkpoint.Heap }
@@ -38,24 +33,24 @@ func (e *faultError) Error() string {
 }
 
 // check tries the newest heap, and random ones of the window for as long as its share of the time lasts.
-func (a *audit) check(rule game.Octal, st checkpoint.State) error {
+func (a *audit) check(st checkpoint.State) error {
 	first := st.Heaps - uint64(len(st.Window))
 	if first > uint64(len(st.Prefix)) && len(st.Rare) > 0 {
 		// Only a heap whose splits with rare parts all lie in the window can be judged in full.
-		first = min(first+st.Rare[len(st.Rare)-1].Heap+rule.Reach(), st.Heaps-1)
+		first = min(first+st.Rare[len(st.Rare)-1].Heap+a.rule.Reach(), st.Heaps-1)
 	}
 	first = max(first, a.done)
-	deadline := time.Now().Add(time.Since(a.since) / auditShare)
-	defer func() { a.since, a.done = time.Now(), st.Heaps }()
+	deadline := a.now() + (a.now()-a.doneAt)/auditShare
+	defer func() { a.done, a.doneAt = st.Heaps, a.now() }()
 	if first >= st.Heaps {
 		return nil
 	}
-	p := plain{State: st, rule: rule, splits: rule.Splits(), seen: make([]bool, 1<<16)}
+	p := plain{State: st, rule: a.rule, splits: a.rule.Splits()}
 	for n, left := st.Heaps-1, st.Heaps-first; left > 0; n, left = first+rand.Uint64N(st.Heaps-first), left-1 {
 		if v, _ := p.value(n); p.refutes(n, v) {
 			return &faultError{checkpoint.Heap{Heap: n, Value: v}}
 		}
-		if time.Now().After(deadline) {
+		if a.now() > deadline {
 			break
 		}
 	}
@@ -67,7 +62,6 @@ type plain struct {
 	checkpoint.State
 	rule   game.Octal
 	splits []game.Move
-	seen   []bool
 }
 
 func (p *plain) value(n uint64) (v uint16, held bool) {
@@ -83,8 +77,7 @@ func (p *plain) value(n uint64) (v uint16, held bool) {
 // refutes reports whether the values held show that heap n cannot have value v:
 // v is an option, or a smaller value is none although every move that could give it was tried.
 func (p *plain) refutes(n uint64, v uint16) bool {
-	seen := p.seen[:int(v)+1]
-	clear(seen)
+	seen := make([]bool, int(v)+1)
 	whole := true
 	option := func(a, b uint64) {
 		x, heldA := p.value(a)
@@ -128,23 +121,4 @@ func (p *plain) refutes(n uint64, v uint16) bool {
 		}
 		split(a)
 	}
-}
-
-// rollBack records a fault and goes back to the last save.
-func (r *run) rollBack(ctx context.Context, fault *faultError) error {
-	saved := r.store.Snapshot()
-	r.store.Rollback()
-	r.ledger.Faults = append(r.ledger.Faults, checkpoint.Fault{Time: time.Now().UTC().Truncate(time.Second),
-		Heap: fault.Heap.Heap, Value: fault.Value, RolledBackTo: saved.Heaps})
-	r.ledger.Watch, r.ledger.Certificate = saved.Watch, saved.Certificate
-	r.ledger.Suspects = slices.DeleteFunc(r.ledger.Suspects, func(s checkpoint.Suspect) bool { return s.Heap >= saved.Heaps })
-	if err := r.amend(); err != nil {
-		return err
-	}
-	if r.audit.faults++; r.audit.faults >= faultLimit {
-		return fmt.Errorf("%w; that is fault %d, so the run stops at heap %d: test this machine's memory and cooling, "+
-			"and check the run on another with nimseq verify", fault, r.audit.faults, saved.Heaps)
-	}
-	r.notify("hardware fault? %v; going back to the save at heap %d", fault, saved.Heaps)
-	return r.load(ctx)
 }

@@ -48,12 +48,12 @@ func TestSmallBudgetsStopCleanly(t *testing.T) {
 			cfg = configFor(t, "0.106", heaps)
 			cfg.Disk, want = small.Disk, mustRun(t, configFor(t, "0.106", heaps))
 		}
-		r, err := Run(t.Context(), cfg)
+		r, err := cfg.run(t.Context())
 		short, ok := errors.AsType[*BudgetError](err)
 		if !ok {
 			t.Fatalf("%+v: %v", small, err)
 		}
-		mustBlame(t, err, CauseMachine, "give --"+short.Budget)
+		mustBlame(t, err, CauseMachine, short.Budget+" budget")
 		mustBeSound(t, mustOpen(t, cfg.Dir))
 		if short.Budget == "disk" {
 			cfg.Disk = short.Need
@@ -83,7 +83,7 @@ func TestPeriodAnswersBeyondTheRun(t *testing.T) {
 }
 
 // storingNothing keeps no restart point, and no values but the prefix.
-var storingNothing = pace{save: time.Hour, point: time.Hour, step: time.Hour, firstPoint: 1}
+var storingNothing = pace{save: time.Hour, point: time.Hour, firstPoint: 1}
 
 // A search reads up from heap 0 and down from the suspect, through values that were never stored.
 func TestArchiveServesASearch(t *testing.T) {
@@ -91,11 +91,11 @@ func TestArchiveServesASearch(t *testing.T) {
 	cfg.pace = storingNothing
 	mustRun(t, cfg)
 	want := streamedValues(t, *cfg.Game, cfg.Heaps)
-	a, err := openArchive(mustOpen(t, cfg.Dir), Tuning{Memory: MinMemory})
+	archive, err := openArchive(mustOpen(t, cfg.Dir), Tuning{Memory: MinMemory})
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := make([]uint16, 100_000)
+	a, got := history{archive: archive}, make([]uint16, 100_000)
 	for done := uint64(0); done < cfg.Heaps/2; done += 100_000 {
 		for _, from := range []uint64{done, cfg.Heaps - done - 100_000} {
 			if err := a.Values(t.Context(), from, got); err != nil || !slices.Equal(got, want[from:from+100_000]) {
@@ -114,7 +114,7 @@ const (
 func TestLateRareHeapIsFoundWithTooSmallAWindow(t *testing.T) {
 	want := mustRun(t, configFor(t, lateRareGame, lateRareHeap+2000))
 	cfg := configFor(t, lateRareGame, want.Heaps)
-	cfg.forced.Limits.Window, cfg.pace = 1, storingNothing
+	cfg.limits.Window, cfg.pace = 1, storingNothing
 
 	// The first search for that heap is cut off, to show that it was on record beforehand.
 	ctx, cancel := context.WithCancel(t.Context())
@@ -127,7 +127,7 @@ func TestLateRareHeapIsFoundWithTooSmallAWindow(t *testing.T) {
 			cancel()
 		}
 	}
-	if r, err := Run(ctx, cfg); !errors.Is(err, context.Canceled) || r.Heaps != lateRareHeap || r.StoredHeaps >= r.Heaps/2 {
+	if r, err := cfg.run(ctx); !errors.Is(err, context.Canceled) || r.Heaps != lateRareHeap || r.StoredHeaps >= r.Heaps/2 {
 		t.Fatalf("stopped at heap %d, of which %d are stored, with %v; notices: %q", r.Heaps, r.StoredHeaps, err, notices)
 	}
 	r := mustRun(t, cfg)
@@ -144,7 +144,7 @@ func TestLateRareHeapIsFoundWithTooSmallAWindow(t *testing.T) {
 func TestDeepWitnessesAreFoundInDroppedValues(t *testing.T) {
 	want := mustRun(t, configFor(t, "0.106", 1_000_000))
 	cfg := configFor(t, "0.106", want.Heaps)
-	cfg.forced.Limits.Window, cfg.pace = 3000, storingNothing
+	cfg.limits.Window, cfg.pace = 3000, storingNothing
 	r := mustRun(t, cfg)
 	witnessed := func(s checkpoint.Suspect) bool { return s.Outcome == checkpoint.Witnessed }
 	if r.Totals.Digest != want.Totals.Digest || !slices.ContainsFunc(r.Suspects, witnessed) || r.StoredHeaps > 1<<16 {

@@ -10,18 +10,18 @@ import (
 )
 
 // crashStages are the processes of a run that saves, stores restart points, thins them and proves a period.
-func crashStages(t *testing.T) []Config {
+func crashStages(t *testing.T) []rig {
 	cfg := configFor(t, "0.156", 3000)
 	cfg.pace, cfg.Threads = byHeaps(256), 1
 	second, third := cfg, cfg
 	second.Heaps, second.Disk = 5000, crashDisk
 	third.Heaps, third.Disk = 20_000, crashDisk
-	return []Config{cfg, second, third}
+	return []rig{cfg, second, third}
 }
 
 const crashDisk = checkpoint.MinDisk
 
-func runStages(t *testing.T, stages []Config, fsys *crashfs.FS) (r *Report, err error) {
+func runStages(t *testing.T, stages []rig, fsys *crashfs.FS) (r *Report, err error) {
 	for _, cfg := range stages {
 		cfg.fsys = fsys
 		cfg.Notice = func(line string) {
@@ -30,7 +30,7 @@ func runStages(t *testing.T, stages []Config, fsys *crashfs.FS) (r *Report, err 
 				t.Errorf("a crash has done damage: %s", line)
 			}
 		}
-		if r, err = Run(t.Context(), cfg); err != nil {
+		if r, err = cfg.run(t.Context()); err != nil {
 			break
 		}
 	}
@@ -38,7 +38,7 @@ func runStages(t *testing.T, stages []Config, fsys *crashfs.FS) (r *Report, err 
 }
 
 // resumes checks that a store is sound, has kept its heaps, and goes on to the digest wanted.
-func resumes(t *testing.T, stages []Config, fsys *crashfs.FS, kept uint64, want *Report) {
+func resumes(t *testing.T, stages []rig, fsys *crashfs.FS, kept uint64, want *Report) {
 	t.Helper()
 	if kept > 0 {
 		snap, err := checkpoint.OpenFS(fsys, "run")

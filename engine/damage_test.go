@@ -42,7 +42,7 @@ func TestDamageIsNamedAndMended(t *testing.T) {
 		heaps       uint64
 		bundle      bool
 	}{{"0.106", "0.106", 140_000, false}, {"0.77", "0.137", 1000, false}, {"0.106", "0.167", 140_000, true}} {
-		build := func(code string) Config {
+		build := func(code string) rig {
 			cfg := configFor(t, code, c.heaps)
 			cfg.pace = byHeaps(1 << 17)
 			mustRun(t, cfg)
@@ -69,12 +69,12 @@ func TestDamageIsNamedAndMended(t *testing.T) {
 	}
 }
 
-func checkDamage(t *testing.T, cfg Config, name string, want []uint16, repair bool) {
+func checkDamage(t *testing.T, cfg rig, name string, want []uint16, repair bool) {
 	snap, err := checkpoint.Open(cfg.Dir)
 	if err != nil { // A bundle has only one save.
 		mustBlame(t, err, CauseDamage, name)
-		_, err = Run(t.Context(), cfg)
-		mustBlame(t, err, CauseDamage, "nimseq repair")
+		_, err = cfg.run(t.Context())
+		mustBlame(t, err, CauseDamage, "no save is left")
 		repair = true
 	} else {
 		found, err := snap.Check(t.Context())

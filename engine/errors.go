@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -29,9 +30,10 @@ func Blame(err error) (Cause, bool) {
 	switch {
 	case is[*checkpoint.Damage](err):
 		return CauseDamage, true
-	case is[*checkpoint.Refusal](err):
+	case is[*checkpoint.Refusal](err), is[*ShortRunError](err), errors.Is(err, ErrUnsupportedGame):
 		return CauseCall, true
-	case is[*BudgetError](err), is[*checkpoint.FullError](err), errors.Is(err, checkpoint.ErrLocked):
+	case is[*BudgetError](err), is[*checkpoint.FullError](err), errors.Is(err, checkpoint.ErrLocked),
+		errors.Is(err, checkpoint.ErrLockLost), errors.Is(err, checkpoint.ErrNoLocks):
 		return CauseMachine, true
 	}
 	return 0, false
@@ -40,6 +42,10 @@ func Blame(err error) (Cause, bool) {
 func is[E error](err error) bool {
 	_, ok := errors.AsType[E](err)
 	return ok
+}
+
+func isCancellation(err error) bool {
+	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 }
 
 type causedError struct {
@@ -53,25 +59,54 @@ func wrongCall(format string, args ...any) error {
 	return &causedError{CauseCall, fmt.Errorf(format, args...)}
 }
 
+// ErrUnsupportedGame says that a game is not of a kind that the engine computes. Package sequence takes every game.
+var ErrUnsupportedGame = errors.New("a run takes finite octal codes, finite subtraction sets and codes that end in 1s")
+
+// SaveError says that a run has no save to go by, so that only a copy or Repair can help.
+type SaveError struct {
+	Dir    string
+	Damage *checkpoint.Damage
+	// FalseProof says that the save can be read, but holds a proof of a period that does not stand a check.
+	FalseProof bool
+}
+
+func (e *SaveError) Error() string { return e.Dir + ": " + e.Damage.Error() }
+
+func (e *SaveError) Unwrap() error { return e.Damage }
+
+// ShortRunError says that heaps were asked of a run that has not come so far.
+type ShortRunError struct {
+	Dir           string
+	Heaps, Wanted uint64
+}
+
+func (e *ShortRunError) Error() string { return fmt.Sprintf("%s has only %d heaps", e.Dir, e.Heaps) }
+
 // BudgetError says that a budget is too small for the game.
 type BudgetError struct {
 	// Budget is "disk" or "memory".
 	Budget string
-	// Have is the budget in bytes, and Need one that would do.
+	// Have is the budget in bytes, and Need one that would do. For a share that Divide gave, both are of the
+	// whole, with the share growing in proportion.
 	Have, Need uint64
 }
 
 func (e *BudgetError) Error() string {
 	const mebibyte = 1 << 20
-	return fmt.Sprintf("a %s budget of %s is too small for this game; give --%s %dMiB or more",
-		e.Budget, humanize.IBytes(e.Have), e.Budget, (e.Need+mebibyte-1)/mebibyte)
+	return fmt.Sprintf("a %s budget of %s is too small for this game, which needs %d MiB",
+		e.Budget, humanize.IBytes(e.Have), (e.Need+mebibyte-1)/mebibyte)
 }
 
-// explain puts the solver's errors into the words of a user.
-func explain(err error, t Tuning, heaps uint64) error {
-	if short, ok := errors.AsType[*solver.MemoryError](err); ok {
-		return &BudgetError{"memory", t.memory(), max(budgetFor(short.Need), t.memory()+1)}
+// explain puts the errors of a job that has come to this heap into the words of a user.
+func (t Tuning) explain(err error, heaps uint64) error {
+	if short, ok := errors.AsType[*shortfallError](err); ok {
+		return t.tooLittleMemory(short.need)
 	}
+	return explainLimit(err, heaps)
+}
+
+// explainLimit says where a limit that no budget lifts was met.
+func explainLimit(err error, heaps uint64) error {
 	if errors.Is(err, solver.ErrValueLimit) && !is[*causedError](err) {
 		return wrongCall("stopped at heap %d: %w (%d)", heaps, err, solver.MaxValue)
 	}
@@ -79,4 +114,15 @@ func explain(err error, t Tuning, heaps uint64) error {
 		return wrongCall("stopped at heap %d: %w", heaps, err)
 	}
 	return err
+}
+
+// unsound is the damage of a state that has a good checksum and that the solver refuses.
+func unsound(snap *checkpoint.Snapshot, heap uint64, err error) error {
+	damage := &checkpoint.Damage{File: snap.SaveFile, Problem: fmt.Sprintf("holds a state that does not hang together (%v)", err)}
+	for _, p := range snap.Points {
+		if p.To == heap && heap != snap.Heaps {
+			damage.File, damage.From, damage.To = p.Name, p.From, p.To
+		}
+	}
+	return damage
 }

@@ -1,16 +1,14 @@
 package engine
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
 	"nimseq/checkpoint"
 	"nimseq/engine/game"
 	"nimseq/engine/internal/solver"
-	"nimseq/engine/period"
+	"nimseq/engine/internal/stopwatch"
 )
 
 // FindConfig says how far Find looks, and how.
@@ -25,114 +23,71 @@ type FindConfig struct {
 // Find computes a game until its period is proved or the heaps run out, and stores nothing.
 // If it is stopped early, by ctx for instance, it returns the report so far with the error.
 func Find(ctx context.Context, g game.Game, c FindConfig) (*Report, error) {
-	rule, err := ruleOf(g)
+	nothing, err := emptyRun(g)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.check(); err != nil {
+	t := c.Within(nothing.Ledger)
+	j, err := newJob(nothing, t)
+	if err != nil {
 		return nil, err
 	}
-	nothing := &checkpoint.Snapshot{Save: checkpoint.Save{Game: g.String()}}
-	s := search{FindConfig: c, tally: checkpoint.NewTally(nil), watch: period.NewWatch(g),
-		archive: &archive{rule: rule, tuning: c.Tuning, view: func() *checkpoint.Snapshot { return nothing }}}
-	if s.solver, err = s.archive.solverAt(nothing, checkpoint.State{}); err != nil {
-		return nil, err
+	k := &memoryKeeper{progress: c.Progress, pointGap: firstPointGap, openingHeaps: min(briefHeaps, openingPortion.of(t.budget())/valueBytes)}
+	if k.driver, err = newDriver(j, t.budget(), checkpoint.State{}, k, c.Heaps, solver.Options{}); err != nil {
+		return nil, t.explain(err, 0)
 	}
 
-	s.watch.Budget(c.memory())
-	began := time.Now()
-	for err == nil && s.solver.Heaps() < s.limit() && s.watch.Proved() == nil {
-		err = explain(s.step(ctx), c.Tuning, s.solver.Heaps())
-	}
-	took := time.Since(began).Seconds()
-
-	r := &Report{Game: g, Space: s.solver.Space()}
-	r.Rate = float64(r.Heaps) / max(took, 1e-9)
-	r.Stretches = []checkpoint.Stretch{{To: r.Heaps, Started: began, Seconds: took, Kernels: s.solver.Kernels(), Threads: c.threads()}}
-	r.sumUp(s.tally.Segments())
-	r.Status = s.watch.Status(r.Largest().Heap)
-	return r, err
+	started, clock := time.Now(), stopwatch.Start()
+	defer clock.Stop()
+	err = k.drive(ctx)
+	r, seconds := &Report{Game: g, Space: k.solver.Space()}, clock.Elapsed().Seconds()
+	r.Rate = float64(r.Heaps) / max(seconds, 1e-9)
+	r.Stretches = []checkpoint.Stretch{{To: r.Heaps, Started: started, Seconds: seconds, Kernels: k.solver.Kernels(), Threads: t.Threads}}
+	r.sumUp(k.tally.Segments())
+	r.Status = k.watch.Status(r.Largest().Heap)
+	return r, t.explain(err, r.Heaps)
 }
 
-// search is a run whose restart points lie in memory, as the marks of its archive.
-type search struct {
-	FindConfig
-	solver  *solver.Solver
-	tally   *checkpoint.Tally
-	watch   *period.Watch
-	archive *archive
-	// opening holds the first values, which the watch reads again and again.
-	opening []uint16
-	// thinnings is how often the distance between marks has doubled.
-	thinnings int
+// memoryKeeper keeps the first values, which the watch reads again and again, and evenly spread restart points.
+type memoryKeeper struct {
+	*driver
+	progress     func(heaps uint64)
+	opening      []uint16
+	openingHeaps uint64
+	// pointGap is the heaps between restart points. It doubles whenever they would outgrow their portion.
+	pointGap uint64
 }
 
 const (
-	// firstGap is the least number of heaps between marks, and mostMarks the most that are kept.
-	firstGap  = 1 << 23
-	mostMarks = 128
+	firstPointGap    = 1 << 23
+	mostMemoryPoints = 128
 )
 
-func (s *search) limit() uint64 { return cmp.Or(s.Heaps, checkpoint.MaxHeaps) }
-
-func (s *search) step(ctx context.Context) error {
-	gap := uint64(firstGap) << s.thinnings
-	nextMark := (s.solver.Heaps()/gap + 1) * gap
-	if err := s.solver.Advance(ctx, min(s.limit(), s.watch.Stop(), nextMark), s.take); err != nil && !errors.Is(err, errWatchDue) {
-		return err
+func (k *memoryKeeper) take(b solver.Batch) error {
+	if b.From < k.openingHeaps {
+		k.opening = append(k.opening, b.Values...)
 	}
-	heaps := s.solver.Heaps()
-	if heaps == nextMark {
-		s.mark()
-	}
-	if heaps < min(s.watch.Stop(), s.limit()) {
-		return nil
-	}
-	return s.watch.Examine(ctx, s.provedValues, s.solver.Space())
-}
-
-func (s *search) take(b solver.Batch) error {
-	if b.From >= s.watch.Stop() {
-		return errWatchDue
-	}
-	s.tally.Add(b.Values, b.Counts)
-	s.watch.Add(b.Values)
-	if b.From < min(briefHeaps, s.memory()/32) {
-		s.opening = append(s.opening, b.Values...)
-	}
-	if s.Progress != nil {
-		s.Progress(s.watch.Heaps())
+	if k.progress != nil {
+		k.progress(b.From + uint64(len(b.Values)))
 	}
 	return nil
 }
 
-// provedValues is the period.Source of a search.
-func (s *search) provedValues(ctx context.Context, from, to uint64, sink func([]uint16) error) error {
-	if to <= uint64(len(s.opening)) {
-		return sink(s.opening[from:to])
+func (k *memoryKeeper) due(heaps uint64) bool { return heaps%k.pointGap == 0 }
+
+func (k *memoryKeeper) stopped(last bool) error {
+	if last || !k.due(k.solver.Heaps()) {
+		return nil
 	}
-	for buffer := make([]uint16, min(1<<16, to-from)); from < to; {
-		held := buffer[:min(uint64(len(buffer)), to-from)]
-		if !s.solver.Held(from, held) {
-			break
-		}
-		if err := sink(held); err != nil {
-			return err
-		}
-		from += uint64(len(held))
+	a := k.archive
+	a.memoryPoints = append(a.memoryPoints, k.solver.State())
+	for len(a.memoryPoints) > mostMemoryPoints || a.pointsMemory() > pointsPortion.of(a.budget) {
+		k.pointGap *= 2
+		a.memoryPoints = slices.DeleteFunc(a.memoryPoints, func(st checkpoint.State) bool { return !k.due(st.Heaps) })
 	}
-	return s.archive.stream(ctx, from, to, func(_ uint64, values []uint16) error { return sink(values) })
+	return nil
 }
 
-// mark keeps the present state, and drops every other mark if they outgrow a sixteenth of the memory.
-func (s *search) mark() {
-	st := s.solver.State()
-	fit := min(mostMarks, s.memory()/16/uint64(2*(len(st.Prefix)+len(st.Window))+1<<16))
-	marks := s.archive.marks
-	marks = append(marks, st)
-	for uint64(len(marks)) > fit {
-		s.thinnings++
-		marks = slices.DeleteFunc(marks, func(m checkpoint.State) bool { return m.Heaps%(firstGap<<s.thinnings) != 0 })
-	}
-	s.archive.marks = marks
-}
+func (k *memoryKeeper) examining(bool) error { return nil }
+
+func (k *memoryKeeper) values() (uint64, []uint16) { return 0, k.opening }

@@ -20,6 +20,9 @@ type Report struct {
 	checkpoint.Ledger
 	// Status has the proved period with its exceptions, or else the bound and any candidate.
 	period.Status
+	// ProofSample is how many pairs of values, one period apart, were compared when a stored proof was read.
+	// It is 0 if none came cheaply. Only package verify checks a stored proof whole.
+	ProofSample uint64
 	// Totals are over all the heaps, and Powers over those below each power of two, in order.
 	Totals Totals
 	Powers []Totals
@@ -45,7 +48,8 @@ type Totals struct {
 	Counts []uint64 `json:"counts"`
 }
 
-// ReadReport reads the report of a run or a bundle. It computes nothing and writes nothing.
+// ReadReport reads the report of a run or a bundle. It writes nothing, and computes at most a sample of the values:
+// if that refutes a stored proof, the error is a *SaveError.
 func ReadReport(dir string) (*Report, error) {
 	snap, err := checkpoint.Open(dir)
 	if err != nil {
@@ -59,20 +63,27 @@ func ReadReport(dir string) (*Report, error) {
 	return r, nil
 }
 
-// NewReport is ReadReport for a run that is open already. It leaves Live false.
+// NewReport is ReadReport for a run that is open already, and leaves Live false. It is not for new programs.
 func NewReport(snap *checkpoint.Snapshot) (*Report, error) {
-	g, _, err := savedGame(snap)
+	return newReport(snap, Tuning{Threads: 1}.Within(snap.Ledger))
+}
+
+func newReport(snap *checkpoint.Snapshot, t Tuning) (*Report, error) {
+	j, err := newJob(snap, t)
 	if err != nil {
 		return nil, err
 	}
-	r := &Report{Game: g, Dir: snap.Dir, Space: snap.Space, Ledger: snap.Ledger, Damage: snap.Damage,
+	r := &Report{Game: j.game, Dir: snap.Dir, Space: snap.Space, Ledger: snap.Ledger, Damage: snap.Damage,
 		StoredBytes: snap.Size(), RestartPoints: len(snap.Points)}
 	r.sumUp(snap.Segments)
-	watch, err := savedWatch(g, snap)
+	watch, err := savedWatch(j.game, snap)
 	if err != nil {
 		return nil, err
 	}
 	r.Status = watch.Status(r.Largest().Heap)
+	if r.ProofSample, err = checkProof(snap, r.Status, t); err != nil {
+		return nil, err
+	}
 	for _, f := range snap.Values {
 		r.StoredHeaps += f.To - f.From
 	}

@@ -1,5 +1,3 @@
-// Package engine carries out runs: it drives the solver, watches for a period, keeps the run directory
-// within its budgets, and reads results and values back from it.
 package engine
 
 import (
@@ -11,11 +9,11 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine/game"
-	"nimseq/engine/internal/solver"
-	"nimseq/engine/period"
+	"nimseq/engine/internal/stopwatch"
 )
 
-// Config says what Run is to do.
+// Config says what Run is to do. Its functions are called one at a time, though not always on the same goroutine.
+// The run waits for them, so they must be quick.
 type Config struct {
 	// Game may be nil to resume whatever run is in Dir.
 	Game *game.Game
@@ -28,121 +26,22 @@ type Config struct {
 	Tuning
 	// SaveEvery is the time between saves; 0 means 30 seconds.
 	SaveEvery time.Duration
+	// NoLock does without the lock that keeps out a second writer, for a file system that has no locks.
+	NoLock bool
 	// Version is the program's release, for the record.
 	Version string
-	// Progress, if set, is called at the start and then a few times a second. It must be quick.
+	// Progress, if set, is called at the start and then a few times a second.
 	Progress func(Progress)
+	// OnEvent, if set, is told of each finding, by the next save at the latest.
+	OnEvent func(Event)
 	// Notice, if set, is told in one line of a damaged file, a hardware fault or a suspect heap.
-	// Neither is called while the other is.
 	Notice func(string)
-
-	// These are for tests.
-	fsys   checkpoint.FS
-	pace   pace
-	tamper func(*checkpoint.State)
 }
 
-// Progress is how far a run has come.
-type Progress struct {
-	Game game.Game
-	// From is where this process began, and Heaps how many are proved now.
-	From, Heaps uint64
-	MaxValue    uint16
-	// RareHeaps counts only if Sparse. Both may be some seconds old.
-	Sparse    bool
-	RareHeaps int
-}
-
-// run is one process's work on a run directory.
-type run struct {
-	Config
-	game    game.Game
-	rule    game.Octal
-	store   *checkpoint.Store
-	archive *archive
-
-	solver *solver.Solver
-	tally  *checkpoint.Tally
-	ledger checkpoint.Ledger
-	watch  *period.Watch
-	keeper keeper
-	audit  audit
-
-	shown            Progress
-	started, shownAt time.Time
-	// The times of the last save and the last restart point, and the values in the last state saved.
-	savedAt, pointAt time.Time
-	stateSize        int
-	// searchSavedAt is when a suspect was last put on record.
-	searchSavedAt time.Time
-	// stopClock keeps the present step from being cut short, as a witness search must not be.
-	stopClock func() bool
-}
-
-// Run starts or resumes a run, and goes on until it reaches a limit, proves a period, or ctx ends.
-//
-// Once the directory is open, Run returns the report of the last save even with an error.
-// If ctx ends, the work is saved and the error is ctx's. Blame tells the cause of the others.
-func Run(ctx context.Context, cfg Config) (*Report, error) {
-	r, err := acquire(cfg, false)
-	if err != nil {
-		return finished(cfg, err)
-	}
-	defer r.store.Close()
-	defer limitGarbage(r.memory())()
-	err = r.blame(r.carryOut(ctx))
-	report, reading := NewReport(r.store.Snapshot())
-	return report, cmp.Or(err, reading)
-}
-
-// finished gives the report of a proved run that cannot be written to, and otherwise the error.
-func finished(cfg Config, err error) (*Report, error) {
-	if _, known := Blame(err); known {
-		return nil, err
-	}
-	if r, reading := ReadReport(cfg.Dir); reading == nil && len(r.Certificate) > 0 {
-		return r, nil
-	}
-	return nil, &causedError{CauseMachine, err}
-}
-
-func acquire(cfg Config, startOver bool) (*run, error) {
-	r := &run{Config: cfg, started: time.Now()}
-	claim := checkpoint.Claim{Dir: cfg.Dir, Disk: cfg.Disk, Memory: cfg.memory(), StartOver: startOver}
-	if err := cfg.check(); err != nil {
-		return nil, err
-	}
-	if cfg.Game != nil {
-		claim.Game = cfg.Game.String()
-	}
-	if r.fsys == nil {
-		r.fsys = checkpoint.Dir(cfg.Dir)
-	}
-	r.pace = cmp.Or(r.pace, usualPace)
-	r.pace.save = cmp.Or(r.SaveEvery, r.pace.save)
-	r.pace.step = min(r.pace.step, r.pace.save)
-	var err error
-	if r.store, err = checkpoint.Acquire(r.fsys, claim); is[*checkpoint.Damage](err) && !startOver {
-		return nil, fmt.Errorf("%s: %w; restore a copy, or go back to heap 0 with nimseq repair %[1]s", cfg.Dir, err)
-	} else if err != nil {
-		return nil, err
-	}
-	snap := r.store.Snapshot()
-	if r.game, r.rule, err = savedGame(snap); err != nil {
-		r.store.Close()
-		return nil, err
-	}
-	r.Tuning, r.ledger = r.within(snap.Ledger), snap.Clone()
-	r.archive = &archive{rule: r.rule, tuning: r.Tuning, view: r.store.Latest}
-	for _, damage := range r.store.Mended {
-		r.notify("%v; it is replaced, and the run goes on from the save at heap %d", damage, snap.Heaps)
-	}
-	return r, nil
-}
-
-func (c Config) check() error {
+// Check returns the error with which Run would refuse the call, as far as that does not depend on the directory.
+func (c Config) Check() error {
 	if c.Game != nil {
-		if _, err := ruleOf(*c.Game); err != nil {
+		if err := checkGame(*c.Game); err != nil {
 			return err
 		}
 	}
@@ -157,19 +56,112 @@ func (c Config) check() error {
 	return c.Tuning.check()
 }
 
-func (r *run) notify(format string, args ...any) {
-	if r.Notice != nil {
-		r.Notice(fmt.Sprintf(format, args...))
-	}
+// platform is what a run stands on.
+type platform struct {
+	fsys      checkpoint.FS
+	pace      pace
+	newSolver solverMaker
 }
+
+func (c Config) platform() platform {
+	p := platform{fsys: checkpoint.Dir(c.Dir), pace: usualPace, newSolver: newSolver}
+	p.pace.save = cmp.Or(c.SaveEvery, p.pace.save)
+	if c.NoLock {
+		p.fsys = checkpoint.DirWithoutLocks(c.Dir)
+	}
+	return p
+}
+
+// run is one process's work on a run directory. Its Tuning has been through Within.
+type run struct {
+	Config
+	pace pace
+	// givenMemory is the budget that the caller named, if any.
+	givenMemory uint64
+
+	started  time.Time
+	clock    *stopwatch.Stopwatch
+	store    *checkpoint.Store
+	books    *bookkeeper
+	job      *job
+	reporter *reporter
+}
+
+// Run starts or resumes a run, and goes on until it reaches a limit, proves a period, or ctx ends.
+//
+// Once the directory is open, Run returns the report of the last save even with an error, unless that save is unsound.
+// If ctx ends, the work is saved and the error is ctx's. Blame tells the cause of the others.
+func Run(ctx context.Context, cfg Config) (*Report, error) { return cfg.platform().run(ctx, cfg) }
+
+func (p platform) run(ctx context.Context, cfg Config) (*Report, error) {
+	r, err := p.acquire(cfg, false)
+	if err != nil {
+		return reportIfProved(cfg, err)
+	}
+	defer r.close()
+	err = r.blame(r.carryOut(ctx))
+	report, reading := newReport(r.store.Snapshot(), r.Tuning)
+	return report, cmp.Or(err, reading)
+}
+
+// reportIfProved gives the report of a proved run that cannot be written to, and otherwise the error.
+func reportIfProved(cfg Config, err error) (*Report, error) {
+	if _, known := Blame(err); known && !errors.Is(err, checkpoint.ErrNoLocks) {
+		return nil, err
+	}
+	if r, reading := ReadReport(cfg.Dir); reading == nil && len(r.Certificate) > 0 {
+		return r, nil
+	}
+	return nil, &causedError{CauseMachine, err}
+}
+
+// acquire locks and opens a run, which the caller must close. With startOver, one with no sound save goes back to heap 0.
+func (p platform) acquire(cfg Config, startOver bool) (*run, error) {
+	if err := cfg.Check(); err != nil {
+		return nil, err
+	}
+	r := &run{Config: cfg, pace: p.pace, givenMemory: cmp.Or(cfg.whole, cfg.Memory), started: time.Now(),
+		reporter: &reporter{onProgress: cfg.Progress, onEvent: cfg.OnEvent}}
+	fresh := cfg.Within(checkpoint.Ledger{})
+	claim := checkpoint.Claim{Dir: cfg.Dir, Disk: cfg.Disk, Memory: cmp.Or(r.givenMemory, fresh.Memory),
+		Threads: fresh.Threads, StartOver: startOver}
+	if cfg.Game != nil {
+		claim.Game = cfg.Game.String()
+	}
+	var err error
+	r.store, err = checkpoint.Acquire(p.fsys, claim)
+	if damage, ok := errors.AsType[*checkpoint.Damage](err); ok && !startOver {
+		return nil, &SaveError{Dir: cfg.Dir, Damage: damage}
+	} else if err != nil {
+		return nil, err
+	}
+	snap := r.store.Snapshot()
+	r.Tuning, r.clock = cfg.Within(snap.Ledger), stopwatch.Start()
+	if r.job, err = newJob(snap, r.Tuning); err != nil {
+		r.close()
+		return nil, err
+	}
+	r.job.view, r.job.newSolver, r.books = r.store.Latest, p.newSolver, newBookkeeper(r.store, r.clock.Elapsed)
+	for _, damage := range r.store.Mended {
+		r.notify("%v; it is replaced, and the run goes on from the save at heap %d", damage, snap.Heaps)
+	}
+	return r, nil
+}
+
+func (r *run) close() {
+	r.clock.Stop()
+	r.store.Close()
+}
+
+func (r *run) notify(format string, args ...any) { notifier(r.Notice).say(format, args...) }
 
 // blame gives every error but the context's a cause.
 func (r *run) blame(err error) error {
 	if full, ok := errors.AsType[*checkpoint.FullError](err); ok {
-		return &BudgetError{"disk", r.ledger.Disk, max(full.Need, r.ledger.Disk+1)}
+		return &BudgetError{"disk", r.books.diskBudget(), max(full.Need, r.books.diskBudget()+1)}
 	}
-	err = explain(err, r.Tuning, r.store.Snapshot().Heaps)
-	if _, known := Blame(err); known || err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+	err = r.explain(err, r.store.Snapshot().Heaps)
+	if _, known := Blame(err); known || err == nil || isCancellation(err) {
 		return err
 	}
 	return &causedError{CauseMachine, err}
@@ -182,36 +174,39 @@ func (r *run) carryOut(ctx context.Context) error {
 	if _, err := r.mend(ctx, r.store.Snapshot().Size() <= checkedWhole); err != nil {
 		return err
 	}
-	snap := r.store.Snapshot()
-	r.ledger.Disk, r.ledger.Memory = cmp.Or(r.Disk, snap.Disk), r.memory()
-	watch, err := savedWatch(r.game, snap)
+	snap, limit := r.store.Snapshot(), cmp.Or(r.Heaps, checkpoint.MaxHeaps)
+	watch, err := savedWatch(r.job.game, snap)
 	if err != nil {
 		return err
 	}
-	done := watch.Proved() != nil || snap.Heaps > r.limit() || snap.Heaps == r.limit() && snap.Heaps < watch.Stop()
+	if watch.Proved() != nil || snap.Heaps > limit || snap.Heaps == limit && snap.Heaps < watch.Stop() {
+		return r.books.setBudgets(r.Disk, r.givenMemory)
+	}
 	// The state is loaded first, so that a memory budget that is too small for it is never stored.
-	if !done {
-		if err := r.load(ctx); err != nil {
-			return err
-		}
+	k, err := r.resume(ctx)
+	if err == nil {
+		err = r.books.setBudgets(r.Disk, r.givenMemory)
 	}
-	if r.ledger.Disk != snap.Disk || r.ledger.Memory != snap.Memory {
-		if err := r.store.Amend(r.ledger); err != nil {
-			return err
-		}
+	if err != nil {
+		return err
 	}
-	if done {
-		return nil
+	r.books.openStretch(r.started, r.Version, k.solver.Kernels(), r.Threads)
+	r.reporter.begin(r.job.game, k.driver)
+
+	limited := ctx
+	if r.For > 0 {
+		var cancel context.CancelFunc
+		limited, cancel = context.WithDeadline(ctx, r.started.Add(r.For))
+		defer cancel()
 	}
-	r.ledger.Stretches = append(r.ledger.Stretches, newStretch(r, snap.Heaps))
-	r.shown.Game, r.shown.From = r.game, snap.Heaps
-	r.show()
-	return r.loop(ctx)
+	if err = r.work(limited, k); limited.Err() != nil && isCancellation(err) {
+		err = nil
+	}
+	return cmp.Or(err, ctx.Err())
 }
 
-// load goes to the last save.
-func (r *run) load(ctx context.Context) error {
-	r.solver = nil
+// resume loads the last save, and mends the run if that needs it.
+func (r *run) resume(ctx context.Context) (*diskKeeper, error) {
 	st, err := r.store.Snapshot().State(r.store.Snapshot().Heaps)
 	if is[*checkpoint.Damage](err) {
 		if _, err = r.mend(ctx, true); err == nil {
@@ -219,32 +214,34 @@ func (r *run) load(ctx context.Context) error {
 		}
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	snap := r.store.Snapshot()
-	r.tally, r.stateSize, r.audit = snap.Tally(), len(st.Prefix)+len(st.Window), newAudit(st, r.audit.faults)
-	r.shown.Sparse, r.shown.RareHeaps = st.Sparse, len(st.Rare)
-	r.savedAt, r.pointAt = time.Now(), time.Now().Add(-r.sincePoint(snap))
-	if err := r.keeper.resume(snap); err != nil {
-		return err
-	}
-	if r.watch, err = savedWatch(r.game, snap); err != nil {
-		return err
-	}
-	r.watch.Budget(r.memory())
-	opt := r.options()
-	opt.History, opt.OnSuspect, opt.Resume = r.archive, r.onSuspect, r.openSuspect()
-	r.archive.proved, r.archive.slabs, r.archive.marks = st.Heaps, nil, nil
-	if r.solver, err = solver.New(r.rule, st, opt); err != nil && !is[*solver.MemoryError](err) {
-		return unsound(snap, st.Heaps, err)
-	}
-	return err
+	return r.load(st)
 }
 
-func (r *run) show() {
-	r.shownAt = time.Now()
-	if r.Progress != nil {
-		r.shown.Heaps, r.shown.MaxValue = r.tally.Heaps(), r.tally.MaxValue()
-		r.Progress(r.shown)
+// faultLimit is the number of faults at which a process gives up.
+const faultLimit = 3
+
+// work drives the run, and takes it back to the last save after each fault.
+func (r *run) work(ctx context.Context, k *diskKeeper) error {
+	for faults := 1; ; faults++ {
+		err := k.drive(ctx)
+		fault, ok := errors.AsType[*faultError](err)
+		if !ok {
+			r.reporter.show(k.tally)
+			return err
+		}
+		if err := r.books.rollBack(fault.Heap); err != nil {
+			return err
+		}
+		saved := r.store.Snapshot().Heaps
+		if faults == faultLimit {
+			return fmt.Errorf("%w; that is fault %d, so the run stops at heap %d: test this machine's memory and cooling, "+
+				"and verify the run on another", fault, faults, saved)
+		}
+		r.notify("hardware fault? %v; going back to the save at heap %d", fault, saved)
+		if k, err = r.resume(ctx); err != nil {
+			return err
+		}
 	}
 }

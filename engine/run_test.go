@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -15,26 +16,51 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine/game"
+	"nimseq/engine/internal/solver"
 )
 
+// rig is a run on a platform of the test's choice. What is left out is as usual.
+type rig struct {
+	Config
+	fsys   checkpoint.FS
+	pace   pace
+	limits solver.Limits
+	// wrap stands between the engine and each of its solvers.
+	wrap func(heapSolver, solver.Options) heapSolver
+}
+
+func (r rig) run(ctx context.Context) (*Report, error) {
+	p := r.platform()
+	p.fsys, p.pace = cmp.Or(r.fsys, p.fsys), cmp.Or(r.pace, p.pace)
+	p.newSolver = func(rule game.Octal, st checkpoint.State, opt solver.Options) (heapSolver, error) {
+		opt.Limits = r.limits
+		s, err := newSolver(rule, st, opt)
+		if err == nil && r.wrap != nil {
+			s = r.wrap(s, opt)
+		}
+		return s, err
+	}
+	return p.run(ctx, r.Config)
+}
+
 // configFor is a run in a new directory.
-func configFor(t testing.TB, code string, heaps uint64) Config {
+func configFor(t testing.TB, code string, heaps uint64) rig {
 	t.Helper()
 	g, err := game.Parse(code)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Config{Game: &g, Dir: filepath.Join(t.TempDir(), "run"), Heaps: heaps}
+	return rig{Config: Config{Game: &g, Dir: filepath.Join(t.TempDir(), "run"), Heaps: heaps}}
 }
 
 // byHeaps is a pace that the clock has no say in: it has a restart point at each power of two from `first` on.
 func byHeaps(first uint64) pace {
-	return pace{save: time.Hour, point: time.Hour, step: time.Hour, firstPoint: first, earlyHeaps: usualPace.earlyHeaps}
+	return pace{save: time.Hour, point: time.Hour, firstPoint: first, earlyHeaps: usualPace.earlyHeaps}
 }
 
-func mustRun(t testing.TB, cfg Config) *Report {
+func mustRun(t testing.TB, cfg rig) *Report {
 	t.Helper()
-	r, err := Run(t.Context(), cfg)
+	r, err := cfg.run(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -195,7 +221,7 @@ func TestSignalAndTimeLimitSaveTheWork(t *testing.T) {
 			cancel()
 		}
 	}
-	first, err := Run(ctx, cfg)
+	first, err := cfg.run(ctx)
 	if !errors.Is(err, context.Canceled) || first.Heaps == 0 || mustOpen(t, cfg.Dir).Heaps != first.Heaps {
 		t.Fatalf("after a signal: %v, %+v", err, first)
 	}
@@ -252,9 +278,9 @@ func TestRefusalsTouchNothing(t *testing.T) {
 	refused(Config{Game: other.Game, Dir: filepath.Dir(cfg.Dir)}, CauseCall, "is not a run")
 	refused(Config{Game: other.Game, Dir: filepath.Join(cfg.Dir, "save-a")}, CauseCall, "is not a directory")
 	refused(Config{Dir: other.Dir}, CauseCall, "holds no run")
-	refused(configFor(t, "nim", 100), CauseCall, "use nimseq values")
-	refused(Config{Game: other.Game, Dir: other.Dir, Disk: 1000}, CauseMachine, "give --disk")
-	refused(Config{Game: other.Game, Dir: other.Dir, Tuning: Tuning{Memory: 1000}}, CauseMachine, "give --memory")
+	refused(configFor(t, "nim", 100).Config, CauseCall, "is none of them")
+	refused(Config{Game: other.Game, Dir: other.Dir, Disk: 1000}, CauseMachine, "disk budget")
+	refused(Config{Game: other.Game, Dir: other.Dir, Tuning: Tuning{Memory: 1000}}, CauseMachine, "needs 32 MiB")
 	refused(Config{Game: other.Game, Dir: other.Dir, Tuning: Tuning{Kernels: "abacus"}}, CauseCall, "portable")
 	if _, err := os.Stat(other.Dir); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a refused run has made its directory: %v", err)
@@ -264,7 +290,7 @@ func TestRefusalsTouchNothing(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(cfg.Dir, "nimseq.json"), []byte(newer), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	refused(cfg, CauseCall, "use a newer nimseq")
+	refused(cfg.Config, CauseCall, "use a newer nimseq")
 }
 
 func TestSecondRunIsRefused(t *testing.T) {
@@ -275,7 +301,7 @@ func TestSecondRunIsRefused(t *testing.T) {
 		if refusal != nil {
 			return
 		}
-		_, refusal = Run(t.Context(), second)
+		_, refusal = second.run(t.Context())
 		if r, err := ReadReport(cfg.Dir); err != nil || !r.Live {
 			t.Errorf("the report of a live run: %+v, %v", r, err)
 		}
@@ -290,13 +316,28 @@ func TestSecondRunIsRefused(t *testing.T) {
 
 func TestValueLimitIsACleanStop(t *testing.T) {
 	cfg := configFor(t, "grundy", 5000)
-	cfg.forced.Limits.Value = 10
-	r, err := Run(t.Context(), cfg)
+	cfg.limits.Value = 10
+	r, err := cfg.run(t.Context())
 	mustBlame(t, err, CauseCall, "beyond the largest")
 	want := definedValues(*cfg.Game, 5000)
 	if first := slices.Index(want, 11); r.Totals.Digest != digestOfValues(want[:first]) {
 		t.Errorf("%d heaps are saved, want %d", r.Heaps, first)
 	}
+}
+
+// faultySolver spoils the newest value of its next states.
+type faultySolver struct {
+	heapSolver
+	left *int
+}
+
+func (s faultySolver) State() checkpoint.State {
+	st := s.heapSolver.State()
+	if *s.left--; *s.left >= 0 {
+		st.Window[len(st.Window)-1] ^= 1 << *s.left
+		st.Prefix = st.Prefix[:min(uint64(len(st.Prefix)), st.Heaps-1)]
+	}
+	return st
 }
 
 func TestFaultRollsBack(t *testing.T) {
@@ -306,13 +347,8 @@ func TestFaultRollsBack(t *testing.T) {
 		mustRun(t, cfg)
 		left, notices := faults, 0
 		cfg.Heaps, cfg.Notice = 200_000, func(string) { notices++ }
-		cfg.tamper = func(st *checkpoint.State) {
-			if left--; left >= 0 {
-				st.Window[len(st.Window)-1] ^= 1 << left
-				st.Prefix = st.Prefix[:min(uint64(len(st.Prefix)), st.Heaps-1)]
-			}
-		}
-		r, err := Run(t.Context(), cfg)
+		cfg.wrap = func(s heapSolver, _ solver.Options) heapSolver { return faultySolver{s, &left} }
+		r, err := cfg.run(t.Context())
 		if len(r.Faults) != faults || r.Faults[0].RolledBackTo != 70_000 || notices == 0 {
 			t.Fatalf("%d faults are recorded as %+v, with %v", faults, r.Faults, err)
 		}
@@ -338,7 +374,7 @@ func TestPlainRecheckIsExact(t *testing.T) {
 		}
 		rule, _ := cfg.Game.Octal()
 		st.Prefix = definedValues(*cfg.Game, int(st.Heaps))
-		p := plain{State: st, rule: rule, splits: rule.Splits(), seen: make([]bool, 1<<16)}
+		p := plain{State: st, rule: rule, splits: rule.Splits()}
 		for n := uint64(0); n < st.Heaps; n += 1 + n/100 {
 			for v := range st.Prefix[n] + 9 {
 				if p.refutes(n, v) != (v != st.Prefix[n]) {

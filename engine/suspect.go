@@ -1,98 +1,73 @@
 package engine
 
 import (
-	"slices"
 	"time"
 
 	"nimseq/checkpoint"
 	"nimseq/engine/internal/solver"
 )
 
-// witnessedKept is how many suspects that turned out to have a witness stay on record.
-const witnessedKept = 100
+// scanRate is the heaps a second at which a witness search goes through values that it has.
+const scanRate = 2e8
 
-// searching returns the suspect whose search is not over, if there is one.
-func (r *run) searching() *checkpoint.Suspect {
-	i := slices.IndexFunc(r.ledger.Suspects, func(s checkpoint.Suspect) bool { return s.Outcome == checkpoint.Searching })
-	if i < 0 {
-		return nil
-	}
-	return &r.ledger.Suspects[i]
+// suspects follows the witness searches that leave the memory: it announces each, and keeps its progress on record.
+type suspects struct {
+	books     *bookkeeper
+	notice    notifier
+	saveEvery time.Duration
+	// announced is the heap of the last suspect that this process has announced, and savedAt when it was last put on record.
+	announced uint64
+	savedAt   time.Duration
+	// searches counts the calls of searching, so that their time can be left out of the rate.
+	searches int
 }
 
-func (r *run) openSuspect() solver.Suspect {
-	if s := r.searching(); s != nil {
-		return solver.Suspect{Heap: s.Heap, Value: s.Value, Searched: s.Searched}
-	}
-	return solver.Suspect{}
-}
-
-// onSuspect records and announces a suspect before the search begins, and then keeps its progress on record.
-func (r *run) onSuspect(s solver.Suspect) error {
-	r.stopClock()
-	open := r.searching()
-	if open != nil && open.Heap > s.Heap || slices.ContainsFunc(r.ledger.Suspects, func(old checkpoint.Suspect) bool {
-		return old.Heap == s.Heap && old.Outcome != checkpoint.Searching
-	}) {
-		return nil // A resumed run is passing a heap that was settled before.
-	}
-	known := open != nil && open.Heap == s.Heap && open.Value == s.Value
-	if open == nil {
-		r.ledger.Suspects = append(r.ledger.Suspects, checkpoint.Suspect{})
-		open = &r.ledger.Suspects[len(r.ledger.Suspects)-1]
-	}
-	*open = checkpoint.Suspect{Heap: s.Heap, Value: s.Value, Searched: s.Searched, Outcome: checkpoint.Searching}
-	announce := !known || r.searchSavedAt.IsZero()
-	if !announce && time.Since(r.searchSavedAt) < r.pace.save && s.Searched < s.Heap/2 {
+// searching is the solver's OnSuspect. The suspect is on record before it is announced.
+func (w *suspects) searching(s solver.Suspect) error {
+	if w.searches++; w.books.settled(s.Heap) {
 		return nil
 	}
-	r.searchSavedAt = time.Now()
-	if err := r.amend(); err != nil {
+	open, _ := w.books.openSuspect()
+	news := w.announced != s.Heap || open.Heap != s.Heap || open.Value != s.Value
+	w.books.noteSuspect(s, checkpoint.Searching)
+	if !news && w.books.worked()-w.savedAt < w.saveEvery && s.Searched < s.Heap/2 {
+		return nil
+	}
+	w.announced, w.savedAt = s.Heap, w.books.worked()
+	if err := w.books.amend(); err != nil {
 		return err
 	}
-	if announce {
-		r.notify("heap %d may be a new rare heap: value %d has no witness among the values in memory; "+
+	if news {
+		w.notice.say("heap %d may be a new rare heap: value %d has no witness among the values in memory; "+
 			"searching the earlier heaps, which takes up to about %s",
-			s.Heap, s.Value, r.searchCost(s).Round(time.Second)+time.Second)
+			s.Heap, s.Value, w.cost(s).Round(time.Second)+time.Second)
 	}
 	return nil
 }
 
-// searchCost is the time to compute again whatever the search needs and is not stored, and to go through it.
-func (r *run) searchCost(s solver.Suspect) time.Duration {
+// cost is the time to compute again whatever the search needs and is not stored, and to go through it.
+func (w *suspects) cost(s solver.Suspect) time.Duration {
 	heaps := float64(s.Heap - min(2*s.Searched, s.Heap))
 	dropped := heaps
-	for _, f := range r.store.Latest().Values {
+	for _, f := range w.books.store.Latest().Values {
 		dropped -= float64(f.To - f.From)
 	}
-	return seconds(2*max(dropped, 0)/max(r.ledger.Rate, 1000) + heaps/2e8)
+	return seconds(2*max(dropped, 0)/max(w.books.rate(), 1000) + heaps/scanRate)
 }
 
-// settleSuspect ends the search once the suspect's value is proved.
-func (r *run) settleSuspect(b solver.Batch) error {
-	s := r.searching()
-	if s == nil || s.Heap < b.From || s.Heap >= b.From+uint64(len(b.Values)) {
-		return nil
+// settle ends the search if the batch holds the suspect's proved value, and reports whether the heap is rare.
+func (w *suspects) settle(b solver.Batch) (rare bool, err error) {
+	s, open := w.books.openSuspect()
+	if !open || s.Heap < b.From || s.Heap >= b.From+uint64(len(b.Values)) {
+		return false, nil
 	}
-	if value := b.Values[s.Heap-b.From]; value == s.Value {
-		s.Outcome, s.Searched = checkpoint.RareHeap, s.Heap/2
-		r.notify("heap %d is a new rare heap: no move gives its value, %d", s.Heap, value)
-		return r.amend()
+	if b.Values[s.Heap-b.From] != s.Value {
+		w.books.noteSuspect(s, checkpoint.Witnessed)
+		w.notice.say("heap %d has a deep witness for value %d; going on", s.Heap, s.Value)
+		return false, nil
 	}
-	s.Outcome = checkpoint.Witnessed
-	r.notify("heap %d has a deep witness for value %d; going on", s.Heap, s.Value)
-	excess := -witnessedKept
-	for _, old := range r.ledger.Suspects {
-		if old.Outcome == checkpoint.Witnessed {
-			excess++
-		}
-	}
-	r.ledger.Suspects = slices.DeleteFunc(r.ledger.Suspects, func(old checkpoint.Suspect) bool {
-		drop := excess > 0 && old.Outcome == checkpoint.Witnessed
-		if drop {
-			excess--
-		}
-		return drop
-	})
-	return nil
+	s.Searched = s.Heap / 2
+	w.books.noteSuspect(s, checkpoint.RareHeap)
+	w.notice.say("heap %d is a new rare heap: no move gives its value, %d", s.Heap, s.Value)
+	return true, w.books.amend()
 }

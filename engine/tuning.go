@@ -1,108 +1,113 @@
 package engine
 
 import (
-	"runtime"
-	"runtime/debug"
+	"cmp"
+	"math"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
 
 	"nimseq/checkpoint"
-	"nimseq/engine/game"
 	"nimseq/engine/internal/budget"
 	"nimseq/engine/internal/solver"
 )
 
-// DefaultMemory is the memory budget of a new run, and MinMemory the least that is accepted.
+// DefaultMemory is the memory budget of a new run where the machine has that much, and MinMemory the least that is accepted.
 const (
 	DefaultMemory = 2 << 30
 	MinMemory     = 32 << 20
 )
 
+// What a budget loses before it is shared out.
+const (
+	// processOverhead is the program and the Go runtime, which jobs side by side pay for once.
+	processOverhead = 14 << 20
+	// jobOverhead is one file on its way to or from the disk, and its codec.
+	jobOverhead = 6 << 20
+	leastShare  = MinMemory - processOverhead
+)
+
 // Tuning says how to compute. Nothing in it changes a value.
 type Tuning struct {
-	// Threads is the number of cores to use; 0 means all.
+	// Threads is the most cores to use; 0 means all that the process has.
 	Threads int
 	// Kernels is one of Kernels(); empty means the best.
 	Kernels string
-	// Memory is a budget in bytes; 0 means the run's own, or DefaultMemory without a run.
+	// Memory is a budget in bytes. With 0 it is the run's own, or DefaultMemory without a run,
+	// but no more than the machine or the container has.
 	Memory uint64
 
-	// forced lets tests reach the solver's rare paths with few heaps.
-	forced solver.Options
+	// whole, unless 0, is the budget of which Memory is a share.
+	whole uint64
 }
 
 // Kernels names the instruction sets that this machine can use, the best first.
 func Kernels() []string { return solver.Kernels() }
 
+// machineMemory is what a process can safely have of its container's memory, or else of the machine's.
+var machineMemory = sync.OnceValue(func() uint64 {
+	limit, err := memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)()
+	if err != nil {
+		return math.MaxUint64
+	}
+	return max(limit/10*9>>20<<20, MinMemory)
+})
+
+// Within returns the tuning with the threads and the memory that it will really use on a run with this ledger.
+// An empty ledger stands for no run.
+func (t Tuning) Within(l checkpoint.Ledger) Tuning {
+	if t.Memory == 0 {
+		t.Memory = min(cmp.Or(l.Memory, DefaultMemory), machineMemory())
+	}
+	t.Threads = budget.New(t.Memory, t.Threads).Workers
+	return t
+}
+
+// Divide shares the threads and the memory equally among jobs that go on side by side: as many as asked, if each
+// gets a thread and enough memory, and otherwise fewer. A caller may then move Threads and Memory from one share
+// to another. A run that is given a share stores the whole as its budget.
+func (t Tuning) Divide(most int) (share Tuning, jobs int) {
+	t = t.Within(checkpoint.Ledger{})
+	if t.check() != nil {
+		return t, 1 // The job will say what is wrong.
+	}
+	shares := budget.New(t.shareable(), t.Threads).Divide(int(min(uint64(max(most, 1)), t.shareable()/leastShare)))
+	t.whole, t.Memory, t.Threads = cmp.Or(t.whole, t.Memory), shares[0].Memory, shares[0].Workers
+	return t, len(shares)
+}
+
+// shareable is the memory without the process's overhead.
+func (t Tuning) shareable() uint64 {
+	if t.whole != 0 {
+		return max(t.Memory, leastShare)
+	}
+	return max(t.Memory, MinMemory) - processOverhead
+}
+
+// budget is what one job has to share out. The tuning must have been through Within.
+func (t Tuning) budget() budget.Budget { return budget.New(t.shareable()-jobOverhead, t.Threads) }
+
+// tooLittleMemory is the error of a job whose budget would have to be `need`.
+func (t Tuning) tooLittleMemory(need uint64) *BudgetError {
+	share := need + jobOverhead
+	if share <= t.shareable() {
+		share = 2 * t.shareable()
+	}
+	if t.whole == 0 {
+		return &BudgetError{Budget: "memory", Have: t.Memory, Need: share + processOverhead}
+	}
+	scaled := float64(t.whole-processOverhead) * float64(share) / float64(t.shareable())
+	return &BudgetError{Budget: "memory", Have: t.whole, Need: uint64(math.Ceil(min(scaled, 1<<62))) + processOverhead}
+}
+
 func (t Tuning) check() error {
 	if t.Kernels != "" && !slices.Contains(Kernels(), t.Kernels) {
 		return wrongCall("this machine has no %q kernels; it has %s", t.Kernels, strings.Join(Kernels(), ", "))
 	}
-	if t.Memory != 0 && t.Memory < MinMemory {
-		return &BudgetError{"memory", t.Memory, MinMemory}
+	if t.whole == 0 && t.Memory != 0 && t.Memory < MinMemory {
+		return &BudgetError{Budget: "memory", Have: t.Memory, Need: MinMemory}
 	}
 	return nil
-}
-
-func (t Tuning) threads() int {
-	if t.Threads <= 0 {
-		return runtime.GOMAXPROCS(0)
-	}
-	return t.Threads
-}
-
-func (t Tuning) memory() uint64 {
-	if t.Memory == 0 {
-		return DefaultMemory
-	}
-	return t.Memory
-}
-
-// within gives the tuning a run's memory budget, unless it has its own.
-func (t Tuning) within(l checkpoint.Ledger) Tuning {
-	if t.Memory == 0 {
-		t.Memory = l.Memory
-	}
-	return t
-}
-
-// The solver gets three quarters of the memory above a fixed overhead. The rest is for the copy of
-// its state that a save needs, and for values that come back from the disk.
-const overhead = 20 << 20
-
-func solverShare(budget uint64) uint64 { return (max(budget, MinMemory) - overhead) / 4 * 3 }
-
-func budgetFor(share uint64) uint64 { return (share+2)/3*4 + overhead }
-
-// limitGarbage makes the collector keep the process within a budget, where it would let the heap double.
-// Its limit is a soft one, so it is set lower.
-func limitGarbage(budget uint64) (restore func()) {
-	before := debug.SetMemoryLimit(-1)
-	debug.SetMemoryLimit(int64(min(budget/4*3, uint64(before))))
-	return func() { debug.SetMemoryLimit(before) }
-}
-
-func (t Tuning) options() solver.Options {
-	opt := t.forced
-	opt.Kernels, opt.Budget = t.Kernels, budget.New(solverShare(t.memory()), t.Threads)
-	return opt
-}
-
-func ruleOf(g game.Game) (game.Octal, error) {
-	rule, ok := g.Octal()
-	if !ok {
-		return rule, wrongCall("a run takes finite octal codes, finite subtraction sets and codes that end in 1s, "+
-			"and %s is none of them; use nimseq values, period or move for it", g)
-	}
-	return rule, nil
-}
-
-// savedGame returns the game of a run.
-func savedGame(snap *checkpoint.Snapshot) (game.Game, game.Octal, error) {
-	g, err := game.Parse(snap.Game)
-	rule, ok := g.Octal()
-	if err != nil || !ok {
-		return g, rule, &checkpoint.Damage{File: snap.SaveFile, Problem: "names no game that a run takes"}
-	}
-	return g, rule, nil
 }

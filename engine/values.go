@@ -2,9 +2,12 @@ package engine
 
 import (
 	"context"
+	"fmt"
+	"math/big"
 
 	"nimseq/checkpoint"
 	"nimseq/engine/game"
+	"nimseq/engine/internal/periodic"
 )
 
 // Sink takes values in order, the first being that of heap `from`. The slice is valid only during the call.
@@ -13,7 +16,10 @@ type Sink func(from uint64, values []uint16) error
 // Values hands sink the values of heaps from to to-1 of a run: stored ones from its files, and dropped ones by
 // computing them again. A damaged file is an error, a *checkpoint.Damage, if onDamage is nil; otherwise onDamage
 // hears of it, and its values too are computed again. Heaps beyond the run's are refused unless it has proved a period.
+//
+// It is not for new programs: package sequence gives the values of a run.
 func Values(ctx context.Context, snap *checkpoint.Snapshot, from, to uint64, t Tuning, onDamage func(*checkpoint.Damage), sink Sink) error {
+	t = t.Within(snap.Ledger)
 	a, err := openArchive(snap, t)
 	if err != nil {
 		return err
@@ -23,77 +29,58 @@ func Values(ctx context.Context, snap *checkpoint.Snapshot, from, to uint64, t T
 	if a.onDamage = onDamage; onDamage == nil {
 		a.onDamage = func(d *checkpoint.Damage) { cancel(d) }
 	}
-	err = a.streamAny(ctx, snap, from, to, sink)
+	if from >= to || to <= snap.Heaps {
+		err = a.stream(ctx, from, to, sink)
+	} else {
+		err = a.streamByPeriod(ctx, from, to, t, sink)
+	}
 	if cause := context.Cause(ctx); is[*checkpoint.Damage](cause) {
 		return cause
 	}
-	return err
+	return t.explain(err, snap.Heaps)
 }
 
-// cycleKept is the longest period whose values are held in memory while they are repeated.
-const cycleKept = 1 << 22
-
-// streamAny is stream for any heaps: those beyond the run's come from its period.
-func (a *archive) streamAny(ctx context.Context, snap *checkpoint.Snapshot, from, to uint64, sink Sink) error {
-	if from >= to || to <= snap.Heaps {
-		return a.stream(ctx, from, to, sink)
-	}
-	start, length, err := provedPeriod(snap)
+// streamByPeriod is stream for heaps that go beyond the run's.
+func (a *archive) streamByPeriod(ctx context.Context, from, to uint64, t Tuning, sink Sink) error {
+	r, err := newReport(a.view(), t)
 	if err != nil {
 		return err
 	}
-	if length == 0 {
-		return wrongCall("%s has only %d heaps and no proved period; go further with nimseq run --dir %[1]s --heaps %[3]d",
-			snap.Dir, snap.Heaps, to)
+	if r.Proved == nil {
+		return fmt.Errorf("%w and no proved period", &ShortRunError{r.Dir, r.Heaps, to})
 	}
-	if err := a.stream(ctx, from, start, sink); err != nil {
-		return err
-	}
-	from = max(from, start)
-	var cycle []uint16
-	if length <= cycleKept && to-from > length {
-		cycle = make([]uint16, length)
-		if err := a.read(ctx, start, cycle); err != nil {
-			return err
-		}
-		for len(cycle) < 1<<15 {
-			cycle = append(cycle, cycle...)
-		}
-		length = uint64(len(cycle))
-	}
-	for from < to && err == nil {
-		phase := (from - start) % length
-		count := min(length-phase, to-from)
-		if cycle == nil {
-			err = a.stream(ctx, start+phase, start+phase+count, func(at uint64, values []uint16) error {
-				return sink(from+(at-start-phase), values)
-			})
-		} else if err = ctx.Err(); err == nil {
-			err = sink(from, cycle[phase:phase+count])
-		}
-		from += count
-	}
-	return err
+	pattern, room := periodic.Pattern{Preperiod: r.Proved.Preperiod, Period: r.Proved.Period}, valuesPortion.of(a.budget)
+	_, a.budget = a.budget.Split(room)
+	read := periodic.Reader[uint16](func(ctx context.Context, from, to uint64, sink func([]uint16) error) error {
+		return a.stream(ctx, from, to, func(_ uint64, values []uint16) error { return sink(values) })
+	})
+	reduced, _ := pattern.Reduce(new(big.Int).SetUint64(from))
+	return read.Repeat(ctx, pattern, reduced, to-from, room/valueBytes, func(values []uint16) error {
+		from += uint64(len(values))
+		return sink(from-uint64(len(values)), values)
+	})
 }
 
 // GameValues hands sink the values of heaps from to to-1 of a game that a run takes, with no directory.
+// It is not for new programs: package sequence gives the values of any game.
 func GameValues(ctx context.Context, g game.Game, from, to uint64, t Tuning, sink Sink) error {
-	if _, err := ruleOf(g); err != nil {
-		return err
-	}
-	a, err := openArchive(&checkpoint.Snapshot{Save: checkpoint.Save{Game: g.String()}}, t)
+	nothing, err := emptyRun(g)
 	if err != nil {
 		return err
 	}
-	return a.stream(ctx, from, to, sink)
+	t = t.Within(nothing.Ledger)
+	a, err := openArchive(nothing, t)
+	if err != nil {
+		return err
+	}
+	return t.explain(a.stream(ctx, from, to, sink), from)
 }
 
 // Below returns the digest and the value counts of heaps 0 to heaps-1 of a run, which must have that many.
-// Only the heaps after the last segment edge among them are read or computed.
+// Only the heaps after the last segment edge among them are read or computed. It is not for new programs.
 func Below(ctx context.Context, snap *checkpoint.Snapshot, heaps uint64, t Tuning) (checkpoint.Digest, []uint64, error) {
 	if heaps > snap.Heaps {
-		return checkpoint.Digest{}, nil, wrongCall("%s has only %d heaps; go further with nimseq run --dir %[1]s --heaps %[3]d",
-			snap.Dir, snap.Heaps, heaps)
+		return checkpoint.Digest{}, nil, &ShortRunError{snap.Dir, snap.Heaps, heaps}
 	}
 	below := checkpoint.Save{Segments: snap.Segments}
 	for len(below.Segments) > 0 && below.Segments[len(below.Segments)-1].To > heaps {

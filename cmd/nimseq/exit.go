@@ -7,11 +7,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 
 	"nimseq/engine"
 )
@@ -63,9 +61,12 @@ func finish(ctx context.Context, stderr io.Writer, err error) int {
 	if err == nil {
 		return exitDone
 	}
-	err = withReachAdvice(signalCause(ctx, err))
+	err = signalCause(ctx, err)
+	if closed, ok := errors.AsType[*fs.PathError](err); ok && closed.Path == os.Stdout.Name() && errors.Is(err, syscall.EPIPE) {
+		return exitSignal + int(syscall.SIGPIPE) // A reader such as head has had enough, and wants no message.
+	}
 	if !errors.Is(err, errMismatch) {
-		say(stderr, strings.ReplaceAll(err.Error(), "\n", "; "))
+		say(stderr, strings.ReplaceAll(advised(err), "\n", "; "))
 	}
 	return statusOf(err)
 }
@@ -80,28 +81,3 @@ func signalCause(ctx context.Context, err error) error {
 
 // say writes a line to standard error, where a failure has nowhere to be reported.
 func say(stderr io.Writer, line string) { _, _ = fmt.Fprintln(stderr, "nimseq:", line) }
-
-var signalNames = map[os.Signal]string{syscall.SIGINT: "SIGINT", syscall.SIGTERM: "SIGTERM", syscall.SIGHUP: "SIGHUP"}
-
-// watchSignals returns a context that the first signal cancels, with the exit status in its cause.
-// A later signal ends the process at once, which a store survives as it does any kill.
-func watchSignals(stderr io.Writer) context.Context {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
-	if !signal.Ignored(syscall.SIGHUP) { // under nohup it must stay ignored
-		signal.Notify(signals, syscall.SIGHUP)
-	}
-	go func() {
-		first := <-signals
-		status := exitSignal + int(first.(syscall.Signal))
-		cancel(withStatus(status, fmt.Errorf("stopped by %s", signalNames[first])))
-		// timeout(1) and `go run` deliver one signal twice, which is not impatience.
-		for since := time.Now(); time.Since(since) < time.Second; {
-			<-signals
-		}
-		say(stderr, "stopped at once by a second signal; a run goes on from its last save")
-		os.Exit(status)
-	}()
-	return ctx
-}

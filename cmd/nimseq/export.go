@@ -16,13 +16,13 @@ func exportCommand() *cli.Command {
 		Usage:     "write a run as a small bundle that others can check",
 		ArgsUsage: "DIR BUNDLE",
 		Description: `A bundle is a new directory with the records, the newest state, the certificate, and as many
-restart points as fit. Every command takes it as it does a run. More restart points make one stretch
+restart points as fit. Every command takes it as it does a run. More restart points make one segment
 quicker to check.
 
 Examples:
   nimseq export runs/0.106 0.106-bundle
   nimseq export runs/grundy grundy-bundle --size 500MB`,
-		Flags:  []cli.Flag{parsedFlag("size", "5MB", "keep the bundle within `SIZE`", quantity.ParseSize), jsonFlag()},
+		Flags:  []cli.Flag{parsedFlag("size", "5MB", "keep the bundle within `SIZE`", quantity.ParseSize), threadsFlag(), memoryFlag(), jsonFlag()},
 		Action: export,
 	}
 }
@@ -40,7 +40,8 @@ func export(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	bundle, err := snap.Export(c.Context, args[1], flagValue[uint64](c, "size"))
+	tuning := tuningOf(c).Within(snap.Ledger)
+	bundle, err := snap.Within(tuning.Threads, tuning.Memory).Export(c.Context, args[1], flagValue[uint64](c, "size"))
 	if full, ok := errors.AsType[*checkpoint.FullError](err); ok {
 		return fmt.Errorf("the smallest bundle of this run is too large for --size; give --size %dkB or more", (full.Need+999)/1000)
 	}

@@ -45,6 +45,14 @@ func parsedFlag[T any](name, preset, usage string, parse func(string) (T, error)
 // flagValue returns the value of a parsedFlag: its default, or zero, unless c.IsSet(name).
 func flagValue[T any](c *cli.Context, name string) T { return c.Generic(name).(*parsed[T]).value }
 
+// optionalValue is flagValue for a flag that the command may not have.
+func optionalValue[T any](c *cli.Context, name string) (value T) {
+	if p, ok := c.Generic(name).(*parsed[T]); ok {
+		value = p.value
+	}
+	return value
+}
+
 // countFlag holds a uint64.
 func countFlag(name, preset, usage string) cli.Flag {
 	return parsedFlag(name, preset, usage, quantity.ParseCount)

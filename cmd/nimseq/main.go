@@ -68,7 +68,7 @@ func newApp(stdout, stderr io.Writer) *cli.App {
 		ExitErrHandler:        func(*cli.Context, error) {},
 	}
 	for _, command := range app.Commands {
-		command.OnUsageError = passOn
+		command.OnUsageError, command.Before = passOn, keepToBudget
 		command.HideHelpCommand = true
 		command.CustomHelpTemplate = commandHelp
 		command.Description = strings.TrimSpace(command.Description)

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"runtime/debug"
+
+	"github.com/urfave/cli/v2"
+
+	"nimseq/checkpoint"
+	"nimseq/cmd/nimseq/internal/quantity"
+	"nimseq/engine"
+)
+
+// programMemory is what the process holds outside Go's accounts: the pages of the program itself.
+const programMemory = 10 << 20
+
+// environmentLimit is GOMEMLIMIT, which stands if it is lower than ours.
+var environmentLimit = debug.SetMemoryLimit(-1)
+
+// memoryFlag holds a uint64 named "memory", which is 0 for the default.
+func memoryFlag() cli.Flag {
+	return sizeFlag("memory", "use at most `SIZE` of memory (default: the run's budget, or "+quantity.Size(engine.DefaultMemory)+")")
+}
+
+// tuningOf reads --threads, --kernels and --memory, as far as the command has them.
+func tuningOf(c *cli.Context) engine.Tuning {
+	return engine.Tuning{Threads: optionalValue[int](c, "threads"), Kernels: optionalValue[string](c, "kernels"), Memory: optionalValue[uint64](c, "memory")}
+}
+
+// keepToBudget comes before every command, and finds the runs among its arguments.
+func keepToBudget(c *cli.Context) error {
+	memory := tuningOf(c).Memory
+	if memory != 0 && memory < engine.MinMemory {
+		return &engine.BudgetError{Budget: "memory", Have: memory, Need: engine.MinMemory}
+	}
+	var dirs []string
+	for _, arg := range append(c.Args().Slice(), c.String("dir")) {
+		// Only the commands that take nothing but runs read a game's name as its run.
+		if t, err := parseTarget(arg); err == nil && t.isDir {
+			dirs = append(dirs, arg)
+		} else if dir, err := runDir(arg); err == nil && takesRunByGame[c.Command.Name] {
+			dirs = append(dirs, dir)
+		}
+	}
+	limitMemory(memory, dirs...)
+	return nil
+}
+
+var takesRunByGame = map[string]bool{"run": true, "report": true, "verify": true, "export": true, "repair": true}
+
+// limitMemory keeps the process within a budget, or with 0 within the largest that these runs have stored.
+// The engine bounds what is in use, and this bounds the garbage, which the collector would let grow as large again.
+func limitMemory(given uint64, dirs ...string) {
+	var stored checkpoint.Ledger
+	for _, dir := range dirs {
+		if given != 0 {
+			break
+		}
+		// Whatever is wrong with a run is for the command to say.
+		if snap, err := checkpoint.Open(dir); err == nil {
+			stored.Memory = max(stored.Memory, snap.Memory)
+		}
+	}
+	budget := max(engine.Tuning{Memory: given}.Within(stored).Memory, engine.MinMemory)
+	// The limit is a soft one: the collector starts only once a large allocation has passed it.
+	debug.SetMemoryLimit(int64(min((budget-programMemory)/4*3, uint64(environmentLimit))))
+}

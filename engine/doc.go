@@ -1,0 +1,10 @@
+// Package engine computes the Sprague-Grundy values of an octal game until it proves a period or reaches a limit.
+// [Run] keeps its work in a directory and resumes it, [Find] stores nothing, and [ReadReport] says what a run has found.
+// For the value of one heap, a period or a winning move, package nimseq/engine/sequence is simpler.
+//
+// Any number of calls may go on side by side, each within its [Tuning]; see [Tuning.Divide]. The package changes nothing
+// that is process-wide. So it bounds the memory in use, and not the garbage: a program that must stay within a budget
+// also gives three quarters of it to [runtime/debug.SetMemoryLimit].
+//
+// Names that are said to be not for new programs serve nimseq's own commands and its verifier. They stay as they are.
+package engine
