@@ -11,6 +11,7 @@ import (
 
 	"nimseq/engine/internal/gear"
 	"nimseq/engine/internal/kernel"
+	"nimseq/engine/internal/periodic"
 )
 
 // These numbers define the anchors, and so belong to the stored format.
@@ -45,13 +46,13 @@ type finder struct {
 	from, next uint64
 	tail       []uint16
 	lastHit    uint64
-	// hits and joint, for a window that straddles two calls, are scratch.
-	hits  []int
-	joint []uint16
+	// hits and joined, for a window that straddles two calls, are scratch.
+	hits   []int
+	joined []uint16
 }
 
-func newFinder(from uint64, low, high uint16) *finder {
-	return &finder{scanner: gear.NewScanner(kernel.Available()[0], low, high), from: from, next: from}
+func newFinder(k kernel.Set, from uint64, low, high uint16) *finder {
+	return &finder{scanner: gear.NewScanner(k, low, high), from: from, next: from}
 }
 
 // add takes the next values, and calls found for each window that is picked and ends among them.
@@ -62,8 +63,8 @@ func (f *finder) add(values []uint16, found func(anchor)) {
 		if last-f.lastHit > anchorGap && last+1 >= f.from+anchorWidth {
 			upTo := values[:i+1]
 			if len(upTo) < anchorWidth {
-				f.joint = append(append(f.joint[:0], f.recent()...), upTo...)
-				upTo = f.joint
+				f.joined = append(append(f.joined[:0], f.recent()...), upTo...)
+				upTo = f.joined
 			}
 			found(anchor{last + 1 - anchorWidth, fingerprint(upTo[len(upTo)-anchorWidth:])})
 		}
@@ -82,9 +83,12 @@ func (f *finder) add(values []uint16, found func(anchor)) {
 func (f *finder) recent() []uint16 { return f.tail[max(len(f.tail)-(anchorWidth-1), 0):] }
 
 // resumeFinder returns a finder that goes on at a heap, given the recent values before it.
-func resumeFinder(heap uint64, recent []uint16, low, high uint16) *finder {
-	f := newFinder(heap-uint64(len(recent)), low, high)
+// It reads those without assembly, since a watch is loaded before it is told its kernels.
+func resumeFinder(k kernel.Set, heap uint64, recent []uint16, low, high uint16) *finder {
+	portable, _ := kernel.Named("portable") // Every machine has it.
+	f := newFinder(portable, heap-uint64(len(recent)), low, high)
 	f.add(recent, nil) // They are too few for a window.
+	f.scanner.Use(k)
 	return f
 }
 
@@ -193,7 +197,7 @@ func (ls levels) nominate(since uint64) uint64 {
 		for i := range steps {
 			steps[i] = anchor{level[i+1].heap - level[i].heap, level[i+1].fingerprint}
 		}
-		for shift, matched := range matches(steps) {
+		for shift, matched := range periodic.Matches(steps) {
 			if shift == 0 || matched == 0 {
 				continue
 			}
@@ -208,24 +212,4 @@ func (ls levels) nominate(since uint64) uint64 {
 
 func occurs(fingerprint uint64, among []anchor) bool {
 	return slices.ContainsFunc(among, func(a anchor) bool { return a.fingerprint == fingerprint })
-}
-
-// matches returns, for each shift, how many of the last items equal those that lie that far before
-// them. It is Gusfield's Z algorithm, run backwards. Shift 0 is given no match.
-func matches[T comparable](items []T) []int32 {
-	n := len(items)
-	z := make([]int32, n)
-	for shift, left, right := 1, 0, 0; shift < n; shift++ {
-		k := 0
-		if shift < right {
-			k = min(right-shift, int(z[shift-left]))
-		}
-		for shift+k < n && items[n-1-k] == items[n-1-k-shift] {
-			k++
-		}
-		if z[shift] = int32(k); shift+k > right {
-			left, right = shift, shift+k
-		}
-	}
-	return z
 }

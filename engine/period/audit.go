@@ -5,24 +5,28 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+
+	"nimseq/engine/internal/periodic"
 )
 
-// Audit recomputes the anchors of a stretch of values, and holds them against those of a watch.
+// Audit recomputes the anchors of a range of values, and holds them against those of a watch.
 // Audits only read the watch, so several may run at once.
+//
+// It serves package verify, and is not meant for new programs.
 type Audit struct {
 	watch  *Watch
 	finder *finder
-	// awaited are the watch's anchors from the start of the stretch on that have not come up yet.
+	// awaited are the watch's anchors from the start of the range on that have not come up yet.
 	awaited []anchor
 	err     error
 }
 
 // Audit starts an audit at a heap. It covers each window of 4,096 values that lies wholly within
-// the stretch, so stretches must overlap by 4,095 heaps to leave none out.
+// the range, so ranges must overlap by 4,095 heaps to leave none out.
 func (w *Watch) Audit(from uint64) *Audit {
 	all := w.levels.all()
 	first := sort.Search(len(all), func(i int) bool { return all[i].heap >= from })
-	return &Audit{watch: w, finder: newFinder(from, anchorLow, anchorHigh), awaited: all[first:]}
+	return &Audit{watch: w, finder: newFinder(w.kernels, from, anchorLow, anchorHigh), awaited: all[first:]}
 }
 
 // Add takes the next values.
@@ -62,7 +66,7 @@ func (w *Watch) AuditOpening(ctx context.Context, src Source) error {
 	if err != nil {
 		return err
 	}
-	if bound := openingBound(matches(values)); bound != w.notes.OpeningBound {
+	if bound := periodic.Bound(periodic.Matches(values)); bound != w.notes.OpeningBound {
 		return fmt.Errorf("the first %d heaps give the bound %d, not %d", w.notes.OpeningHeaps, bound, w.notes.OpeningBound)
 	}
 	if len(w.notes.Zeros) > 0 && (!w.rules.splitsWhole || !slices.Equal(w.notes.Zeros, firstZeros(values))) {

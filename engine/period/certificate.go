@@ -1,7 +1,3 @@
-// Package period notices that a Sprague-Grundy sequence has become periodic, proves it, and until
-// then says which periods are ruled out. docs/proofs.md has the theorems.
-//
-// Fingerprints only nominate a period or rule one out. A Certificate is issued on exact values alone.
 package period
 
 import (
@@ -12,8 +8,12 @@ import (
 	"math/bits"
 	"slices"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"nimseq/checkpoint"
 	"nimseq/engine/game"
+	"nimseq/engine/internal/periodic"
 )
 
 // Kind names the theorem that proves a period.
@@ -71,7 +71,11 @@ func (c *Certificate) Bytes() []byte {
 // not that the game's values bear them out.
 func ParseCertificate(text []byte) (*Certificate, error) {
 	var f certificateFile
-	if err := json.Unmarshal(text, &f); err != nil {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	if err == nil {
+		err = json.Unmarshal(text, &f)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("not a certificate: %w", err)
 	}
 	if f.Format != format {
@@ -89,11 +93,8 @@ func ParseCertificate(text []byte) (*Certificate, error) {
 
 // Reduce returns the heap below Preperiod+Period whose value is that of heap n, which is not negative.
 func (c *Certificate) Reduce(n *big.Int) uint64 {
-	if n.IsUint64() && n.Uint64() < c.Preperiod {
-		return n.Uint64()
-	}
-	past := new(big.Int).Sub(n, new(big.Int).SetUint64(c.Preperiod))
-	return c.Preperiod + past.Mod(past, new(big.Int).SetUint64(c.Period)).Uint64()
+	reduced, _ := periodic.Pattern{Preperiod: c.Preperiod, Period: c.Period}.Reduce(n)
+	return reduced
 }
 
 // rules is what the theorems need to know of a game.

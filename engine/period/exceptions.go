@@ -3,12 +3,16 @@ package period
 import (
 	"context"
 	"math"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"nimseq/engine/internal/periodic"
 )
 
 const (
 	// blockShown is the longest period whose values are kept with it.
 	blockShown = 1024
-	// exceptionHeaps limits the two passes over the preperiod that find the exceptions.
+	// exceptionHeaps limits the passes over the preperiod that find the exceptions.
 	exceptionHeaps = 1 << 28
 	// exceptionsListed is how many exceptions of each kind are listed. The rest are only counted.
 	exceptionsListed = 1000
@@ -40,26 +44,23 @@ func (l *ExceptionList) add(n uint64) {
 }
 
 // describe returns the repeating block and the exceptions, each if it is within its limit.
-// The exceptions need room for the values of one period.
-func describe(ctx context.Context, src Source, c *Certificate, room uint64) (block []uint16, e *Exceptions, err error) {
-	if c.Period <= blockShown {
-		if block, err = src.read(ctx, c.Preperiod, c.Preperiod+c.Period); err != nil {
+func describe(ctx context.Context, values *comparer, c *Certificate, count *exceptionCount) (block []uint16, e *Exceptions, err error) {
+	p := periodic.Pattern{Preperiod: c.Preperiod, Period: c.Period}
+	if p.Period <= values.maxHeld && p.End() <= exceptionHeaps {
+		if err := count.finish(ctx, values, p); err != nil {
 			return nil, nil, err
 		}
+		e = &count.Exceptions
 	}
-	if c.Period <= room && c.Preperiod+c.Period <= exceptionHeaps {
-		e, err = findExceptions(ctx, src, c.Preperiod, c.Period)
+	if p.Period <= blockShown {
+		block, err = values.read(ctx, p.Preperiod, p.End())
 	}
 	return block, e, err
 }
 
-// addDiffering adds the heaps, from n on, at which two stretches differ.
+// addDiffering adds the heaps, from n on, at which two ranges of values differ.
 func (l *ExceptionList) addDiffering(n uint64, a, b []uint16) {
-	last := len(a) - 1
-	for last >= 0 && a[last] == b[last] {
-		last--
-	}
-	i := 0
+	last, i := lastDifference(a, b), 0
 	for ; i <= last && l.Count < exceptionsListed; i++ {
 		if a[i] != b[i] {
 			l.add(n + uint64(i))
@@ -74,41 +75,83 @@ func (l *ExceptionList) addDiffering(n uint64, a, b []uint16) {
 	}
 }
 
-func findExceptions(ctx context.Context, src Source, preperiod, p uint64) (*Exceptions, error) {
-	none := ExceptionList{Heaps: []uint64{}}
-	e := &Exceptions{none, none, none}
+// exceptionCount is the exceptions that three passes have found so far.
+type exceptionCount struct {
+	Exceptions
+	// Taken is the bitset of the values of the first InPeriod heaps of the period.
+	Taken    []uint64 `json:"taken"`
+	InPeriod uint64   `json:"in_period"`
+	// Shift is complete below heap Shifted, and the other two lists below Continued.
+	Shifted   uint64 `json:"shifted"`
+	Continued uint64 `json:"continued"`
+}
 
-	// The ring holds the newest value of each residue, and so in the end the periodic one.
-	ring := make([]uint16, p)
-	around := func(to uint64, visit func(n uint64, values, held []uint16)) error {
-		return src.each(ctx, 0, to, func(n uint64, values []uint16) {
-			for residue := n % p; len(values) > 0; residue = 0 {
-				size := min(uint64(len(values)), p-residue)
-				visit(n, values[:size], ring[residue:][:size])
-				n, values = n+size, values[size:]
-			}
-		})
+func newExceptionCount() *exceptionCount {
+	none := ExceptionList{Heaps: []uint64{}}
+	return &exceptionCount{Exceptions: Exceptions{none, none, none}}
+}
+
+func (e *exceptionCount) finish(ctx context.Context, values *comparer, p periodic.Pattern) error {
+	if p.Preperiod == 0 {
+		return nil
 	}
-	err := around(preperiod+p, func(n uint64, values, held []uint16) {
-		if n >= p {
-			e.Shift.addDiffering(n-p, values, held)
+	taken := bitset.From(e.Taken)
+	err := values.each(ctx, p.Preperiod+e.InPeriod, p.End(), func(_ uint64, values []uint16) error {
+		for _, v := range values {
+			taken.Set(uint(v))
 		}
-		copy(held, values)
+		e.Taken, e.InPeriod = taken.Words(), e.InPeriod+uint64(len(values))
+		return nil
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-
-	var taken [math.MaxUint16 + 1]bool
-	for _, v := range ring {
-		taken[v] = true
+	err = values.pairs(ctx, e.Shifted, p.Preperiod, p.Period, func(n uint64, early, late []uint16) error {
+		e.Shift.addDiffering(n, early, late)
+		e.Shifted += uint64(len(early))
+		return nil
+	})
+	if err != nil {
+		return err
 	}
-	return e, around(preperiod, func(n uint64, values, held []uint16) {
-		e.Continuation.addDiffering(n, values, held)
-		for i, v := range values {
-			if !taken[v] {
+	return values.continuation(ctx, e.Continued, p, func(n uint64, early, continued []uint16) error {
+		e.Continuation.addDiffering(n, early, continued)
+		for i, v := range early {
+			if !taken.Test(uint(v)) {
 				e.Absent.add(n + uint64(i))
 			}
 		}
+		e.Continued += uint64(len(early))
+		return nil
+	})
+}
+
+// continuation visits the values from a heap to the preperiod, with the periodic part continued backwards.
+func (c *comparer) continuation(ctx context.Context, from uint64, p periodic.Pattern, visit pairVisitor) error {
+	// distance leads from a heap before the preperiod into the first period.
+	distance := func(n uint64) uint64 { return (p.End() - 1 - n) / p.Period * p.Period }
+	for from < p.Preperiod && p.Period > c.chunk {
+		end := p.End() - distance(from)
+		if err := c.pairs(ctx, from, end, distance(from), visit); err != nil {
+			return err
+		}
+		from = end
+	}
+	if from >= p.Preperiod {
+		return nil
+	}
+	block, err := c.read(ctx, p.Preperiod, p.End())
+	if err != nil {
+		return err
+	}
+	return c.each(ctx, from, p.Preperiod, func(n uint64, values []uint16) error {
+		for continued := block[n+distance(n)-p.Preperiod:]; len(values) > 0; continued = block {
+			size := min(len(values), len(continued))
+			if err := visit(n, values[:size], continued[:size]); err != nil {
+				return err
+			}
+			n, values = n+uint64(size), values[size:]
+		}
+		return nil
 	})
 }

@@ -7,82 +7,136 @@ import (
 	"nimseq/checkpoint"
 )
 
+// After the opening most values are gone, and a period goes through these steps:
+//  1. nomination, by the anchors, the trailing values, the marked window or the last half;
+//  2. a short trial on the newest values;
+//  3. the search for its preperiod, which makes it a candidate;
+//  4. the wait for the heaps that its certificate needs;
+//  5. the exact check, the same for its divisors, and the list of its exceptions.
+//
+// Steps that read many values keep their progress in the watch's state as they go.
+
 // maxFailures is where the wait after a false period stops doubling.
 const maxFailures = 4
 
-// examineLate takes a period from nomination to proof when most values are gone: a short trial on the
-// newest values, the search for the preperiod, the wait for enough heaps, and the exact check.
+// progress is how far an examination has come. It holds only while no value is added.
+type progress struct {
+	Slide *slide `json:"slide,omitempty"`
+	// SeemsFrom, unless nil, says that the nominee stood its trial, and seems to hold from this heap on.
+	SeemsFrom *uint64 `json:"seems_from,omitempty"`
+	// Checking is the certificate that exact values bear out for every n below Checked.
+	Checking *Certificate `json:"checking,omitempty"`
+	Checked  uint64       `json:"checked,omitempty"`
+	// Holds is checked whole. Primes are those that may yet be divided out of its period.
+	Holds      *Certificate    `json:"holds,omitempty"`
+	Primes     []uint64        `json:"primes,omitempty"`
+	Exceptions *exceptionCount `json:"exceptions,omitempty"`
+}
+
+// examination is one call of Examine.
+type examination struct {
+	*Watch
+	*progress
+	values *comparer
+	space  checkpoint.Space
+	// resumed says that an earlier call was interrupted. This one may be short too, so it starts with small steps.
+	resumed bool
+}
+
 func (w *Watch) examineLate(ctx context.Context, src Source, space checkpoint.Space) error {
 	if w.Heaps() < w.notes.Due {
 		return nil
 	}
-	if w.notes.Candidate == nil {
-		if err := w.seekCandidate(ctx, src, space); err != nil {
+	e := examination{Watch: w, values: &comparer{src, w.maxHeld, w.maxHeld}, space: space, resumed: w.notes.Progress != nil}
+	if e.resumed {
+		e.values.chunk = leafHeaps
+	} else {
+		w.notes.Progress = &progress{}
+	}
+	e.progress = w.notes.Progress
+	if e.Checking == nil && e.Holds == nil {
+		if err := e.chooseCertificate(ctx); err != nil {
 			return err
 		}
-	} else if lasts, err := w.holdsLately(ctx, src, w.notes.Candidate.Period, anchorWidth); err != nil {
+	}
+	if err := e.prove(ctx); err != nil {
+		return err
+	}
+	w.notes.Progress = nil
+	return nil
+}
+
+// chooseCertificate sets Checking if a candidate has the heaps that it needs, and otherwise a later Due.
+func (e *examination) chooseCertificate(ctx context.Context) error {
+	if e.notes.Candidate == nil {
+		if err := e.seekCandidate(ctx); err != nil {
+			return err
+		}
+	} else if lasts, err := e.holdsLately(ctx, e.notes.Candidate.Period, anchorWidth); err != nil {
 		return err
 	} else if !lasts {
-		w.notes.Candidate = nil
+		e.notes.Candidate = nil
 	}
-	if w.notes.Candidate == nil {
-		w.notes.Due = math.MaxUint64
+	if e.notes.Candidate == nil {
+		e.notes.Due = math.MaxUint64
 		return nil
 	}
 
 	// The depth of the witnesses may have grown since the candidate was found.
-	c := w.rules.earliest(w.notes.Candidate.Preperiod, w.notes.Candidate.Period, space)
-	if w.notes.Candidate = c; c.Heaps > w.Heaps() {
-		w.notes.Due = nextEdge(min(c.Heaps-1, w.Heaps()+w.Heaps()/32))
-		return nil
+	c := e.rules.earliest(e.notes.Candidate.Preperiod, e.notes.Candidate.Period, e.space)
+	if e.notes.Candidate = c; c.Heaps > e.Heaps() {
+		e.notes.Due = nextEdge(min(c.Heaps-1, e.Heaps()+e.Heaps()/32))
+	} else {
+		e.Checking = c
 	}
-	proved, err := w.check(ctx, src, c)
-	if err != nil {
-		return err
-	}
-	if !proved {
-		w.reject()
-		return nil
-	}
-	if c, err = w.least(ctx, src, c, space); err != nil {
-		return err
-	}
-	return w.conclude(ctx, src, c)
+	return nil
 }
 
 // seekCandidate makes a candidate of the nominee, if that stands a trial.
-func (w *Watch) seekCandidate(ctx context.Context, src Source, space checkpoint.Space) error {
-	if w.notes.Nominee == 0 && w.inDrought() {
-		if err := w.examineDrought(ctx, src); err != nil {
+func (e *examination) seekCandidate(ctx context.Context) error {
+	if e.SeemsFrom == nil {
+		if err := e.nominate(ctx); err != nil || e.notes.Nominee == 0 {
+			return err
+		}
+		if stands, err := e.try(ctx, e.notes.Nominee); err != nil {
+			return err
+		} else if !stands {
+			e.reject()
+			return nil
+		}
+		e.SeemsFrom = new(e.Heaps() - e.notes.Nominee)
+	}
+	preperiod, err := e.locate(ctx, e.notes.Nominee)
+	if err != nil {
+		return err
+	}
+	e.notes.Nominee, e.notes.Candidate, e.SeemsFrom = 0, e.rules.plain(preperiod, e.notes.Nominee), nil
+	return nil
+}
+
+// nominate does the searches that need values. The last half goes first, so that no run of false nominees keeps it waiting.
+func (e *examination) nominate(ctx context.Context) error {
+	if e.lastHalfDue() {
+		if err := e.searchLastHalf(ctx); err != nil {
 			return err
 		}
 	}
-	p := w.notes.Nominee
-	if p == 0 {
-		return nil
+	if e.notes.Nominee == 0 && e.anchorless() {
+		return e.examineAnchorless(ctx, e.values.Source)
 	}
-	trial := max(w.rules.reach, anchorWidth)
-	if terms := termsOf(space); terms != nil {
-		trial = max(trial, min(terms.Depth+w.rules.reach, leafHeaps))
-	}
-	if !w.zerosAdmit(p) {
-		w.reject()
-		return nil
-	}
-	holds, err := w.holdsLately(ctx, src, p, trial)
-	if err != nil {
-		return err
-	}
-	if !holds {
-		w.reject()
-		return nil
-	}
-	preperiod, err := w.locate(ctx, src, p)
-	if err != nil {
-		return err
-	}
-	w.notes.Nominee, w.notes.Candidate = 0, w.rules.plain(preperiod, p)
 	return nil
+}
+
+// try gives a period the tests that cost little.
+func (e *examination) try(ctx context.Context, p uint64) (bool, error) {
+	if !e.zerosAdmit(p) {
+		return false, nil
+	}
+	heaps := max(e.rules.reach, anchorWidth)
+	if terms := termsOf(e.space); terms != nil {
+		heaps = max(heaps, min(terms.Depth+e.rules.reach, leafHeaps))
+	}
+	return e.holdsLately(ctx, p, heaps)
 }
 
 // reject drops a false period. A trial may cost a replay, so the next one waits, up to 1% of the heaps.
@@ -92,73 +146,30 @@ func (w *Watch) reject() {
 }
 
 // holdsLately reports whether the newest values equal those p before.
-func (w *Watch) holdsLately(ctx context.Context, src Source, p, heaps uint64) (bool, error) {
-	if p >= w.Heaps() {
+func (e *examination) holdsLately(ctx context.Context, p, heaps uint64) (bool, error) {
+	if p >= e.Heaps() {
 		return false, nil
 	}
-	to := w.Heaps() - p
+	to := e.Heaps() - p
 	from := to - min(to, heaps)
-	agrees, err := src.agreesFrom(ctx, from, to, p, w.room)
+	agrees, err := e.values.agreesFrom(ctx, from, to, p)
 	return agrees == from, err
 }
 
-// locate nominates the preperiod of p. It goes back from the newest heap in growing stretches.
-func (w *Watch) locate(ctx context.Context, src Source, p uint64) (uint64, error) {
-	to, bound := w.Heaps()-p, w.Status(0).Bound
-	// The preperiod is above bound - p, and usually not by much, so one stretch will do.
-	for span := max(min(w.Heaps()-bound, w.Heaps()/64), 1); to > 0; span *= 4 {
-		from := to - min(to, span)
-		agrees, err := src.seemsToAgreeFrom(ctx, from, to, p)
+// locate nominates the preperiod of p. It goes back from SeemsFrom in growing steps.
+func (e *examination) locate(ctx context.Context, p uint64) (uint64, error) {
+	// The preperiod is above bound - p, and usually not by much, so one step will do.
+	step := max(min(e.Heaps()-e.Status(0).Bound, e.Heaps()/64), 1)
+	if e.resumed {
+		step = leafHeaps
+	}
+	for ; *e.SeemsFrom > 0; step *= 4 {
+		from := *e.SeemsFrom - min(*e.SeemsFrom, step)
+		agrees, err := e.values.seemsToAgreeFrom(ctx, from, *e.SeemsFrom, p)
 		if err != nil || agrees > from {
 			return agrees, err
 		}
-		to = from
+		*e.SeemsFrom = from
 	}
 	return 0, nil
-}
-
-// check reports whether exact values bear out the certificate's window, and differ just before its preperiod.
-func (w *Watch) check(ctx context.Context, src Source, c *Certificate) (bool, error) {
-	agrees, err := src.agreesFrom(ctx, max(c.Preperiod, 1)-1, c.End, c.Period, w.room)
-	return agrees == c.Preperiod, err
-}
-
-// least returns the certificate of the least period, given a proved one. The least period divides it
-// and has the same preperiod, so it is reached by dividing out primes. Anchors refute most divisors for nothing.
-func (w *Watch) least(ctx context.Context, src Source, c *Certificate, space checkpoint.Space) (*Certificate, error) {
-	for _, prime := range primeFactors(c.Period) {
-		p := c.Period / prime
-		if w.levels.refutes(c.Preperiod, p) {
-			continue
-		}
-		shorter := w.rules.plain(c.Preperiod, p)
-		if c.Kind == SparseSpace {
-			// By position, an odd period would put a common value at a heap where it is rare.
-			if shorter = w.rules.sparse(c.Preperiod, p, space); shorter == nil {
-				continue
-			}
-		}
-		proved, err := w.check(ctx, src, shorter)
-		if err != nil {
-			return nil, err
-		}
-		if proved {
-			c = shorter
-		}
-	}
-	return c, nil
-}
-
-// primeFactors lists each prime as often as it divides n.
-func primeFactors(n uint64) []uint64 {
-	var primes []uint64
-	for d := uint64(2); d*d <= n; d++ {
-		for ; n%d == 0; n /= d {
-			primes = append(primes, d)
-		}
-	}
-	if n > 1 {
-		primes = append(primes, n)
-	}
-	return primes
 }

@@ -11,6 +11,7 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine/game"
+	"nimseq/engine/internal/periodic"
 )
 
 // The watch trusts the run for the rules, so made-up values can rehearse shapes that real games
@@ -281,7 +282,12 @@ func TestExceptionsBeyondThoseListed(t *testing.T) {
 			want.Absent.add(uint64(n))
 		}
 	}
-	if got := must(findExceptions(t.Context(), heldSource(values), preperiod, p)); !reflect.DeepEqual(*got, want) {
-		t.Errorf("got %+v, want %+v", got, want)
+	// A chunk shorter than the period takes the other way through each pass.
+	for _, chunk := range []uint64{1000, 30} {
+		got := newExceptionCount()
+		err := got.finish(t.Context(), &comparer{heldSource(values), chunk, chunk}, periodic.Pattern{Preperiod: preperiod, Period: p})
+		if err != nil || !reflect.DeepEqual(got.Exceptions, want) {
+			t.Errorf("chunks of %d: got %+v, want %+v (%v)", chunk, got.Exceptions, want, err)
+		}
 	}
 }

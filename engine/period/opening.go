@@ -2,7 +2,8 @@ package period
 
 import (
 	"context"
-	"slices"
+
+	"nimseq/engine/internal/periodic"
 )
 
 // examineOpening tries every period on all the values.
@@ -12,8 +13,8 @@ func (w *Watch) examineOpening(ctx context.Context, src Source) error {
 	if err != nil {
 		return err
 	}
-	matched := matches(values)
-	w.notes.OpeningHeaps, w.notes.OpeningBound = heaps, openingBound(matched)
+	matched := periodic.Matches(values)
+	w.notes.OpeningHeaps, w.notes.OpeningBound = heaps, periodic.Bound(matched)
 	if w.rules.splitsWhole {
 		w.notes.Zeros = firstZeros(values)
 	}
@@ -32,7 +33,7 @@ func (w *Watch) examineOpening(ctx context.Context, src Source) error {
 		}
 	}
 	if best.Heaps <= heaps {
-		return w.conclude(ctx, heldSource(values), best)
+		return w.conclude(ctx, &comparer{heldSource(values), w.maxHeld, w.maxHeld}, best, newExceptionCount())
 	}
 
 	w.notes.Candidate = nil
@@ -49,9 +50,4 @@ func (w *Watch) examineOpening(ctx context.Context, src Source) error {
 		w.notes.Due = nextEdge(heaps)
 	}
 	return nil
-}
-
-// openingBound is the start of the shortest last stretch of the values that occurs nowhere earlier.
-func openingBound(matched []int32) uint64 {
-	return uint64(len(matched)) - uint64(slices.Max(matched)) - 1
 }

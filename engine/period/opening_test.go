@@ -9,6 +9,7 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine/game"
+	"nimseq/engine/internal/periodic"
 )
 
 func must[T any](v T, err error) T {
@@ -30,7 +31,7 @@ func byDefinition(g game.Game, heaps int) []uint16 {
 func watchUpTo(t *testing.T, w *Watch, values []uint16) Status {
 	t.Helper()
 	for w.Proved() == nil && w.Heaps() < uint64(len(values)) {
-		w.Add(values[w.Heaps():min(w.Stop(), uint64(len(values)))])
+		w.Add(values[w.Heaps():min(w.Stop(), nextEdge(w.Heaps()), uint64(len(values)))])
 		if err := w.Examine(t.Context(), heldSource(values), checkpoint.Space{Heaps: w.Heaps()}); err != nil {
 			t.Fatal(err)
 		}
@@ -221,7 +222,7 @@ func TestSparseSpaceIsSound(t *testing.T) {
 		oneParity := !slices.ContainsFunc(splits, func(m game.Move) bool { return (m.Removed^splits[0].Removed)&1 == 1 })
 		values, w := byDefinition(g, 500), NewWatch(g)
 		for _, heaps := range []uint64{6, 9, 14, 22, 40} {
-			matched := matches(values[:heaps])
+			matched := periodic.Matches(values[:heaps])
 			for i := range 14 {
 				if i >= 7 && !oneParity {
 					break
@@ -268,7 +269,8 @@ func TestFalseProofsAreRefused(t *testing.T) {
 		if c.mask != 0 {
 			claim = w.rules.sparse(c.start, c.p, spaceOf(g, values[:uint64(c.fails)+c.p], c.mask, true))
 		}
-		if claim == nil || claim.End <= uint64(c.fails) || must(w.check(t.Context(), heldSource(values), claim)) {
+		e := examination{progress: &progress{Checking: claim}, values: &comparer{heldSource(values), 100, 100}}
+		if claim == nil || claim.End <= uint64(c.fails) || must(e.check(t.Context())) {
 			t.Errorf("%s: %+v is not refused for its window", c.code, claim)
 		}
 		if got := watchUpTo(t, w, values).Proved; got != nil && firstMismatch(values, got.Preperiod, got.Period) >= 0 {

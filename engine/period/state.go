@@ -27,7 +27,7 @@ type header struct {
 func (w *Watch) Bytes() []byte {
 	b, _ := json.Marshal(header{format, w.Heaps(), w.notes}) // Numbers and strings cannot fail.
 	b = append(b, '\n')
-	for _, v := range w.finder.recent() {
+	for _, v := range w.anchors.recent() {
 		b = binary.LittleEndian.AppendUint16(b, v)
 	}
 	last := uint64(0)
@@ -38,7 +38,7 @@ func (w *Watch) Bytes() []byte {
 	return b
 }
 
-// LoadWatch makes a watch from its Bytes. With none, it is NewWatch.
+// LoadWatch makes a watch from its Bytes. With none, it is NewWatch. It is not meant for new programs.
 func LoadWatch(g game.Game, state []byte) (*Watch, error) {
 	w := NewWatch(g)
 	if len(state) == 0 {
@@ -54,9 +54,9 @@ func LoadWatch(g game.Game, state []byte) (*Watch, error) {
 	if err != nil {
 		return nil, errState
 	}
-	w.notes, w.finder = h.notes, resumeFinder(h.Heaps, recent, anchorLow, anchorHigh)
-	if w.notes.Mark != nil {
-		w.seek()
+	w.notes, w.anchors = h.notes, resumeFinder(w.kernels, h.Heaps, recent, anchorLow, anchorHigh)
+	if w.notes.Marked != nil {
+		w.awaitReturn()
 	}
 	heap := uint64(0)
 	for rest = rest[size:]; len(rest) > 0; rest = rest[size+8:] {
@@ -75,7 +75,8 @@ func (h *header) sound(r rules) bool {
 	return h.Format == format && h.Game == r.game && h.Heaps <= checkpoint.MaxHeaps &&
 		h.OpeningHeaps <= min(h.Heaps, openingHeaps) && h.OpeningBound < max(h.OpeningHeaps, 1) &&
 		len(h.Zeros) <= zerosKept && !slices.ContainsFunc(h.Zeros, func(n uint64) bool { return n >= h.OpeningHeaps }) &&
-		h.Failures <= maxFailures && (h.Mark == nil || h.Mark.Heap < h.Heaps) &&
+		h.Failures <= maxFailures && (h.Marked == nil || h.Marked.Heap < h.Heaps) &&
+		(h.Hashes == nil || h.Hashes.sound(h.Heaps)) && (h.Progress == nil || h.Progress.sound(r, h)) &&
 		(h.Candidate == nil || r.fits(h.Candidate)) &&
 		(h.Proof == nil || r.fits(h.Proof) && h.Proof.Heaps <= h.Heaps)
 }

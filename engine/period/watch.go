@@ -8,29 +8,33 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine/game"
+	"nimseq/engine/internal/kernel"
 )
 
 const (
 	// openingHeaps is how long the watch looks at all the values, and so sees every period at once.
 	openingHeaps = 1 << 22
-	// roomHeaps is the most values that it holds after that.
-	roomHeaps = 1 << 26
+	// heldHeaps is the most values that it holds after that.
+	heldHeaps = 1 << 26
 )
 
 // Watch looks for a period in the values of a run. Give it every value in order by Add, and call
 // Examine whenever Heaps reaches Stop. It is not safe for concurrent use.
 //
 // In the opening, Examine reads all the values. After that Add keeps anchors, and asks for Examine
-// when they repeat or when they cease, as they do in a period too short to hold one.
+// when they repeat, when they cease, as they do in a period too short to hold one, and when the
+// bound that they give falls behind.
+//
+// A Watch is part of a run, and is not meant for new programs: use package sequence or engine.Run.
 type Watch struct {
 	rules rules
-	// opening and room are openingHeaps and roomHeaps, unless memory is short.
-	opening, room uint64
-	notes         notes
-	levels        levels
-	finder        *finder
-	// seeker looks for the mark, if there is one.
-	seeker *finder
+	// opening and maxHeld are openingHeaps and heldHeaps, unless memory is short.
+	opening, maxHeld uint64
+	notes            notes
+	levels           levels
+	kernels          kernel.Set
+	// anchors finds the anchors, and brentFinder the marked window, if there is one.
+	anchors, brentFinder *finder
 }
 
 // notes is the part of the watch's state that is stored as JSON.
@@ -42,12 +46,17 @@ type notes struct {
 	OpeningHeaps uint64 `json:"opening_heaps"`
 	OpeningBound uint64 `json:"opening_bound"`
 	// Zeros are the first heaps of value 0, without heap 0, in a game that splits with nothing removed.
-	Zeros []uint64 `json:"zeros,omitempty"`
-	Mark  *mark    `json:"mark,omitempty"`
+	Zeros  []uint64      `json:"zeros,omitempty"`
+	Marked *markedWindow `json:"mark,omitempty"`
+	// The last half is not searched before heap LastHalfAt. Hashes are kept from its first search on.
+	LastHalfAt uint64        `json:"last_half_at,omitempty"`
+	Hashes     *prefixHashes `json:"hashes,omitempty"`
 	// Nominee is a period for Examine to try. After Failures false ones, none is tried before heap Quiet.
 	Nominee  uint64 `json:"nominee,omitempty"`
 	Failures uint8  `json:"failures,omitempty"`
 	Quiet    uint64 `json:"quiet,omitempty"`
+	// Progress is that of an examination which has not ended.
+	Progress *progress `json:"progress,omitempty"`
 
 	Candidate  *Certificate `json:"candidate,omitempty"`
 	Proof      *Certificate `json:"proof,omitempty"`
@@ -73,9 +82,10 @@ type Status struct {
 	ZeroExcluded []uint64
 }
 
-// NewWatch returns a watch at heap 0 of a game that is Octal.
+// NewWatch returns a watch at heap 0 of a game that is Octal. It is not meant for new programs.
 func NewWatch(g game.Game) *Watch {
-	w := &Watch{rules: rulesOf(g), opening: openingHeaps, room: roomHeaps, finder: newFinder(0, anchorLow, anchorHigh)}
+	w := &Watch{rules: rulesOf(g), opening: openingHeaps, maxHeld: heldHeaps, kernels: kernel.Available()[0]}
+	w.anchors = newFinder(w.kernels, 0, anchorLow, anchorHigh)
 	w.notes.Game, w.notes.Due = g.String(), 2
 	return w
 }
@@ -85,11 +95,25 @@ func NewWatch(g game.Game) *Watch {
 func (w *Watch) Budget(memory uint64) {
 	// A value takes two bytes, and in the opening its match four more.
 	share := max(uint64(1)<<bits.Len64(memory/16), 1<<20)
-	w.opening, w.room = min(openingHeaps, share/8), min(roomHeaps, share/2)
+	w.opening, w.maxHeld = min(openingHeaps, share/8), min(heldHeaps, share/2)
+}
+
+// UseKernels makes the watch and its audits hash with the kernels of that name, as in engine.Tuning.
+// Without it they use the best. A name that this machine does not have changes nothing.
+func (w *Watch) UseKernels(name string) {
+	set, ok := kernel.Named(name)
+	if !ok {
+		return
+	}
+	w.kernels = set
+	w.anchors.scanner.Use(set)
+	if w.brentFinder != nil {
+		w.brentFinder.scanner.Use(set)
+	}
 }
 
 // Heaps is the number of values added.
-func (w *Watch) Heaps() uint64 { return w.finder.next }
+func (w *Watch) Heaps() uint64 { return w.anchors.next }
 
 // Stop is the number of heaps at which to call Examine. Add may lower it, though not below Heaps.
 func (w *Watch) Stop() uint64 { return max(w.notes.Due, w.Heaps()) }
@@ -112,40 +136,50 @@ func (w *Watch) Add(values []uint16) {
 	for len(values) > 0 {
 		edge := nextEdge(w.Heaps())
 		part := values[:min(edge-w.Heaps(), uint64(len(values)))]
-		w.finder.add(part, w.levels.add)
-		if w.seeker != nil {
-			w.seeker.add(part, w.sight)
+		w.notes.Progress = nil
+		if h := w.notes.Hashes; h != nil && h.Heaps == w.Heaps() {
+			h.add(part)
+		}
+		w.anchors.add(part, w.levels.add)
+		if w.brentFinder != nil {
+			w.brentFinder.add(part, w.noteReturn)
 		}
 		if w.Heaps() == edge {
-			w.glance()
+			w.reachEdge()
 		}
 		values = values[len(part):]
 	}
 }
 
-// nextEdge is the first heap after n at which the watch takes a glance. The edges lie under 0.4%
+// nextEdge is the first heap after n at which the watch decides whether to examine. The edges lie under 0.4%
 // apart on a long run, and depend on the heap alone, so that a resumed run stops where a straight one does.
 func nextEdge(n uint64) uint64 { return checkpoint.SegmentEnd(n) }
 
-// glance asks for Examine if there is something to look at.
-func (w *Watch) glance() {
-	if !w.inDrought() {
-		w.notes.Mark, w.seeker = nil, nil
+// reachEdge asks for Examine if there is something to look at.
+func (w *Watch) reachEdge() {
+	if !w.anchorless() {
+		w.notes.Marked, w.brentFinder = nil, nil
 	}
-	if w.Heaps() <= w.opening || w.Heaps() < w.notes.Quiet || w.notes.Proof != nil || w.notes.Candidate != nil {
+	if w.Heaps() <= w.opening || w.notes.Proof != nil || w.notes.Candidate != nil {
+		return
+	}
+	if w.lastHalfDue() {
+		w.notes.Due = min(w.notes.Due, w.Heaps())
+	}
+	if w.Heaps() < w.notes.Quiet {
 		return
 	}
 	if w.notes.Nominee == 0 {
 		w.notes.Nominee = w.levels.nominate(w.Heaps() - w.Heaps()/64)
 	}
-	if w.notes.Nominee != 0 || w.inDrought() {
+	if w.notes.Nominee != 0 || w.anchorless() {
 		w.notes.Due = min(w.notes.Due, w.Heaps())
 	}
 }
 
 // Examine proves a period if it can, and sets a later Stop. It may be called before Stop as well,
 // which in the opening brings the bound up to date. The space is the run's at Heaps.
-// After an error it may be called again.
+// After an error it may be called again, on this watch or on one loaded from its Bytes, and goes on from where it was.
 func (w *Watch) Examine(ctx context.Context, src Source, space checkpoint.Space) error {
 	if space.Heaps != w.Heaps() {
 		return fmt.Errorf("the period watch is at heap %d, and the run at heap %d", w.Heaps(), space.Heaps)
@@ -161,13 +195,14 @@ func (w *Watch) Examine(ctx context.Context, src Source, space checkpoint.Space)
 }
 
 // conclude records a certificate that has been checked.
-func (w *Watch) conclude(ctx context.Context, src Source, c *Certificate) error {
-	block, exceptions, err := describe(ctx, src, c, w.room)
+func (w *Watch) conclude(ctx context.Context, values *comparer, c *Certificate, count *exceptionCount) error {
+	block, exceptions, err := describe(ctx, values, c, count)
 	if err != nil {
 		return err
 	}
 	w.notes.Proof, w.notes.Block, w.notes.Exceptions = c, block, exceptions
-	w.notes.Due, w.notes.Candidate, w.notes.Nominee, w.notes.Mark, w.seeker = math.MaxUint64, nil, 0, nil, nil
+	w.notes.Due, w.notes.Candidate, w.notes.Nominee, w.notes.Marked, w.brentFinder = math.MaxUint64, nil, 0, nil, nil
+	w.notes.Hashes, w.notes.LastHalfAt = nil, 0
 	return nil
 }
 

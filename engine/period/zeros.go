@@ -33,7 +33,7 @@ func (r rules) admits(preperiod, p, from uint64, values []uint16) bool {
 
 // zerosAdmit applies them to a nominee, with the first zeros and the newest values.
 func (w *Watch) zerosAdmit(p uint64) bool {
-	recent := w.finder.recent()
+	recent := w.anchors.recent()
 	from := w.Heaps() - uint64(len(recent))
 	return w.rules.admits(from, p, from, recent) && !slices.ContainsFunc(w.notes.Zeros, func(n uint64) bool { return n%p == 0 })
 }

@@ -27,6 +27,9 @@ func NewScanner(k kernel.Set, low, high uint16) Scanner {
 	return Scanner{low: low, span: high - low, kernels: k}
 }
 
+// Use changes the kernels, which changes no hash.
+func (s *Scanner) Use(k kernel.Set) { s.kernels = k }
+
 // Scan takes the next values, and appends to hits the index of each whose hash is in range.
 func (s *Scanner) Scan(hits []int, values []uint16) []int {
 	for i := 0; i < len(values); {
