@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/urfave/cli/v2"
@@ -19,6 +20,7 @@ import (
 	"nimseq/cmd/nimseq/internal/progress"
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/cmd/nimseq/internal/report"
+	"nimseq/engine"
 	"nimseq/engine/atlas"
 	"nimseq/engine/campaign"
 	"nimseq/engine/game"
@@ -107,7 +109,9 @@ func printRows(c *cli.Context, members []campaign.Member) (*report.Overview, err
 		return nil, err
 	}
 	problem := o.Err()
-	if _, damaged := errors.AsType[*checkpoint.Damage](problem); damaged {
+	// A SaveError comes with advice of its own.
+	_, advised := errors.AsType[*engine.SaveError](problem)
+	if _, damaged := errors.AsType[*checkpoint.Damage](problem); damaged && !advised {
 		problem = fmt.Errorf("%w; `nimseq repair` mends a run", problem)
 	}
 	switch {
@@ -144,12 +148,16 @@ func writeIndex(c *cli.Context, o *report.Overview) error {
 	group, ctx := errgroup.WithContext(c.Context)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	var done atomic.Uint64
+	// Computing a run's dropped values again may take the whole memory budget.
+	var reading sync.Mutex
 	for _, row := range rows {
 		group.Go(func() error {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
+			reading.Lock()
 			_, r, err := readRun(c, row.Dir)
+			reading.Unlock()
 			if err != nil {
 				return fmt.Errorf("%s: %w", row.Dir, err)
 			}

@@ -113,7 +113,7 @@ func readStrips(c *cli.Context, snap *checkpoint.Snapshot, r *report.Report) err
 	read := func(s *page.Stretch, heaps report.Range) error {
 		s.From = heaps.From
 		warn := func(d *checkpoint.Damage) { say(c.App.ErrWriter, d.Error()+"; computing its values again") }
-		return engine.Values(c.Context, snap, heaps.From, heaps.To, engine.Tuning{}, warn, func(_ uint64, values []uint16) error {
+		return engine.Values(c.Context, snap, heaps.From, heaps.To, tuningOf(c), warn, func(_ uint64, values []uint16) error {
 			add(s, values)
 			return nil
 		})

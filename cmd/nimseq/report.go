@@ -40,7 +40,7 @@ Examples:
 			choiceFlag("bfile", "", "print a `SEQUENCE` as an OEIS b-file", report.RecordValues, report.RecordHeaps, report.RareHeaps, report.Zeros),
 			&cli.BoolFlag{Name: "row", Usage: "print each run as a row of Flammenkamp's table"},
 			&cli.BoolFlag{Name: "atlas", Usage: "print a row for each standard form, as the table that the games command embeds"},
-			formatFlag(), jsonFlag(),
+			formatFlag(), memoryFlag(), jsonFlag(),
 		},
 		Action: reportRuns,
 	}

@@ -72,7 +72,7 @@ func TestStandardFormAgreesWithTheDefinition(t *testing.T) {
 func TestFamily(t *testing.T) {
 	for pattern, want := range map[string]string{
 		"0.1?":     "[0.1 0.11 0.12 0.13 0.14 0.15 0.16 0.17]",
-		" ·?":      "[0.1 0.2 0.3 0.4 0.5 0.6 0.7]",
+		"·?":       "[0.1 0.2 0.3 0.4 0.5 0.6 0.7]",
 		"?.0":      "[4.0]",
 		"?.3f":     "[0.3F 4.3F]",
 		"???":      "write a code with ?",

@@ -23,7 +23,7 @@ var indexLayout string
 // Write writes the page.
 func (x *Index) Write(w io.Writer) error {
 	link := func(path string) string { return (&url.URL{Path: path}).String() }
-	t, err := template.New("index").Funcs(template.FuncMap{"link": link}).Parse(indexLayout)
+	t, err := template.New("index").Funcs(template.FuncMap{"link": link}).Parse(head + indexLayout)
 	if err != nil {
 		return err
 	}

@@ -62,6 +62,11 @@ type Point struct {
 	Value uint32 `json:"value"`
 }
 
+// head opens every page.
+//
+//go:embed head.html
+var head string
+
 //go:embed page.html
 var layout string
 
@@ -83,7 +88,7 @@ func (p *Page) Write(w io.Writer) error {
 	t, err := template.New("page").Funcs(template.FuncMap{
 		"count":  quantity.Count[uint64],
 		"length": quantity.Count[int],
-	}).Parse(layout)
+	}).Parse(head + layout)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,9 @@ import (
 	"nimseq/cmd/nimseq/internal/tabular"
 )
 
+// valuesShown is how many of the first values a row has.
+const valuesShown = 10
+
 // Classic is runs as rows of Flammenkamp's table.
 type Classic struct {
 	Rows []classicRow `json:"games"`
@@ -35,7 +38,6 @@ type classicRow struct {
 
 // classicRow needs the first values of a report that has some heaps.
 func (r *Report) classicRow(opening []uint32) classicRow {
-	const valuesShown = 10
 	row := classicRow{
 		Game: *r.Game, Values: append([]uint32{}, opening[:min(len(opening), valuesShown)]...), LastRare: r.LastRareHeap,
 		Heaps: r.Heaps, MaxValue: r.MaxValue, MaxFirst: r.MaxFirstHeap, Zeros: r.Counts[0], Period: r.Period, ExcludedThrough: r.ExcludedThrough,

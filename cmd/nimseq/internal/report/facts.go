@@ -82,6 +82,9 @@ func (r *Report) periodFacts(f *facts) {
 				count(c.Space.LastRare), count(c.End), count(c.Heaps-1), count(c.Space.Depth))
 		}
 	}
+	if r.Run != nil && p.Proved {
+		r.Run.sampleFacts(f)
+	}
 	if len(p.Block) > 0 {
 		f.add("Repeating block", "%s", strings.Trim(fmt.Sprint(p.Block), "[]"))
 	}
@@ -198,6 +201,14 @@ func (r *Report) countFacts(f *facts) {
 	if r.Run != nil {
 		f.add("Value counts", "(report --counts gives them all, at each power of two)")
 	}
+}
+
+func (r *Run) sampleFacts(f *facts) {
+	sample := "against the run's records, with no values, since none came cheaply"
+	if r.ProofSample > 0 {
+		sample = "in a sample of " + quantity.Plural(r.ProofSample, "pair") + " of values"
+	}
+	f.add("Checked", "this report checks the stored proof only %s; only nimseq verify checks it whole", sample)
 }
 
 func (r *Run) timeFacts(f *facts) {

@@ -104,6 +104,8 @@ type Run struct {
 	StoredBytes   uint64               `json:"stored_bytes"`
 	RestartPoints int                  `json:"restart_points"`
 	Damage        []*checkpoint.Damage `json:"damage"`
+	// ProofSample is how many pairs of values, one period apart, a stored proof was held against.
+	ProofSample uint64 `json:"proof_sample"`
 }
 
 // FromEngine is the report of a run, or of a search without a directory.
@@ -126,7 +128,7 @@ func FromEngine(e *engine.Report) *Report {
 	if e.Dir != "" {
 		ledger := e.Ledger
 		ledger.Stretches, ledger.Faults, ledger.Suspects = orEmpty(e.Stretches), orEmpty(e.Faults), orEmpty(e.Suspects)
-		r.Run = &Run{e.Dir, e.Live, e.Seconds(), ledger, e.Chain, e.Segments, e.StoredHeaps, e.StoredBytes, e.RestartPoints, orEmpty(e.Damage)}
+		r.Run = &Run{e.Dir, e.Live, e.Seconds(), ledger, e.Chain, e.Segments, e.StoredHeaps, e.StoredBytes, e.RestartPoints, orEmpty(e.Damage), e.ProofSample}
 	}
 	return r
 }

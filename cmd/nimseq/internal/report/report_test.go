@@ -77,3 +77,11 @@ func TestShareReplayedRoundsDown(t *testing.T) {
 		}
 	}
 }
+
+func TestAStoredProofIsSaidToBeCheckedOnlyInASample(t *testing.T) {
+	e := &engine.Report{Game: parse(t, "kayles"), Dir: "here"}
+	e.Heaps, e.Proved = 168, &period.Certificate{Preperiod: 71, Period: 12}
+	wantWords(t, FromEngine(e), "with no values, since none came cheaply; only nimseq verify checks it whole")
+	e.ProofSample = 85
+	wantWords(t, FromEngine(e), "only in a sample of 85 pairs of values; only nimseq verify checks it whole")
+}

@@ -1,0 +1,141 @@
+package report
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"nimseq/checkpoint"
+	"nimseq/engine"
+	"nimseq/engine/atlas"
+	"nimseq/engine/campaign"
+	"nimseq/engine/game"
+	"nimseq/engine/sequence"
+)
+
+// Row is the part of a run's report that thousands of games have room for.
+type Row struct {
+	// Game is null for a run that cannot be read, and whose directory does not name it.
+	Game            *string            `json:"game"`
+	Name            string             `json:"name,omitempty"`
+	Heaps           uint64             `json:"heaps"`
+	MaxValue        uint32             `json:"max_value"`
+	RareHeaps       *int               `json:"rare_heaps"`
+	LastRareHeap    *uint64            `json:"last_rare_heap"`
+	Digest          *checkpoint.Digest `json:"digest"`
+	Period          *Period            `json:"period"`
+	Candidate       *Candidate         `json:"candidate"`
+	ExcludedThrough *uint64            `json:"excluded_through"`
+	Published
+	SameAs *sequence.Likeness `json:"same_as"`
+	// ComputedAs names a cousin whose run went further, and gave this row its figures. RareHeaps are then that game's.
+	ComputedAs *string         `json:"computed_as"`
+	Dir        string          `json:"dir"`
+	Live       bool            `json:"live"`
+	Seconds    float64         `json:"seconds"`
+	SetAside   *string         `json:"set_aside"`
+	Problem    *string         `json:"problem"`
+	News       []campaign.News `json:"announcements"`
+
+	rule *game.Game
+	// err is what Problem says.
+	err error
+	// own is what the row's own run found; nil if it has no heaps to show.
+	own *ownRun
+}
+
+type ownRun struct {
+	atlas.Result
+	rate    float64
+	opening []uint32
+	classic classicRow
+}
+
+func readRow(ctx context.Context, m campaign.Member, compared uint64) *Row {
+	row := &Row{Dir: m.Dir, News: orEmpty(m.News), Published: Published{Bounds: []Bound{}}}
+	if m.SetAside != "" {
+		row.SetAside = &m.SetAside
+	}
+	if m.Game != nil {
+		row.name(*m.Game)
+	}
+	if m.Started {
+		if row.err = row.read(ctx, compared); row.err != nil {
+			row.Problem = new(row.err.Error())
+		}
+	}
+	return row
+}
+
+func (row *Row) name(g game.Game) {
+	row.rule, row.Game, row.Name, row.Published = &g, new(g.String()), g.Name(), lookUp(g, 0, 0, false)
+}
+
+// read fills in what it can. With one save damaged, that is the report of the other.
+func (row *Row) read(ctx context.Context, compared uint64) error {
+	snap, err := checkpoint.Open(row.Dir)
+	if err != nil {
+		return err
+	}
+	e, err := engine.NewReport(snap)
+	if err != nil {
+		return err
+	}
+	r := FromEngine(e)
+	row.rule, row.Game, row.Name, row.Published = &e.Game, r.Game, r.Name, r.Published
+	row.Live, row.Seconds = checkpoint.Live(row.Dir), e.Seconds()
+	damage := slices.Clone(e.Damage)
+	if r.Heaps > 0 {
+		row.Heaps, row.MaxValue, row.RareHeaps, row.LastRareHeap, row.Digest = r.Heaps, r.MaxValue, r.RareHeaps, r.LastRareHeap, r.Digest
+		row.Period, row.Candidate, row.ExcludedThrough = r.Period, r.Candidate, r.ExcludedThrough
+		row.own = &ownRun{Result: resultOf(e), rate: e.Rate}
+		onDamage := func(d *checkpoint.Damage) { damage = append(damage, d) }
+		err = engine.Values(ctx, snap, 0, min(compared, r.Heaps), engine.Tuning{Threads: 1}, onDamage, func(_ uint64, values []uint16) error {
+			row.own.opening = widen(row.own.opening, values)
+			return nil
+		})
+		row.own.classic = r.classicRow(row.own.continued(valuesShown))
+	}
+	if len(damage) > 0 {
+		return damage[0]
+	}
+	return err
+}
+
+// continued is the opening, carried on to so many values if it holds a whole proved period.
+func (r *ownRun) continued(length int) []uint32 {
+	values := r.opening
+	if r.Period > 0 && r.Preperiod+r.Period <= uint64(len(values)) {
+		for values = slices.Grow(values, max(length-len(values), 0)); len(values) < length; {
+			values = append(values, values[len(values)-int(r.Period)])
+		}
+	}
+	return values
+}
+
+func widen(wide []uint32, values []uint16) []uint32 {
+	wide = slices.Grow(wide, len(values))
+	for _, v := range values {
+		wide = append(wide, uint32(v))
+	}
+	return wide
+}
+
+// resultOf is a run as the atlas keeps it.
+func resultOf(e *engine.Report) atlas.Result {
+	r := atlas.Result{Game: e.Game.String(), Heaps: e.Heaps, MaxValue: uint64(e.Largest().Value)}
+	var ended time.Time
+	if n := len(e.Stretches); n > 0 {
+		ended = endOf(e.Stretches[n-1])
+	}
+	r.Date = ended.UTC().Format("2006-01")
+	if e.Sparse {
+		r.RareHeaps = new(uint64(len(e.Rare)))
+	}
+	if c := e.Proved; c != nil {
+		r.Preperiod, r.Period, r.Certificate = c.Preperiod, c.Period, c.Kind
+	} else {
+		r.ExcludedThrough, r.Digest = e.Bound, e.Totals.Digest
+	}
+	return r
+}
