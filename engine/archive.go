@@ -130,6 +130,16 @@ func (a *archive) stream(ctx context.Context, from, to uint64, sink Sink) error 
 	return nil
 }
 
+// allStored reports whether the files hold the values of heaps from to to-1.
+func allStored(snap *checkpoint.Snapshot, from, to uint64) bool {
+	for f, ok := snap.ValuesAt(from); ok; f, ok = snap.ValuesAt(f.To) {
+		if f.To >= to {
+			return true
+		}
+	}
+	return false
+}
+
 func without(snap *checkpoint.Snapshot, f checkpoint.File) *checkpoint.Snapshot {
 	less := *snap
 	less.Values = slices.DeleteFunc(slices.Clone(snap.Values), func(other checkpoint.File) bool { return other == f })

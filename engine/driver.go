@@ -168,6 +168,10 @@ func (d *driver) archived(ctx context.Context, from, to uint64, sink func([]uint
 	if err := d.keeper.examining(true); err != nil {
 		return err
 	}
+	// Where memory is tight, the solver makes way for the one that computes dropped values again.
+	if !allStored(d.archive.view(), from, to) && d.archive.held() > d.archive.budget.Memory/3 {
+		d.solver.Shrink()
+	}
 	return d.archive.stream(ctx, from, to, func(_ uint64, values []uint16) error {
 		if err := sink(values); err != nil {
 			return err

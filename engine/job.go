@@ -20,6 +20,7 @@ type heapSolver interface {
 	Held(from uint64, dst []uint16) bool
 	Kernels() string
 	Memory() uint64
+	Shrink()
 }
 
 type solverMaker func(game.Octal, checkpoint.State, solver.Options) (heapSolver, error)

@@ -97,9 +97,7 @@ func (s sampler) values(from, to uint64) []uint16 {
 	if err != nil || from >= to {
 		return nil
 	}
-	_, firstStored := s.snap.ValuesAt(from)
-	_, lastStored := s.snap.ValuesAt(to - 1)
-	if !firstStored || !lastStored {
+	if !allStored(s.snap, from, to) {
 		window := s.window()
 		if start := s.snap.Heaps - uint64(len(window)); from >= start {
 			return window[from-start : to-start]

@@ -16,6 +16,9 @@ type Access struct {
 // Access returns an access for one more path.
 func (s *State) Access() *Access { return &Access{Setting: s.setting, state: s} }
 
+// Revoke ends every access so far, and frees the memory that they reserved.
+func (s *State) Revoke() { s.reserved, s.drafter = 0, nil }
+
 // View returns the state as it stands.
 func (a *Access) View() View { return a.state.view }
 

@@ -42,6 +42,7 @@ type Solver struct {
 	state   *proved.State
 	paths   []path
 	kernels kernel.Set
+	opt     Options
 }
 
 // New returns a solver that goes on from st, and takes over its slices.
@@ -58,7 +59,7 @@ func New(rule game.Octal, st State, opt Options) (*Solver, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Solver{state: state, paths: newPaths(state, opt), kernels: kernels}, nil
+	return &Solver{state: state, paths: newPaths(state, opt), kernels: kernels, opt: opt}, nil
 }
 
 // Advance proves the heaps below `to` and hands them to sink in order, one call at a time, though
@@ -102,6 +103,12 @@ func (s *Solver) Heaps() uint64 { return s.state.Heaps() }
 
 // Memory is about the number of bytes that the solver holds now. History may call it.
 func (s *Solver) Memory() uint64 { return s.state.Memory() }
+
+// Shrink frees what the paths hold, for another solver to use. The next Advance builds it again.
+func (s *Solver) Shrink() {
+	s.state.Revoke()
+	s.paths = newPaths(s.state, s.opt)
+}
 
 // Space is State without the values, and so cheap.
 func (s *Solver) Space() checkpoint.Space { return s.state.Space() }
