@@ -28,6 +28,8 @@ type bookkeeper struct {
 	// worked is the time of this process's stretch, which is the last in the ledger once it is open.
 	worked func() time.Duration
 	open   bool
+	// copying says that the run computes nothing, so that its own speed is not the game's.
+	copying bool
 }
 
 func newBookkeeper(store *checkpoint.Store, worked func() time.Duration) *bookkeeper {
@@ -58,9 +60,12 @@ func (b *bookkeeper) openStretch(started time.Time, version, kernels string, thr
 
 func (b *bookkeeper) rate() float64 { return b.ledger.Rate }
 
+// adoptRate takes the rate of the run whose values this one copies.
+func (b *bookkeeper) adoptRate(rate float64) { b.ledger.Rate, b.copying = rate, true }
+
 // measure works some heaps into the rate. A short time counts for little, so that the rate is that of the last seconds.
 func (b *bookkeeper) measure(heaps uint64, took time.Duration) {
-	if heaps > 0 && took > 0 {
+	if heaps > 0 && took > 0 && !b.copying {
 		weight := min(1, took.Seconds()/min(b.worked(), rateSpan).Seconds())
 		b.ledger.Rate += weight * (float64(heaps)/took.Seconds() - b.ledger.Rate)
 	}

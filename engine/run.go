@@ -9,6 +9,7 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine/game"
+	"nimseq/engine/internal/given"
 	"nimseq/engine/internal/stopwatch"
 )
 
@@ -28,6 +29,9 @@ type Config struct {
 	SaveEvery time.Duration
 	// NoLock does without the lock that keeps out a second writer, for a file system that has no locks.
 	NoLock bool
+	// Cousin, if set, is the directory of a run of a game with the same standard form. The run then computes
+	// nothing: it copies the values that are stored there, and stops where they end.
+	Cousin string
 	// Version is the program's release, for the record.
 	Version string
 	// Progress, if set, is called at the start and then a few times a second.
@@ -85,6 +89,8 @@ type run struct {
 	books    *bookkeeper
 	job      *job
 	reporter *reporter
+	// given are the heaps that Cousin has.
+	given given.Source
 }
 
 // Run starts or resumes a run, and goes on until it reaches a limit, proves a period, or ctx ends.
@@ -173,6 +179,13 @@ const checkedWhole = 64 << 20
 func (r *run) carryOut(ctx context.Context) error {
 	if _, err := r.mend(ctx, r.store.Snapshot().Size() <= checkedWhole); err != nil {
 		return err
+	}
+	if r.Cousin != "" {
+		var err error
+		if r.given, err = r.openCousin(); err != nil || r.given.Heaps <= r.store.Snapshot().Heaps {
+			return err
+		}
+		r.Heaps = min(cmp.Or(r.Heaps, r.given.Heaps), r.given.Heaps)
 	}
 	snap, limit := r.store.Snapshot(), cmp.Or(r.Heaps, checkpoint.MaxHeaps)
 	watch, err := savedWatch(r.job.game, snap)

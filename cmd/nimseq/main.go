@@ -17,6 +17,7 @@ func commands() []*cli.Command {
 		runCommand(),
 		reportCommand(),
 		gamesCommand(),
+		planCommand(),
 
 		verifyCommand(),
 

@@ -15,42 +15,45 @@ import (
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/cmd/nimseq/internal/report"
 	"nimseq/engine"
+	"nimseq/engine/campaign"
 )
 
 func runCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "run",
-		Usage:     "start or resume the search of a game, kept in a directory",
-		ArgsUsage: "GAME",
+		Usage:     "start or resume the search of a game, or a campaign of many, kept in a directory",
+		ArgsUsage: "GAME...",
 		Description: `Goes on until a limit is reached, a period is proved or a signal comes; then saves and prints
 the report. The same command resumes. It takes finite octal codes, finite subtraction sets and codes
 that end in 1s. The budgets are stored with the run.
 
+Several games or a family make a campaign. Each game is an ordinary run in DIR/GAME, they take
+turns on the cores, and the threads and budgets cover them all.
+
 Examples:
   nimseq run grundy --heaps 2^26
   nimseq run 0.007 --for 8h --disk 20GiB
-  nimseq run --dir runs/0.007`,
-		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "dir", Usage: "keep the run in `DIR` (default: runs/GAME)"},
-			positiveFlag("heaps", "", "stop at `H` heaps in all"),
+  nimseq run --dir runs/0.007
+  nimseq run open --for 8h
+  nimseq run '0.1??' --dir ones --heaps 2^17
+  nimseq run --dir ones --max-rare 1000 --for 1h`,
+		Flags: append([]cli.Flag{
+			&cli.StringFlag{Name: "dir", Usage: "keep the run in `DIR` (default: runs/GAME, or runs for a campaign)"},
+			goalFlag("stop at `H` heaps in all; record is just past the largest published bound"),
 			durationFlag("for", "stop after `TIME`, such as 90m, 8h or 2d"),
 			threadsFlag(),
 			sizeFlag("disk", "store at most `SIZE` (default: 10GiB, or less where less is free)"),
-			sizeFlag("memory", "use at most `SIZE` of memory (default: "+quantity.Size(engine.DefaultMemory)+")"),
+			memoryFlag(),
 			durationFlag("save-every", "save after every `TIME` (default: 30s)"),
 			choiceFlag("kernels", "", "use this instruction `SET`, not the best", engine.Kernels()...),
-			jsonFlag(),
+			noLockFlag(), jsonFlag(),
 			&cli.StringFlag{Name: "cpuprofile", Hidden: true},
-		},
+		}, campaignFlags()...),
 		Action: run,
 	}
 }
 
 func run(c *cli.Context) (err error) {
-	cfg, err := runConfig(c)
-	if err != nil {
-		return err
-	}
 	if c.IsSet("cpuprofile") {
 		stop, starting := startProfile(c.String("cpuprofile"))
 		if starting != nil {
@@ -58,24 +61,42 @@ func run(c *cli.Context) (err error) {
 		}
 		defer func() { err = errors.Join(err, stop()) }()
 	}
+	if asksForCampaign(c) {
+		return runCampaign(c)
+	}
+	return runOne(c)
+}
+
+func runOne(c *cli.Context) error {
+	cfg, err := runConfig(c)
+	if err != nil {
+		return err
+	}
+	if cfg.Heaps, err = heapsOf(flagValue[goal](c, "heaps"), cfg); err != nil {
+		return err
+	}
 	job := progress.Job{Unit: "heaps", Total: cfg.Heaps}
 	if cfg.For > 0 {
 		job.Deadline = time.Now().Add(cfg.For)
 	}
 	display := progress.Start(c.App.ErrWriter, job)
 	defer display.Stop()
-	worked := false
+	worked, lookout := false, campaign.NewLookout(cfg.Dir, cfg.Heaps, cfg.Memory)
 	cfg.Notice = func(line string) { display.Note("nimseq: " + line) }
 	cfg.Progress = func(p engine.Progress) {
 		if !worked && p.From > 0 {
 			cfg.Notice(fmt.Sprintf("resuming %s in %s at heap %s", p.Game, cfg.Dir, quantity.Count(p.From)))
 		}
 		worked = true
-		detail := "largest " + quantity.Count(p.MaxValue)
-		if p.Sparse {
-			detail += ", " + quantity.Count(p.RareHeaps) + " rare"
+		for _, warning := range lookout.See(p) {
+			cfg.Notice(warning)
 		}
-		display.Set(p.Heaps, detail)
+		display.Set(p.Heaps, detailOf(p))
+	}
+	cfg.OnEvent = func(e engine.Event) {
+		if e.Kind == engine.LateRareHeap {
+			cfg.Notice(fmt.Sprintf("heap %s is a late rare heap, of value %d", quantity.Count(e.Heap), e.Value))
+		}
 	}
 	result, err := engine.Run(c.Context, cfg)
 	display.Stop()
@@ -95,13 +116,41 @@ func run(c *cli.Context) (err error) {
 	return cmp.Or(err, printReport(c, report.FromEngine(result)))
 }
 
+// detailOf is what a bar says of a run after its heaps.
+func detailOf(p engine.Progress) string {
+	detail := "largest " + quantity.Count(p.MaxValue)
+	if p.Sparse {
+		detail += ", " + quantity.Count(p.RareHeaps) + " rare"
+	}
+	return detail
+}
+
+// heapsOf is where one run is to stop. A record needs its game, which may be known only to the directory.
+func heapsOf(wanted goal, cfg engine.Config) (uint64, error) {
+	if !wanted.record {
+		return wanted.heaps, nil
+	}
+	if cfg.Game == nil {
+		saved, err := engine.ReadReport(cfg.Dir)
+		if err != nil {
+			return 0, err
+		}
+		cfg.Game = &saved.Game
+	}
+	if heaps := wanted.of(*cfg.Game).Heaps; heaps > 0 {
+		return heaps, nil
+	}
+	return 0, noRecord(cfg.Game.String())
+}
+
 func runConfig(c *cli.Context) (engine.Config, error) {
 	cfg := engine.Config{
-		Dir: c.String("dir"), Heaps: flagValue[uint64](c, "heaps"), For: flagValue[time.Duration](c, "for"),
+		Dir: c.String("dir"), For: flagValue[time.Duration](c, "for"),
 		Disk: flagValue[uint64](c, "disk"), SaveEvery: flagValue[time.Duration](c, "save-every"), Version: release(),
-		Tuning: engine.Tuning{Threads: flagValue[int](c, "threads"), Kernels: flagValue[string](c, "kernels"), Memory: flagValue[uint64](c, "memory")},
+		Tuning: tuningOf(c), NoLock: c.Bool("no-lock"),
 	}
 	args, err := arguments(c, 0, 1)
+	err = cmp.Or(err, refuseCampaignFlags(c))
 	if err != nil || len(args) == 0 && cfg.Dir != "" {
 		return cfg, err
 	}

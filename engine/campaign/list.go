@@ -25,6 +25,9 @@ type Member struct {
 	SetAside string
 	// News is what was announced of the game, the oldest first.
 	News []News
+
+	// asideAt is the number of heaps at which it was set aside.
+	asideAt uint64
 }
 
 // Is reports whether dir is a campaign or any other directory of runs, and not itself a run.
@@ -60,40 +63,49 @@ func List(dir string) ([]Member, error) {
 	if err != nil {
 		return nil, err
 	}
-	return list(dir, entries)
-}
-
-func list(dir string, entries []entry) ([]Member, error) {
-	var members []Member
-	listed := map[string]bool{}
-	for _, e := range entries {
-		for _, name := range e.Games {
-			if g, err := game.Parse(name); err == nil && !listed[g.DirName()] {
-				listed[g.DirName()], members = true, append(members, memberOf(dir, g))
-			}
-		}
-	}
 	files, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, err
 	}
+	members, listed := named(dir, entries), map[string]bool{}
+	for _, m := range members {
+		listed[m.Dir] = true
+	}
 	for _, f := range files {
-		if path := filepath.Join(dir, f.Name()); !listed[f.Name()] && holdsRun(path) {
+		if path := filepath.Join(dir, f.Name()); !listed[path] && holdsRun(path) {
 			members = append(members, Member{Game: gameIn(path), Dir: path, Started: true})
 		}
 	}
+	addNews(members, entries)
+	return members, nil
+}
+
+// named returns the games that the journals list.
+func named(dir string, entries []entry) (members []Member) {
+	listed := map[string]bool{}
+	for _, e := range entries {
+		for _, name := range e.Games {
+			if g, err := game.Parse(name); err == nil && !listed[g.String()] {
+				listed[g.String()], members = true, append(members, memberOf(dir, g))
+			}
+		}
+	}
+	return members
+}
+
+// addNews gives each member what the journals say of it.
+func addNews(members []Member, entries []entry) {
 	about := map[string][]News{}
 	for _, e := range entries {
 		about[e.Game] = append(about[e.Game], e.News)
 	}
 	for i, m := range members {
-		if m.Game != nil {
+		if m.Game != nil && filepath.Base(m.Dir) == m.Game.DirName() {
 			for _, n := range about[m.Game.String()] {
 				members[i].note(n)
 			}
 		}
 	}
-	return members, nil
 }
 
 func memberOf(dir string, g game.Game) Member {
@@ -118,7 +130,7 @@ func (m *Member) note(n News) bool {
 	before := m.SetAside
 	switch n.Kind {
 	case SetAside:
-		m.SetAside = n.Text
+		m.SetAside, m.asideAt = n.Text, n.Heap
 	case takenUp:
 		m.SetAside = ""
 	default:

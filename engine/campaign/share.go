@@ -1,0 +1,135 @@
+package campaign
+
+import (
+	"cmp"
+	"time"
+
+	"nimseq/checkpoint"
+	"nimseq/engine"
+)
+
+// machine is what the turns have to share.
+type machine struct {
+	engine.Tuning
+	// keptBack is the memory that is not shared out.
+	keptBack uint64
+	// lanes is how many light turns may run beside the others.
+	lanes int
+}
+
+const (
+	// A light turn takes a few milliseconds of a core, and many more waiting for the disk to sync, so several
+	// run at once and none is counted against a core. Openings are light, and so is copying for a short run.
+	openingHeaps, lightHeaps = 1 << 11, 1 << 16
+	mostLanes, laneMemory    = 16, 4 << 20
+	// playerMemory is for a waiting game, and for its row of the report.
+	playerMemory = 2 << 10
+)
+
+// machineFor keeps back a little memory for the light turns and the list of games.
+func machineFor(t engine.Tuning, games int) (machine, error) {
+	m := machine{Tuning: t.Within(checkpoint.Ledger{})}
+	m.lanes = int(min(mostLanes, uint64(games), m.Memory/16/laneMemory))
+	// The least budget has room for a short list.
+	const shortList = 512
+	m.keptBack = uint64(m.lanes)*laneMemory + uint64(max(games-shortList, 0))*playerMemory
+	if m.Memory < engine.MinMemory+m.keptBack {
+		return m, &engine.BudgetError{Budget: "memory", Have: m.Memory, Need: 2 * (engine.MinMemory + m.keptBack)}
+	}
+	return m, nil
+}
+
+// share returns one thread and one of up to `most` equal shares of the memory, and how many those are.
+func (m machine) share(most int) (share engine.Tuning, ways int) {
+	rest := m.Tuning
+	rest.Memory -= m.keptBack
+	_, ways = rest.Divide(most)
+	share, _ = m.Divide(ways)
+	share.Threads, share.Memory = 1, share.Memory-m.keptBack/uint64(ways)
+	return share, ways
+}
+
+// weightOf is a game's claim on time. Games that have settled had few rare heaps, and a candidate is nearly a period.
+func weightOf(r *engine.Report) float64 {
+	switch {
+	case r.Candidate != nil:
+		return 4
+	case r.Sparse && len(r.Rare) < 200:
+		return 3
+	case r.Sparse && len(r.Rare) < 2000:
+		return 2
+	}
+	return 1
+}
+
+// costOf is the time of one core that a heap takes.
+func costOf(rate float64, threads int) time.Duration {
+	return time.Duration(float64(threads) / rate * float64(time.Second))
+}
+
+// sequentialStep is about what each heap takes that no other thread can help with.
+const sequentialStep = 80 * time.Nanosecond
+
+// usefulThreads is how many cores a game can keep busy. Even the fastest can prove on one and propose on another.
+func usefulThreads(cost time.Duration) int { return max(2, int(cost/sequentialStep)) }
+
+// dealThreads gives each game a core, and then each spare one to the game that is furthest from having all it can use.
+func dealThreads(costs []time.Duration, cores int) []int {
+	threads := make([]int, len(costs))
+	for i := range threads {
+		threads[i] = 1
+	}
+	for range cores - len(costs) {
+		best, most := -1, 1.0
+		for i, cost := range costs {
+			if lack := float64(usefulThreads(cost)) / float64(threads[i]); lack > most {
+				best, most = i, lack
+			}
+		}
+		if best < 0 {
+			break
+		}
+		threads[best]++
+	}
+	return threads
+}
+
+// The first turns last this long: longest where only the end matters, and shorter if the time would not go round thrice.
+const (
+	shortestTurn, usualTurn, longestTurn = 100 * time.Millisecond, 2 * time.Second, 10 * time.Second
+	leastRounds                          = 3
+)
+
+// turnLength is the time of one core for a form's next turn. It is half of what the form has had, so turns grow
+// and resuming costs ever less, yet no game is ahead of its share by more than half.
+func (c *campaign) turnLength(f *form) time.Duration {
+	if c.For == 0 {
+		if f.goal() > 0 {
+			return max(longestTurn, f.served/2)
+		}
+		return max(usualTurn, f.served/2)
+	}
+	weights := 0.0
+	for _, other := range c.forms {
+		if other.wanted {
+			weights += other.leader.weight
+		}
+	}
+	part := float64(c.machine.Threads) * f.leader.weight / max(weights, 1)
+	first := min(max(time.Duration(float64(c.For)*min(part/leastRounds, 1)), shortestTurn), usualTurn)
+	// Towards the end the turns shorten again, so that the shares come out even.
+	return max(first, min(f.served/2, time.Duration(float64(time.Until(c.deadline))*min(part/2, 1))))
+}
+
+// debt orders the forms: the one that has had least for its weight goes next.
+func (f *form) debt() float64 { return f.served.Seconds() / f.leader.weight }
+
+// before reports whether f goes before another. Among those yet to be served, earlier commands count,
+// so that many short commands are as fair as a long one.
+func (f *form) before(other *form) bool {
+	if f.wanted != other.wanted {
+		return !f.wanted
+	}
+	return cmp.Or(cmp.Compare(f.debt(), other.debt()),
+		cmp.Compare(f.leader.had.Seconds()/f.leader.weight, other.leader.had.Seconds()/other.leader.weight)) < 0
+}

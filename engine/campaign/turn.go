@@ -1,0 +1,174 @@
+package campaign
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"nimseq/checkpoint"
+	"nimseq/engine"
+	"nimseq/engine/internal/budget"
+)
+
+// turn is a form's time on the machine: its leader's run goes on, and then its cousins copy the new values.
+type turn struct {
+	form   *form
+	leader *player
+	light  bool
+	// goes says that the leader goes on, to heap `goal` unless that is 0. Otherwise there is only copying.
+	goes bool
+	goal uint64
+	// tuning has one of `ways` equal shares of the memory.
+	tuning engine.Tuning
+	ways   int
+	// size is the form's on the disk, room what the turn may add to it, and offer what its runs' budgets allow.
+	size, room, offer uint64
+	// length is the time of one core that it is to have.
+	length time.Duration
+	began  time.Time
+	end    context.CancelFunc
+	// retry says that a run of it is to try again with a larger share.
+	retry bool
+
+	// The run's goroutine writes these.
+	mu       sync.Mutex
+	loaded   time.Time
+	progress engine.Progress
+}
+
+func (t *turn) computes() bool { return !t.light && t.form.wanted }
+
+func (t *turn) seen() engine.Progress {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.progress
+}
+
+func (t *turn) see(p engine.Progress) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.progress = p; t.loaded.IsZero() {
+		t.loaded = time.Now()
+	}
+}
+
+// timing says how long the run has computed, and whether that has paid for loading it ten times over.
+func (t *turn) timing() (ran time.Duration, paid bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.loaded.IsZero() {
+		return 0, false
+	}
+	ran = time.Since(t.loaded)
+	return ran, ran >= max(10*t.loaded.Sub(t.began), shortestTurn)
+}
+
+// cost is the time of one core that a heap takes, in this turn if it has shown that yet.
+func (t *turn) cost() time.Duration {
+	ran, _ := t.timing()
+	if p := t.seen(); ran > time.Second && p.Heaps > p.From {
+		return costOf(float64(p.Heaps-p.From)/ran.Seconds(), t.tuning.Threads)
+	}
+	return t.leader.cost
+}
+
+func (t *turn) passesRecord(heaps uint64) bool {
+	record := t.leader.Goal.Record
+	return record > 0 && t.leader.heaps <= record && heaps > record
+}
+
+// start sets a turn going on a goroutine of its own, which leaves all else to the campaign's inbox.
+func (c *campaign) start(ctx context.Context, t *turn) {
+	f := t.form
+	t.goes, t.goal, t.began = f.wanted, f.goal(), time.Now()
+	switch {
+	case t.light:
+		t.goal = min(cmp.Or(t.goal, openingHeaps), openingHeaps)
+	case c.Pick != nil && t.leader.heaps < judgedHeaps:
+		t.goal = min(cmp.Or(t.goal, judgedHeaps), judgedHeaps)
+	}
+	if t.computes() {
+		t.length = c.turnLength(f)
+		if t.leader.lookout == nil {
+			t.leader.lookout = NewLookout(t.leader.Dir, t.leader.Goal.Heaps, c.machine.Memory)
+		}
+	}
+	lead, followers := c.configOf(t, t.leader), f.followers()
+	lead.Heaps, lead.Progress = t.goal, t.see
+	follow := make([]engine.Config, len(followers))
+	for i, p := range followers {
+		follow[i] = c.configOf(t, p)
+		follow[i].Cousin = lead.Dir
+	}
+
+	var timed context.Context
+	timed, t.end = context.WithCancel(ctx)
+	go func() {
+		defer t.end()
+		sound := !t.goes || c.carryOut(timed, t, t.leader, lead)
+		for i, p := range followers {
+			if sound && ctx.Err() == nil {
+				c.carryOut(ctx, t, p, follow[i])
+			}
+		}
+		c.inbox <- func() { c.leave(t, t.seen()) }
+	}()
+}
+
+func (c *campaign) configOf(t *turn, p *player) engine.Config {
+	return engine.Config{
+		Game: p.Game, Dir: p.Dir, Heaps: p.Goal.Heaps, Disk: c.diskOf(t, p), Tuning: t.tuning,
+		SaveEvery: c.SaveEvery, Version: c.Version, NoLock: c.NoLock,
+		Notice: func(line string) { c.inbox <- func() { c.notify(p, line) } },
+		OnEvent: func(e engine.Event) {
+			if e.Kind == engine.LateRareHeap {
+				c.inbox <- func() { c.announce(p, rareHeapNews(e.Heap, e.Value)) }
+			}
+		},
+	}
+}
+
+// carryOut runs one game on the turn's goroutine, and reports whether all went well.
+func (c *campaign) carryOut(ctx context.Context, t *turn, p *player, cfg engine.Config) bool {
+	var report *engine.Report
+	err := budget.Guard(func() (err error) {
+		report, err = engine.Run(ctx, cfg)
+		return err
+	})
+	if errors.Is(err, context.Canceled) {
+		err = nil
+	}
+	var s standing
+	if report != nil {
+		s = standingOf(report, p.Goal)
+	}
+	c.inbox <- func() {
+		if report != nil {
+			c.take(p, report, s)
+		}
+		if err != nil && !c.enlarge(t, p, err) {
+			c.setAside(p, err)
+		}
+		c.review(p)
+	}
+	return err == nil
+}
+
+// enlarge reports whether a run has only outgrown its share, and if so gives its form a larger one next time.
+func (c *campaign) enlarge(t *turn, p *player, err error) bool {
+	short, ok := asBudgetError(err)
+	switch f := t.form; {
+	case !ok:
+		return false
+	case short.Budget == "disk":
+		f.room = max(t.room+checkpoint.MinDisk, (short.Need-min(short.Need, p.size))*uint64(len(f.players)))
+	case t.ways == 1:
+		return false
+	default:
+		f.ways = min(t.ways-1, max(1, int(float64(t.ways)*float64(short.Have)/float64(short.Need))))
+	}
+	t.retry = true
+	return true
+}
