@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"math/big"
@@ -24,8 +23,9 @@ func compareCommand() *cli.Command {
 		ArgsUsage: "DIR|GAME FILE|DIR|GAME",
 		Description: `
 FILE is a b-file, a list of values, CSV or a table of value counts; "-" is standard input.
-Names the first difference and exits 1 if there is one. Says so if the file would match at
-another offset, or counts heaps 1 to n.
+Tries each reading that fits the shape of the file, and says which matched. Names the first
+difference and exits 1 if none does. Says so if the file would match at another offset, or
+counts heaps 1 to n.
 
 Examples:
   nimseq compare grundy b002188.txt
@@ -35,7 +35,7 @@ Examples:
 		Flags: []cli.Flag{
 			positiveFlag("heaps", "", "compare only the heaps below `H`; for counts, the number of heaps counted"),
 			countFlag("from", "", "a bare list starts at heap `A` (default: 0 or 1, whichever fits)"),
-			choiceFlag("as", "", "the `KIND` of a file with two columns and no header", "values", "counts"),
+			asFlag(table.Names()), columnFlag(),
 			threadsFlag(), jsonFlag(),
 		},
 		Action: compareTargets,
@@ -75,67 +75,23 @@ func compareTargets(c *cli.Context) error {
 }
 
 func compareFile(c *cli.Context, ours, file target) (*compare.Result, error) {
-	t, err := readTable(c, file)
+	f, err := readFile(c, file)
 	if err != nil {
 		return nil, err
 	}
 	heaps := flagValue[uint64](c, "heaps")
-	switch {
-	case t.Kind == table.Counts && heaps == 0:
-		if heaps, err = compare.Total(t); err != nil {
-			return nil, err
-		}
-	case t.Kind != table.Counts:
-		if t, err = rowsBelow(t, heaps, file); err != nil {
-			return nil, err
-		}
-		heaps = t.Rows[len(t.Rows)-1].Key + 1
-	}
-	end := new(big.Int).SetUint64(heaps)
-	display, opt := showHeaps(c, end)
+	display, opt := showHeaps(c, compare.Extent(f, heaps))
 	defer display.Stop()
-	s, err := openSequence(c, ours, end, opt)
-	switch {
-	case err != nil && ours.path == "" && t.Kind == table.Values && c.Err() == nil:
-		return nil, fmt.Errorf("%w; --heaps compares a part of the file", err)
-	case err != nil:
-		return nil, err
-	case t.Kind == table.Counts:
-		return compare.Counts(c.Context, s, t, heaps)
-	}
-	return compare.Values(c.Context, s, t)
-}
-
-// readTable reads a file as --as and --from say.
-func readTable(c *cli.Context, file target) (table.Table, error) {
-	t, err := table.ReadFile(file.path)
+	s, err := openSequence(c, ours, new(big.Int), opt)
 	if err != nil {
-		return t, err
+		return nil, err
 	}
-	if c.IsSet("as") {
-		kind := map[string]table.Kind{"values": table.Values, "counts": table.Counts}[flagValue[string](c, "as")]
-		if t.Kind != table.List || kind == table.Counts {
-			t.Kind, t.Guessed = kind, false
-		}
-	}
-	if c.IsSet("from") {
-		from := flagValue[uint64](c, "from")
-		if t.Kind != table.List {
-			return t, fmt.Errorf("--from is for a bare list of values, which %s is not; leave it out", file)
-		} else if from >= 1<<62 {
-			return t, errors.New("--from must be below 2^62")
-		}
-		for i := range t.Rows {
-			t.Rows[i].Key += from
-		}
-		t.Kind = table.Values
-	}
-	return t, nil
+	return compare.File(c.Context, s, f, heaps, opt)
 }
 
 func compareSequences(c *cli.Context, ours, theirs target) (*compare.Result, error) {
-	if c.IsSet("as") || c.IsSet("from") {
-		return nil, fmt.Errorf("--as and --from say how to read a file, which %s is not; leave them out", theirs)
+	if saysHowToRead(c) {
+		return nil, errNotAFile(theirs)
 	}
 	heaps := flagValue[uint64](c, "heaps")
 	display, opt := showHeaps(c, new(big.Int).SetUint64(heaps))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,6 +15,59 @@ func wantMatch(t *testing.T, game, file, note string) {
 	var stdout, stderr strings.Builder
 	if status := execute(t.Context(), []string{"compare", game, file}, &stdout, &stderr); status != exitDone || !strings.Contains(stdout.String(), note) {
 		t.Errorf("%s: status %d, want %q in\n%s%s", game, status, note, &stdout, &stderr)
+	}
+}
+
+// output returns what a call prints, which must succeed.
+func output(t *testing.T, args ...string) string {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	if status := execute(t.Context(), args, &stdout, &stderr); status != exitDone {
+		t.Fatalf("%v: status %d\n%s%s", args, status, &stdout, &stderr)
+	}
+	return stdout.String()
+}
+
+func TestEveryTableReadsBack(t *testing.T) {
+	dir, file := filepath.Join(t.TempDir(), "run"), filepath.Join(t.TempDir(), "table")
+	output(t, "run", "0.167", "--heaps", "20000", "--dir", dir)
+	for _, c := range []struct{ call, game, want string }{
+		{"values DIR --heaps 300", "0.167", "300 values, heaps 0 to 299"},
+		{"values DIR --heaps 1", "0.167", "1 value, heap 0"},
+		{"values DIR --heaps 2 --format list", "0.167", "2 values, heaps 0 to 1"},
+		{"values DIR --heaps 300 --format list", "0.167", "300 values, heaps 0 to 299"},
+		{"values DIR --heaps 300 --format u16", "0.167", "300 values, heaps 0 to 299"},
+		{"values grundy --heaps 300 --format u16", "grundy", "300 values, heaps 0 to 299"},
+		{"values DIR --from 1 --heaps 300 --format u16", "0.167", "299 values, heaps 1 to 299"},
+		{"values DIR --from 10000 --heaps 10300", "0.167", "300 values, heaps 10,000 to 10,299"},
+		{"values DIR --from 200 --heaps 300 --format csv", "0.167", "100 values, heaps 200 to 299"},
+		{"values DIR --from 200 --heaps 300 --json", "0.167", "100 values, heaps 200 to 299"},
+		{"values kayles --from 1e30 --heaps 1e30+20", "kayles", "20 values, heaps 1,000,000,000,000,000,000,000,000,000,000 to"},
+		{"values kayles --from 1e30 --heaps 1e30+20 --json", "kayles", "20 values, heaps 1,000,000,000,000,000,000,000,000,000,000 to"},
+		{"values kayles --from 2^63-5 --heaps 2^63+5 --format csv", "kayles", "10 values, heaps 9,223,372,036,854,775,803 to"},
+		{"report DIR --counts", "0.167", "over heaps 0 to 19,999"},
+		{"report DIR --json", "0.167", "over heaps 0 to 19,999"},
+		{"period 0.167 --heaps 500 --json", "0.167", "over heaps 0 to 499"},
+		{"report DIR --bfile record-values", "0.167", "a list of record-values"},
+		{"report DIR --bfile record-heaps", "0.167", "a list of record-heaps"},
+		{"report DIR --bfile rare-heaps", "0.167", "a list of rare-heaps"},
+		{"report DIR --bfile zeros", "0.167", "a list of zeros"},
+		{"report DIR --bfile zeros --json", "0.167", "a list of zeros"},
+	} {
+		t.Run(c.call, func(t *testing.T) {
+			args := strings.Fields(c.call)
+			if args[1] == "DIR" {
+				args[1] = dir
+			}
+			if err := os.WriteFile(file, []byte(output(t, args...)), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			wantMatch(t, args[1], file, c.want)
+			wantMatch(t, c.game, file, c.want)
+			if got := execute(t.Context(), []string{"compare", "0.4", file}, io.Discard, io.Discard); got == exitDone && !strings.HasSuffix(c.call, "--heaps 1") {
+				t.Error("it matches another game too")
+			}
+		})
 	}
 }
 

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"math/big"
-	"slices"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -39,6 +38,8 @@ Examples:
   nimseq period b002186.txt`,
 		Flags: []cli.Flag{
 			positiveFlag("heaps", "", "look at the heaps below `H`"),
+			countFlag("from", "", "a bare list in a FILE starts at heap `A` (default: 0)"),
+			asFlag(table.ValueNames()), columnFlag(),
 			durationFlag("for", "stop after this `TIME`"),
 			htmlFlag(), figuresFlag(), threadsFlag(), jsonFlag(),
 		},
@@ -62,6 +63,8 @@ func findPeriod(c *cli.Context) error {
 		err = fmt.Errorf("%s is a directory; `nimseq report %s` gives the period of a run", t, shellQuote(t.path))
 	case t.path != "":
 		r, err = periodOfFile(c, t)
+	case saysHowToRead(c):
+		err = errNotAFile(t)
 	default:
 		r, err = periodOfGame(c, t.game)
 	}
@@ -69,25 +72,6 @@ func findPeriod(c *cli.Context) error {
 		return err
 	}
 	return printReport(c, r)
-}
-
-func periodOfFile(c *cli.Context, file target) (*report.Report, error) {
-	t, err := table.ReadFile(file.path)
-	if err != nil {
-		return nil, err
-	}
-	if t, err = rowsBelow(t, flagValue[uint64](c, "heaps"), file); err != nil {
-		return nil, err
-	}
-	return search.List(t, file.String())
-}
-
-// rowsBelow keeps the rows of the heaps below a limit, unless that is 0.
-func rowsBelow(t table.Table, heaps uint64, file target) (table.Table, error) {
-	if t.Rows = slices.DeleteFunc(t.Rows, func(row table.Row) bool { return heaps > 0 && row.Key >= heaps }); len(t.Rows) == 0 {
-		return t, fmt.Errorf("%s has no heap below %d; raise --heaps", file, heaps)
-	}
-	return t, nil
 }
 
 func periodOfGame(c *cli.Context, g game.Game) (*report.Report, error) {

@@ -11,22 +11,39 @@ import (
 	"nimseq/engine/sequence"
 )
 
-// Total returns the number of heaps that a table of counts covers.
-func Total(t table.Table) (uint64, error) {
-	total := uint64(0)
+// total returns the number of heaps that a table of counts covers.
+func total(t table.Table) (uint64, error) {
+	sum := uint64(0)
 	for _, row := range t.Rows {
-		if total += row.Number; bits.Len64(total) > 63 {
+		if sum += row.Number; bits.Len64(sum|row.Number) > 63 {
 			return 0, errors.New("the counts add up to 2^63 or more; is it a table of counts?")
 		}
 	}
-	if total == 0 {
+	if sum == 0 {
 		return 0, errors.New("the counts add up to no heap; is it a table of counts?")
 	}
-	return total, nil
+	return sum, nil
 }
 
-// Counts holds a table of counts against those of heaps 0 to n-1, and of heaps 1 to n.
-func Counts(ctx context.Context, s *sequence.Sequence, t table.Table, n uint64) (*Result, error) {
+// mayBeCounts reports whether a table has room for nearly all of the first heaps. One that has not
+// is no table of this game's counts, even with a slip, and that is known without counting to its total.
+func mayBeCounts(ctx context.Context, s *sequence.Sequence, t table.Table, n uint64) (bool, error) {
+	// A game that is computed from the definition has a low limit, and gets fewer heaps.
+	first := min(1<<12, sequence.Limit(s.Game())/32, s.Heaps())
+	if n <= first {
+		return true, nil
+	}
+	counts, err := s.Counts(ctx, first)
+	room := uint64(0)
+	for _, row := range below(t.Rows, uint64(len(counts))) {
+		room += min(row.Number, counts[row.Key])
+	}
+	// A table of heaps 1 to n has no room for heap 0.
+	return float64(room+1) >= nearly*float64(first), err
+}
+
+// holdCounts holds a table of counts against those of heaps 0 to n-1, and of heaps 1 to n.
+func holdCounts(ctx context.Context, s *sequence.Sequence, t table.Table, n uint64) (*Result, error) {
 	if err := s.Reach(ctx, whole(n)); err != nil {
 		return nil, fmt.Errorf("the table counts %s heaps, and %w", quantity.Heaps(n), err)
 	}
@@ -34,7 +51,7 @@ func Counts(ctx context.Context, s *sequence.Sequence, t table.Table, n uint64) 
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{Game: s.Game().String(), Kind: "counts", LastHeap: n - 1, Notes: []string{}}
+	r := newResult(s, "counts", 0, n-1)
 	differences := differingCounts(counts, t.Rows)
 	if len(differences) > 0 {
 		next, err := s.Read(ctx, whole(n), 1)
@@ -54,9 +71,9 @@ func Counts(ctx context.Context, s *sequence.Sequence, t table.Table, n uint64) 
 		switch fromOne := differingCounts(counts, t.Rows); {
 		case len(next) == 0 && len(last) > 0 && len(fromOne) == 0:
 			return nil, fmt.Errorf("the table would match as counts of %s if that last heap had value %d, but %w",
-				span(1, n), last[0], s.Reach(ctx, whole(n+1)))
+				span(whole(1), whole(n)), last[0], s.Reach(ctx, whole(n+1)))
 		case len(next) > 0 && len(fromOne) < len(differences):
-			differences, r.FirstHeap, r.LastHeap, r.Offset = fromOne, 1, n, new(int64(1))
+			differences, r.FirstHeap, r.LastHeap, r.Offset = fromOne, whole(1), whole(n), new(int64(1))
 			r.note("The table counts heaps 1 to n, not 0 to n - 1, with n = %s.", quantity.Heaps(n))
 		}
 	}
@@ -67,9 +84,7 @@ func Counts(ctx context.Context, s *sequence.Sequence, t table.Table, n uint64) 
 	r.Difference = &differences[0]
 	r.Agreed = uint64(len(below(t.Rows, *r.Difference.Value)))
 	r.note("The counts differ for %s in all.", quantity.Plural(len(differences), "value"))
-	if t.Guessed {
-		r.note("The file has no header and was taken for counts; use --as values if it is a b-file.")
-	}
+	r.likeness = 1 - float64(len(differences))/float64(max(len(t.Rows), len(counts)))
 	return r, nil
 }
 

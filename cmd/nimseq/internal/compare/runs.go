@@ -15,7 +15,8 @@ import (
 // Sequences compares two sequences, value by value, from heap `from` to heap `to`-1.
 // The caller vouches for the heaps before.
 func Sequences(ctx context.Context, ours, theirs *sequence.Sequence, from, to uint64) (*Result, error) {
-	r := &Result{Game: ours.Game().String(), Kind: "game", Agreed: from, LastHeap: to - 1, Notes: []string{}}
+	r := newResult(ours, "game", 0, to-1)
+	r.Agreed = from
 	group, ctx := errgroup.WithContext(ctx)
 	batches := make(chan []uint32, 4)
 	group.Go(func() error {
@@ -40,7 +41,7 @@ func Sequences(ctx context.Context, ours, theirs *sequence.Sequence, from, to ui
 					}
 				}
 				if v != others[0] {
-					r.Difference = &Difference{Heap: new(r.Agreed), Ours: uint64(v), Theirs: uint64(others[0])}
+					r.Difference = &Difference{Heap: whole(r.Agreed), Ours: uint64(v), Theirs: uint64(others[0])}
 					return errDecided
 				}
 				r.Agreed, others = r.Agreed+1, others[1:]
@@ -80,7 +81,7 @@ func Runs(ctx context.Context, ours, theirs *sequence.Sequence, heaps uint64, t 
 	case r.Match:
 		r.Match, r.Agreed = false, from
 		r.note("Their records of %s differ although their values do not, so one record is false; "+
-			"check each run with nimseq verify --heap %d.", span(from, to-1), from)
+			"check each run with nimseq verify --heap %d.", span(whole(from), whole(to-1)), from)
 	}
 	if a, b := ours.Game().String(), theirs.Game().String(); a != b {
 		r.note("They are runs of different games, %s and %s.", a, b)

@@ -3,6 +3,7 @@ package compare
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/big"
 	"sort"
 
@@ -12,8 +13,8 @@ import (
 )
 
 const (
-	// MaxShift is the largest offset that is tried when a file does not match.
-	MaxShift = 100
+	// maxShift is the largest offset that is tried when a file does not match.
+	maxShift = 100
 	// evidence is the least number of values that makes a match at such an offset worth a word.
 	evidence = 8
 	// sample is the number of rows on which all offsets are tried.
@@ -25,15 +26,25 @@ const (
 // errDecided ends a stream of values whose rest cannot matter.
 var errDecided = errors.New("decided")
 
-func whole(n uint64) *big.Int { return new(big.Int).SetUint64(n) }
+// heapOf returns the heap that a key of a table stands for.
+func heapOf(t table.Table, key uint64) *big.Int {
+	if t.Origin == nil {
+		return whole(key)
+	}
+	return new(big.Int).Add(t.Origin, whole(key))
+}
 
-// Values holds a List or a table of Values against s. A list may start at heap 0 or 1, as
+// holdValues holds a List or a table of Values against s. A list may start at heap 0 or 1, as
 // sequences in the OEIS do; any other offset is a mismatch, with a note.
-func Values(ctx context.Context, s *sequence.Sequence, t table.Table) (*Result, error) {
-	if err := s.Reach(ctx, whole(t.Rows[0].Key+1)); err != nil {
+func holdValues(ctx context.Context, s *sequence.Sequence, t table.Table) (*Result, error) {
+	if s.Run() == nil {
+		if err := s.Reach(ctx, heapOf(t, t.Rows[len(t.Rows)-1].Key+1)); err != nil {
+			return nil, fmt.Errorf("%w; --heaps compares a part of the file", err)
+		}
+	} else if err := s.Reach(ctx, heapOf(t, t.Rows[0].Key+1)); err != nil {
 		return nil, err
 	}
-	r, err := shifted(ctx, s, t.Rows, 0)
+	r, err := shifted(ctx, s, t, 0)
 	if err == nil && !r.Match {
 		r, err = realign(ctx, s, t, r)
 	}
@@ -51,12 +62,12 @@ func Values(ctx context.Context, s *sequence.Sequence, t table.Table) (*Result, 
 
 // realign looks for an offset that explains a mismatch.
 func realign(ctx context.Context, s *sequence.Sequence, t table.Table, r *Result) (*Result, error) {
-	shifts, err := likelyShifts(ctx, s, t.Rows)
+	shifts, likeness, err := likelyShifts(ctx, s, t)
 	if err != nil {
 		return nil, err
 	}
 	if t.Kind == table.List {
-		fromOne, err := shifted(ctx, s, t.Rows, 1)
+		fromOne, err := shifted(ctx, s, t, 1)
 		if err != nil {
 			return nil, err
 		}
@@ -69,8 +80,9 @@ func realign(ctx context.Context, s *sequence.Sequence, t table.Table, r *Result
 			return r, nil
 		}
 	}
+	r.likeness = max(likeness, float64(r.Agreed)/float64(len(t.Rows)))
 	for _, shift := range shifts {
-		other, err := shifted(ctx, s, t.Rows, shift)
+		other, err := shifted(ctx, s, t, shift)
 		switch {
 		case err != nil:
 			return nil, err
@@ -80,42 +92,49 @@ func realign(ctx context.Context, s *sequence.Sequence, t table.Table, r *Result
 			r.note("It would match at offset %d, as %s; --from %[1]d says so.", shift, span(other.FirstHeap, other.LastHeap))
 		default:
 			r.note("It would match at offset %+d, with its heap n as heap n%+[1]d, over %s.", shift, span(other.FirstHeap, other.LastHeap))
+			if first := heapOf(t, t.Rows[0].Key); t.Kind == table.Values && int64(t.Rows[0].Key)+shift >= 0 {
+				r.note("As the OEIS gives the first heap, it has offset %d, and offset %d would fit.", first, other.FirstHeap)
+			}
 		}
-		r.Offset = &shift
+		r.Offset, r.likeness = &shift, 1
 		break
 	}
 	return r, nil
 }
 
-// likelyShifts returns the offsets at which the first rows match, the smallest first.
-func likelyShifts(ctx context.Context, s *sequence.Sequence, rows []table.Row) ([]int64, error) {
-	from := rows[0].Key - min(rows[0].Key, MaxShift)
+// likelyShifts returns the offsets at which the first rows match, the smallest first, and the share
+// of those rows that agree as they stand.
+func likelyShifts(ctx context.Context, s *sequence.Sequence, t table.Table) (shifts []int64, likeness float64, err error) {
+	rows := t.Rows
+	from := rows[0].Key - min(rows[0].Key, maxShift)
 	rows = below(rows[:min(sample, len(rows))], from+leap)
-	to := rows[len(rows)-1].Key + 1 + MaxShift
+	to := rows[len(rows)-1].Key + 1 + maxShift
 	if s.Proof() == nil {
 		to = min(to, s.Heaps())
 	}
-	values, err := s.Read(ctx, whole(from), to-from)
+	values, err := s.Read(ctx, heapOf(t, from), to-from)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	var shifts []int64
-	for size := int64(1); size <= MaxShift; size++ {
-		for _, shift := range []int64{size, -size} {
-			tried, agreed := 0, 0
-			for _, row := range rows {
-				if i := row.Key - from + uint64(shift); i < uint64(len(values)) {
-					if tried++; uint64(values[i]) == row.Number {
-						agreed++
-					}
+	agreement := func(shift int64) (agreed, tried int) {
+		for _, row := range rows {
+			if i := row.Key - from + uint64(shift); i < uint64(len(values)) {
+				if tried++; uint64(values[i]) == row.Number {
+					agreed++
 				}
 			}
-			if agreed == tried && agreed >= max(evidence, len(rows)/2) {
+		}
+		return agreed, tried
+	}
+	for size := int64(1); size <= maxShift; size++ {
+		for _, shift := range []int64{size, -size} {
+			if agreed, tried := agreement(shift); agreed == tried && agreed >= max(evidence, len(rows)/2) {
 				shifts = append(shifts, shift)
 			}
 		}
 	}
-	return shifts[:min(len(shifts), 4)], nil
+	agreed, tried := agreement(0)
+	return shifts[:min(len(shifts), 4)], float64(agreed) / float64(max(tried, 1)), nil
 }
 
 func below(rows []table.Row, key uint64) []table.Row {
@@ -123,8 +142,8 @@ func below(rows []table.Row, key uint64) []table.Row {
 }
 
 // shifted compares the rows as far as their first difference, with shift added to their heaps.
-func shifted(ctx context.Context, s *sequence.Sequence, rows []table.Row, shift int64) (*Result, error) {
-	r := &Result{Game: s.Game().String(), Kind: "values", Notes: []string{}}
+func shifted(ctx context.Context, s *sequence.Sequence, t table.Table, shift int64) (*Result, error) {
+	r, rows := newResult(s, "values", 0, 0), t.Rows
 	heap := func(row table.Row) uint64 { return row.Key + uint64(shift) }
 	rows = rows[len(below(rows, uint64(max(-shift, 0)))):]
 	if s.Proof() == nil {
@@ -134,18 +153,18 @@ func shifted(ctx context.Context, s *sequence.Sequence, rows []table.Row, shift 
 	if len(rows) == 0 {
 		return r, nil
 	}
-	r.FirstHeap, r.LastHeap = heap(rows[0]), heap(rows[len(rows)-1])
+	r.FirstHeap, r.LastHeap = heapOf(t, heap(rows[0])), heapOf(t, heap(rows[len(rows)-1]))
 	for len(rows) > 0 {
 		n := 1
 		for n < len(rows) && (rows[n].Key-rows[n-1].Key < leap || s.Run() == nil && s.Proof() == nil) {
 			n++
 		}
 		stretch, at := rows[:n], heap(rows[0])
-		err := s.Each(ctx, whole(at), heap(rows[n-1])+1-at, func(values []uint32) error {
+		err := s.Each(ctx, heapOf(t, at), heap(rows[n-1])+1-at, func(values []uint32) error {
 			for ; len(stretch) > 0 && heap(stretch[0])-at < uint64(len(values)); stretch = stretch[1:] {
 				row := stretch[0]
 				if ours := uint64(values[heap(row)-at]); ours != row.Number {
-					r.Difference = &Difference{Heap: new(heap(row)), Line: row.Line, Ours: ours, Theirs: row.Number}
+					r.Difference = &Difference{Heap: heapOf(t, heap(row)), Line: row.Line, Ours: ours, Theirs: row.Number}
 					return errDecided
 				}
 				r.Agreed++

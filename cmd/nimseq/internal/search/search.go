@@ -45,8 +45,8 @@ func Game(ctx context.Context, s *sequence.Sequence) (*report.Report, error) {
 
 // List reports on the values in a file. It knows no rule, so a period is only ever observed.
 func List(t table.Table, name string) (*report.Report, error) {
-	if t.Kind == table.Counts && !t.Guessed {
-		return nil, fmt.Errorf("%s is a table of counts, which has no period; give a b-file or a list of values", name)
+	if t.Origin != nil {
+		return nil, fmt.Errorf("%s has heaps from 2^62 on, the limit for a period in a file; give its values as a bare list", name)
 	}
 	from := t.Rows[0].Key
 	values := make([]uint32, len(t.Rows))
@@ -55,7 +55,7 @@ func List(t table.Table, name string) (*report.Report, error) {
 		case row.Key != from+uint64(i):
 			return nil, fmt.Errorf("%s, line %d: heap %d is missing; a period needs every value in turn", name, row.Line, from+uint64(i))
 		case row.Number > maxListed:
-			return nil, fmt.Errorf("%s, line %d: %d is above %s, the limit for a value in a list", name, row.Line, row.Number, quantity.Power(maxListed))
+			return nil, fmt.Errorf("%s: heap %d has value %d, above %s, the limit for a value in a list", name, row.Key, row.Number, quantity.Power(maxListed))
 		}
 		values[i] = uint32(row.Number)
 	}
