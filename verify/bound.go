@@ -6,12 +6,14 @@ import (
 	"slices"
 
 	"nimseq/checkpoint"
-	"nimseq/engine/game"
 	"nimseq/engine/period"
 )
 
-// anchorOverlap is how many values before a stretch the window of an anchor that ends in it may have.
+// anchorOverlap is how many values before a leg the window of an anchor that ends in it may have.
 const anchorOverlap = 4095
+
+// anchored is the heaps of all the windows that end in r.
+func anchored(r Range) Range { return Range{r.From - min(r.From, anchorOverlap), r.To} }
 
 // Bound is a search bound, derived again from the records and the stored anchors.
 type Bound struct {
@@ -22,9 +24,9 @@ type Bound struct {
 }
 
 // checkWatch loads the period watch, for the replays to check its anchors, and checks what else a report takes from it.
-func (a *audit) checkWatch(ctx context.Context, g game.Game) error {
+func (a *audit) checkWatch(ctx context.Context) error {
 	save := checkpoint.File{Name: a.snap.SaveFile}
-	watch, err := period.LoadWatch(g, a.snap.Watch)
+	watch, err := period.LoadWatch(a.game, a.snap.Watch)
 	if err != nil || watch.Heaps() != a.snap.Heaps && len(a.snap.Watch) > 0 {
 		a.wrongFile(save, "holds a period watch that is malformed or is not of its heaps")
 		return nil
@@ -33,7 +35,7 @@ func (a *audit) checkWatch(ctx context.Context, g game.Game) error {
 		a.wrongFile(save, "reports another period than its certificate")
 	}
 	if p, block := a.proof, watch.Status(0).Block; p != nil && len(block) > 0 {
-		values, err := a.readValues(ctx, Range{p.Preperiod, p.Preperiod + min(p.Period, uint64(len(block)))}, Engine)
+		values, err := a.readValues(ctx, Range{p.Preperiod, p.Preperiod + min(p.Period, uint64(len(block))+1)}, Engine, a.share(1))
 		if err != nil {
 			return err
 		}
@@ -43,11 +45,10 @@ func (a *audit) checkWatch(ctx context.Context, g game.Game) error {
 	}
 	var unread error
 	err = watch.AuditOpening(ctx, func(ctx context.Context, from, to uint64, sink func([]uint16) error) error {
-		var values []uint16
-		if values, unread = a.readValues(ctx, Range{from, to}, a.readMethod(Range{from, to})); unread != nil {
-			return unread
+		if unread = a.afford(bytesPerOpening * (to - from)); unread == nil {
+			unread = a.streamValues(ctx, Range{from, to}, a.readMethod(Range{from, to}), a.share(1), sink)
 		}
-		return sink(values)
+		return unread
 	})
 	switch {
 	case unread != nil && !a.passOver(unread):
@@ -60,25 +61,25 @@ func (a *audit) checkWatch(ctx context.Context, g game.Game) error {
 	return ctx.Err()
 }
 
-// beginAnchors starts to compute the stretch's anchors again.
-func (s *stretch) beginAnchors(ctx context.Context) error {
-	if s.watch == nil {
+// beginAnchors starts to compute the leg's anchors again.
+func (l *leg) beginAnchors(ctx context.Context) error {
+	if l.watch == nil {
 		return nil
 	}
-	before, err := s.before(ctx, Range{s.From - min(s.From, anchorOverlap), s.From})
+	before, err := l.before(ctx, Range{anchored(l.Range).From, l.From})
 	if err == nil {
-		s.anchors = s.watch.Audit(before.from)
-		s.anchors.Add(before.values)
+		l.anchors = l.watch.Audit(before.from)
+		l.anchors.Add(before.values)
 	}
 	return err
 }
 
-func (s *stretch) checkAnchors() {
-	if s.anchors == nil || s.failed {
+func (l *leg) checkAnchors() {
+	if l.anchors == nil || l.failed {
 		return
 	}
-	if err := s.anchors.Err(); err != nil {
-		s.wrong(checkpoint.File{Name: s.snap.SaveFile, From: s.From, To: s.To}, "has a search bound that a replay does not bear out: %v", err)
+	if err := l.anchors.Err(); err != nil {
+		l.wrong(checkpoint.File{Name: l.snap.SaveFile, From: l.From, To: l.To}, "has a search bound that a replay does not bear out: %v", err)
 	}
 }
 
@@ -94,6 +95,6 @@ func (a *audit) sumUpBound(receipts []receipt) {
 	}
 	a.result.Bound = &Bound{
 		ExcludedThrough: a.watch.Status(newest).Bound,
-		Complete:        cover(receipts, a.snap.Heaps).Joined == a.snap.Heaps && len(a.result.Faults) == 0,
+		Complete:        a.coverOf(receipts, anchorsCovered).Joined == a.snap.Heaps && len(a.result.Faults) == 0,
 	}
 }

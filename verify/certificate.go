@@ -3,7 +3,6 @@ package verify
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -37,9 +36,9 @@ type Period struct {
 }
 
 // Certificate checks a certificate file by computing its game from heap 0. Of the options it heeds
-// Plain, Threads, Begin and Progress. A false certificate is a fault of the result, and not an error.
+// Plain, Threads, Memory, Begin and Progress. A false certificate is a fault of the result, and not an error.
 func Certificate(ctx context.Context, path string, opt Options) (*Result, error) {
-	text, err := readSmall(path, maxCertificate)
+	text, err := readText(path, maxCertificate)
 	if err != nil {
 		return nil, err
 	}
@@ -64,6 +63,9 @@ func (a *audit) prove(ctx context.Context, p *proof) error {
 	a.snap, a.rule, a.Plain = &checkpoint.Snapshot{Save: checkpoint.Save{Game: p.Game}}, p.rule, a.Plain || p.Heaps <= fewHeaps
 	a.result.Game, a.result.Method = p.Game, a.method()
 	needs, _ := p.needs()
+	if err := a.hold(needs); err != nil {
+		return err
+	}
 	for _, r := range needs {
 		p.spans = append(p.spans, span{r.From, make([]uint16, r.size())})
 	}
@@ -92,7 +94,7 @@ func (a *audit) computeFor(ctx context.Context, p *proof, scanning bool) (checkp
 	if !all {
 		to = needs[len(needs)-1].To
 	}
-	solver, err := newReplayer(a.snap, a.rule, checkpoint.State{}, a.method(), a.Threads)
+	solver, err := a.newReplayer(checkpoint.State{}, a.share(1))
 	if err != nil {
 		return checkpoint.Space{}, err
 	}
@@ -119,7 +121,7 @@ func (a *audit) computeFor(ctx context.Context, p *proof, scanning bool) (checkp
 // checkCertificate checks a run's certificate on the values that the run gives. Each replay then checks those.
 func (a *audit) checkCertificate(ctx context.Context, starts []uint64) error {
 	if len(a.snap.Certificate) == 0 {
-		return nil
+		return a.checkStray(ctx)
 	}
 	p, err := readProof(a.snap.Certificate)
 	if err == nil {
@@ -144,9 +146,12 @@ func (a *audit) readFor(ctx context.Context, p *proof, starts []uint64) error {
 	if a.Shards == 0 && slices.ContainsFunc(needs, func(r Range) bool { return a.detour(starts, r) }) {
 		return nil
 	}
+	if err := a.hold(needs); err != nil {
+		return err
+	}
 	method := a.readMethod(needs...)
 	for _, r := range needs {
-		values, err := a.readValues(ctx, r, method)
+		values, err := a.readValues(ctx, r, method, a.share(1))
 		if a.passOver(err) {
 			return nil
 		} else if err != nil {
@@ -186,32 +191,38 @@ func (a *audit) refute(problem string) {
 	a.result.Period = nil
 }
 
-// checkWitnesses reports whether the stretch bears out the certificate's bound on witnesses. The engine does not
+// checkWitnesses reports whether the leg bears out the certificate's bound on witnesses. The engine does not
 // look for the shallowest ones, so a deeper bound of its own refutes nothing: only a scan does.
-func (s *stretch) checkWitnesses(ctx context.Context, reached checkpoint.Space, threads int) (bool, error) {
-	p := s.proof
+func (l *leg) checkWitnesses(ctx context.Context, reached checkpoint.Space) (bool, error) {
+	p := l.proof
 	if p == nil || p.Space == nil || p.Period <= shortPeriod {
 		return p != nil, nil
 	}
-	r := s.within(p.witnessed())
+	r := l.within(p.witnessed())
 	if r.size() == 0 || p.shallow(r, reached) {
 		return true, nil
 	}
-	if !s.Plain && r.size() > briefScan {
+	if !l.Plain && r.size() > briefScan {
 		return false, nil
 	}
-	before, err := s.before(ctx, Range{r.From - (p.End - p.Start), r.From})
+	var err error
+	if l.start, err = l.snap.State(l.From); l.passOver(err) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	before, err := l.before(ctx, Range{r.From - (p.End - p.Start), r.From})
 	if err != nil {
 		return false, err
 	}
-	solver, err := newReplayer(s.snap, s.rule, s.start, s.method(), threads)
+	solver, err := l.newReplayer(l.start, l.share)
 	if err != nil {
 		return false, err
 	}
 	scan := p.newScan(before)
 	err = solver.Advance(ctx, r.To, func(b engine.Batch) error { return scan.add(span{b.From, b.Values}) })
 	if refuted, ok := errors.AsType[refutation](err); ok {
-		s.refute(string(refuted))
+		l.refute(string(refuted))
 		return false, nil
 	}
 	return err == nil, err
@@ -222,9 +233,7 @@ func (a *audit) sumUpPeriod(receipts []receipt) {
 	if sum == nil {
 		return
 	}
-	c := cover(slices.DeleteFunc(slices.Clone(receipts), func(r receipt) bool {
-		return r.Certificate != sha256.Sum256(a.snap.Certificate)
-	}), a.snap.Heaps)
+	c := a.coverOf(receipts, a.bearsOut)
 	sum.Complete, sum.Unwitnessed = c.Joined == a.snap.Heaps && len(a.result.Faults) == 0, []Range{}
 	if sum.Space != nil && sum.Period > shortPeriod {
 		sum.Unwitnessed = gaps(c.Replayed, a.proof.witnessed())

@@ -10,55 +10,99 @@ import (
 	"nimseq/verify/internal/plain"
 )
 
-// checkJoint checks what the replay has not yet contradicted of a state at its end: the counts, the rare heaps, and
-// any of the window that lies before the stretch. Honest states differ in length, so none of this compares two states.
-func (s *stretch) checkJoint(ctx context.Context, goal stored, reached checkpoint.Space) error {
-	if !sameCounts(goal.Counts[0], reached.Counts[0]) || !sameCounts(goal.Counts[1], reached.Counts[1]) {
-		s.wrong(goal.file, "has other value counts than a replay from %s arrives at", s.origin())
+// goal is a state that a replay must arrive at, without its values, which are claims.
+type goal struct {
+	checkpoint.Space
+	stateSum
+	file checkpoint.File
+	// unsound says how its parts contradict each other, if they do.
+	unsound error
+}
+
+// eachState reads the sound states that are stored for a heap: a restart point, and then the save's.
+func (a *audit) eachState(heap uint64, visit func(checkpoint.File, checkpoint.State) error) error {
+	take := func(f checkpoint.File, st checkpoint.State, err error) error {
+		if err == nil {
+			return visit(f, st)
+		} else if a.passOver(err) {
+			return nil
+		}
+		return err
+	}
+	if point := a.fileAt(heap); heap > 0 && point.To == heap {
+		st, err := a.snap.ReadPoint(point)
+		if err := take(point, st, err); err != nil {
+			return err
+		}
+	}
+	if heap != a.snap.Heaps {
 		return nil
 	}
-	old := ownWindow(goal.State).part(Range{0, s.From})
-	truth, err := s.before(ctx, old.heaps())
+	st, err := a.snap.State(heap)
+	return take(checkpoint.File{Name: a.snap.SaveFile, From: heap - uint64(len(st.Window)), To: heap}, st, err)
+}
+
+// addGoal checks the part of a state's window that lies before the leg, and makes a claim of the rest.
+// Its prefix is stored in the files of values, and is checked as they are.
+func (l *leg) addGoal(ctx context.Context, f checkpoint.File, st checkpoint.State) error {
+	g := goal{Space: st.Space, stateSum: sumOf(st), file: f}
+	if st.Sparse {
+		g.unsound = plain.StateOf(st).Check(l.rule)
+	}
+	window := spansOf(st)[1].part(Range{g.Prefix, st.Heaps})
+	if len(l.goals) > 0 && l.goals[0].stateSum == g.stateSum {
+		window = l.claims[0].span // The save and the restart point hold one state, and one copy will do.
+	}
+	old := window.part(Range{0, l.From})
+	truth, err := l.before(ctx, old.heaps())
 	if err != nil {
 		return err
 	}
-	if s.holds(claim{old, goal.file}, truth); !goal.Sparse {
-		return nil
-	}
+	l.holds(claim{old, f}, truth)
+	l.goals, l.claims = append(l.goals, g), append(l.claims, claim{window, f})
+	return nil
+}
 
+// checkJoint checks the counts and the rare heaps of a state at the leg's end.
+// Honest states differ in length, so none of this compares two states.
+func (l *leg) checkJoint(ctx context.Context, g goal, reached checkpoint.Space) error {
+	switch {
+	case !sameCounts(g.Counts[0], reached.Counts[0]) || !sameCounts(g.Counts[1], reached.Counts[1]):
+		l.wrong(g.file, "has other value counts than a replay from %s arrives at", l.origin())
+		return nil
+	case !g.Sparse:
+		return nil
+	case g.unsound != nil:
+		l.wrong(g.file, "contradicts itself or the first values: %v", g.unsound)
+		return nil
+	}
 	// The counts say how many heaps are rare. A list of that many that are truly rare is therefore complete.
-	state := plain.StateOf(goal.State)
-	if err := state.Check(s.rule); err != nil {
-		s.wrong(goal.file, "contradicts itself or the first values: %v", err)
+	kinds, _ := plain.Space{Mask: g.Mask, ByPosition: g.ByPosition}.For(l.rule)
+	if rare := countRare(kinds, reached.Counts); rare != uint64(len(g.Rare)) {
+		l.wrong(g.file, "lists %d rare heaps, where a replay from %s arrives at %d", len(g.Rare), l.origin(), rare)
 		return nil
 	}
-	kinds, _ := state.Space.For(s.rule)
-	if rare := countRare(kinds, reached.Counts); rare != uint64(len(goal.Rare)) {
-		s.wrong(goal.file, "lists %d rare heaps, where a replay from %s arrives at %d", len(goal.Rare), s.origin(), rare)
-		return nil
-	}
-	for _, r := range goal.Rare {
-		held := r.Heap < uint64(len(goal.Prefix)) || r.Heap >= goal.Heaps-uint64(len(goal.Window))
-		if held || slices.Contains(s.start.Rare, r) {
+	for _, r := range g.Rare {
+		if held := r.Heap < g.Prefix || r.Heap >= g.Heaps-g.Window; held || slices.Contains(l.start.Rare, r) {
 			continue
 		}
-		values, err := s.readValues(ctx, Range{r.Heap, r.Heap + 1}, s.method())
+		values, err := l.readValues(ctx, Range{r.Heap, r.Heap + 1}, l.method(), l.share)
 		if err != nil {
 			return err
 		}
-		s.holds(claim{span{r.Heap, []uint16{r.Value}}, goal.file}, span{r.Heap, values})
+		l.holds(claim{span{r.Heap, []uint16{r.Value}}, g.file}, span{r.Heap, values})
 	}
 	return nil
 }
 
-// before returns the values of some heaps before the stretch, from its first state if that holds them.
-func (s *stretch) before(ctx context.Context, r Range) (span, error) {
-	for _, held := range spansOf(s.start) {
+// before returns the values of some heaps before the leg, from its first state if that holds them.
+func (l *leg) before(ctx context.Context, r Range) (span, error) {
+	for _, held := range spansOf(l.start) {
 		if part := held.part(r); part.heaps().size() == r.size() {
 			return part, nil
 		}
 	}
-	values, err := s.readValues(ctx, r, s.method())
+	values, err := l.readValues(ctx, r, l.method(), l.share)
 	return span{r.From, values}, err
 }
 
@@ -83,6 +127,18 @@ func countRare(kinds plain.Kinds, counts [2][]uint64) uint64 {
 		rare--
 	}
 	return rare
+}
+
+// stateSum stands for a state in a receipt. Prefix and Window are their lengths.
+type stateSum struct {
+	Heap        uint64            `json:"heap"`
+	Prefix      uint64            `json:"prefix"`
+	Window      uint64            `json:"window"`
+	Fingerprint checkpoint.Digest `json:"fingerprint"`
+}
+
+func sumOf(st checkpoint.State) stateSum {
+	return stateSum{st.Heaps, uint64(len(st.Prefix)), uint64(len(st.Window)), fingerprint(st)}
 }
 
 // fingerprint identifies all that a replay takes from a state, in whichever copy of the run it lies.

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"nimseq/checkpoint"
-	"nimseq/engine"
 )
 
 // briefSeconds is the time that the default replay aims at.
@@ -32,7 +31,7 @@ func (a *audit) checkCall() error {
 	return nil
 }
 
-// soundStarts lists the heaps at which a stretch may start or end: those whose state is in undamaged files.
+// soundStarts lists the heaps at which a leg may start or end: those whose state is in undamaged files.
 func soundStarts(snap *checkpoint.Snapshot, damage []*checkpoint.Damage) []uint64 {
 	starts := []uint64{0}
 	for _, p := range snap.Points {
@@ -55,7 +54,7 @@ func (a *audit) segmentOf(heap uint64) int {
 	return sort.Search(len(a.snap.Segments), func(i int) bool { return a.snap.Segments[i].To > heap })
 }
 
-// plan returns the stretches to replay. Each goes from a start to the next, or to a segment's edge before that.
+// plan returns the legs to replay. Each goes from a start to the next, or to a segment's edge before that.
 func (a *audit) plan(starts []uint64) []Range {
 	if a.snap.Heaps == 0 {
 		return nil
@@ -75,13 +74,13 @@ func (a *audit) plan(starts []uint64) []Range {
 	if a.Shards == 0 && a.detour(starts, Range{whole.To - 1, whole.To}) {
 		return nil
 	}
-	var stretches []Range
+	var legs []Range
 	for i, from := range starts[:len(starts)-1] {
 		if r := (Range{from, starts[i+1]}).within(whole); r.size() > 0 {
-			stretches = append(stretches, r)
+			legs = append(legs, r)
 		}
 	}
-	return stretches
+	return legs
 }
 
 // detour reports whether damage has put some heaps out of quick reach. The news of the damage should not wait for them.
@@ -106,7 +105,7 @@ func (a *audit) shard(starts []uint64, end uint64) Range {
 	return Range{from, to}
 }
 
-// newest returns as many of the last stretches below end as are brief, or else the first segments of the very last.
+// newest returns as many of the last legs below end as are brief, or else the first segments of the very last.
 func (a *audit) newest(starts []uint64, end uint64) Range {
 	r := Range{atOrBefore(starts, end-1), end}
 	for a.estimate(r, a.method()) > 2*briefSeconds {
@@ -118,7 +117,7 @@ func (a *audit) newest(starts []uint64, end uint64) Range {
 	}
 	for r.From > 0 && r.To == end {
 		longer := Range{atOrBefore(starts, r.From-1), end}
-		// A sliver after the last restart point says little, so the stretch before it may take a little longer.
+		// A sliver after the last restart point says little, so the leg before it may take a little longer.
 		if seconds := a.estimate(longer, a.method()); seconds > 3*briefSeconds ||
 			seconds > briefSeconds && a.estimate(r, a.method()) > briefSeconds/10 {
 			break
@@ -133,7 +132,7 @@ func (a *audit) estimate(r Range, method Method) float64 {
 	if method == Plain {
 		return plainSeconds(r, a.snap.Space, len(a.rule.Splits())) / float64(a.threads())
 	}
-	// The heaps of each of the run's own stretches take the time that they took then.
+	// The heaps of each of the run's stretches take the time that they took then.
 	seconds := 0.0
 	for _, s := range a.snap.Stretches {
 		if s.To > s.From {
@@ -151,19 +150,4 @@ func plainSeconds(r Range, space checkpoint.Space, splits int) float64 {
 		perMove = min(perMove, 5*float64(len(space.Rare)))
 	}
 	return float64(r.size()) * (50 + float64(splits)*perMove) / 1e9
-}
-
-// sideBySide is the number of stretches to replay at once. The plain proposer takes up to a third of the work,
-// and so feeds three threads.
-func (a *audit) sideBySide() int {
-	if !a.Plain {
-		return 1
-	}
-	held := uint64(1 << 22)
-	for _, p := range a.snap.Points {
-		held = max(held, p.Prefix, p.To-p.From)
-	}
-	// A stretch holds two states and a window of three times the size, at two bytes a value.
-	fit := max(a.snap.Memory, engine.DefaultMemory) / (16 * held)
-	return max(1, min((a.threads()+2)/3, int(fit)))
 }

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
@@ -13,15 +14,20 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"nimseq/checkpoint"
+	"nimseq/engine/period"
 )
 
 const (
-	receiptFormat = 1
+	// receiptFormat is the one that is written. Format 1 lacks Compared.
+	receiptFormat = 2
 	maxReceipt    = 1 << 16
 )
 
-// receipt records a stretch that was replayed and had no fault. It is a memory and not a proof:
+// receipt records a leg that was replayed and had no fault. It is a memory and not a proof:
 // it is worth what the word of whoever wrote it is worth.
 type receipt struct {
 	Format int    `json:"format"`
@@ -33,26 +39,55 @@ type receipt struct {
 	// Start and End are the fingerprints of the state that was trusted and of the one arrived at, if any.
 	Start checkpoint.Digest `json:"start,omitzero"`
 	End   checkpoint.Digest `json:"end,omitzero"`
-	// Certificate is the SHA-256 of the certificate whose values and bound on witnesses the stretch bore out.
+	// Certificate is the SHA-256 of the certificate whose values and bound on witnesses the leg bore out.
 	Certificate checkpoint.Digest `json:"certificate,omitzero"`
+	Compared    *compared         `json:"compared,omitempty"`
 	Time        time.Time         `json:"time"`
 	Host        string            `json:"host"`
 	Version     string            `json:"version"`
 	// Checksum is the SHA-256 of this receipt without it.
 	Checksum checkpoint.Digest `json:"checksum,omitzero"`
+
+	// These say whether it covers the stored values and the anchors that this copy of the run holds for its heaps.
+	coversValues, coversAnchors bool
 }
 
-func (s *stretch) receipt(witnessed bool) *receipt {
-	host, _ := os.Hostname() // A receipt is as good without.
-	r := &receipt{Format: receiptFormat, Game: s.snap.Game, Range: s.Range, Method: s.method(), Chain: s.chain[s.segment-1],
-		Start: fingerprint(s.start), Time: time.Now().UTC().Truncate(time.Second), Host: host, Version: s.Version}
-	if len(s.goals) > 0 {
-		r.End = fingerprint(s.goals[0].State)
+// compared is what a replay was held against, beside the records and the certificate.
+type compared struct {
+	// RunHeaps is how far the run had come.
+	RunHeaps uint64 `json:"run_heaps"`
+	// States are the one that was trusted, and all that were arrived at.
+	States []stateSum `json:"states"`
+	// Stored are the heaps whose values were read from files, and Values is the digest of those, one after another.
+	Stored []Range           `json:"stored"`
+	Values checkpoint.Digest `json:"values"`
+	// Anchors is nil if they were not compared.
+	Anchors []period.LevelSum `json:"anchors"`
+}
+
+func (l *leg) receipt(witnessed bool) *receipt {
+	c := &compared{RunHeaps: l.snap.Heaps, States: []stateSum{l.trusted}, Stored: union(l.stored), Values: l.storedDigest.Sum()}
+	r := &receipt{Format: receiptFormat, Game: l.snap.Game, Range: l.Range, Method: l.method(), Chain: l.chain[l.segment-1],
+		Start: l.trusted.Fingerprint, Compared: c, Time: time.Now().UTC().Truncate(time.Second), Version: l.Version,
+		coversValues: true, coversAnchors: l.anchors != nil}
+	for _, goal := range l.goals {
+		c.States, r.End = append(c.States, goal.stateSum), l.goals[0].Fingerprint
+	}
+	if r.coversAnchors {
+		c.Anchors = l.watch.SumAnchors(anchored(l.Range).From, l.To)
 	}
 	if witnessed {
-		r.Certificate = sha256.Sum256(s.snap.Certificate)
+		r.Certificate = sha256.Sum256(l.snap.Certificate)
+	}
+	if !l.Anonymous {
+		r.Host, _ = os.Hostname() // A receipt is as good without.
 	}
 	return r
+}
+
+// name is that of the leg, so that directories from many machines can be copied into one.
+func (r receipt) name() string {
+	return fmt.Sprintf("%016d-%016d-%s-%.8s.json", r.From, r.To, r.Method, r.Chain)
 }
 
 func (r receipt) checksum() checkpoint.Digest {
@@ -61,28 +96,19 @@ func (r receipt) checksum() checkpoint.Digest {
 	return sha256.Sum256(text)
 }
 
-// receipted reports whether an earlier receipt makes a replay of r needless.
-func (a *audit) receipted(earlier []receipt, r Range) bool {
-	return slices.ContainsFunc(earlier, func(e receipt) bool {
-		return e.From == r.From && e.To >= r.To && (e.Method == Plain || !a.Plain) && a.sameState(e.From, e.Start) &&
-			(e.To > r.To || a.sameState(e.To, e.End)) &&
-			(a.proof == nil || e.Certificate == sha256.Sum256(a.snap.Certificate))
-	})
-}
-
-// sameState reports whether this copy of the run has the state of a receipt at a heap, or like it has none.
-func (a *audit) sameState(heap uint64, want checkpoint.Digest) bool {
-	st, err := a.snap.State(heap)
-	if point := a.fileAt(heap); heap > 0 && heap == a.snap.Heaps && point.To == heap {
-		st, err = a.snap.ReadPoint(point)
-	}
-	return err == nil && fingerprint(st) == want || err != nil && want == checkpoint.Digest{}
-}
-
-// ReadReceipts adds up the receipts in dir that are for the records of a run, and replays nothing.
+// ReadReceipts adds up the receipts in dir that count for a run, and replays nothing. It reads the stored values and
+// states that they cover. It fails with a *checkpoint.Damage if the run's first values refute what its save says of them.
 func ReadReceipts(snap *checkpoint.Snapshot, dir string) (*Receipts, error) {
-	a := &audit{snap: snap, chain: checkpoint.Chain(snap.Game, snap.Segments)}
-	receipts, err := (&receiptBook{dir}).read(a)
+	ctx, a := context.Background(), newAudit(snap, Options{})
+	if a.readRules() {
+		if err := a.checkWatch(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if i := slices.IndexFunc(a.result.Faults, func(f Fault) bool { return f.File == snap.SaveFile }); i >= 0 {
+		return nil, &checkpoint.Damage{File: snap.SaveFile, Problem: a.result.Faults[i].Problem}
+	}
+	receipts, err := (&receiptBook{dir}).read(ctx, a)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the receipts: %w", err)
 	}
@@ -116,8 +142,8 @@ func openReceipts(dir, run string) (*receiptBook, error) {
 	return &receiptBook{dir}, nil
 }
 
-// read returns the receipts for the records of a's run, and notes the other files in its result.
-func (b *receiptBook) read(a *audit) ([]receipt, error) {
+// read returns the receipts that count for a's run, and notes the other files in its result.
+func (b *receiptBook) read(ctx context.Context, a *audit) ([]receipt, error) {
 	if b == nil {
 		return nil, nil
 	}
@@ -128,10 +154,16 @@ func (b *receiptBook) read(a *audit) ([]receipt, error) {
 	a.result.Receipts = &Receipts{Ignored: []string{}}
 	var receipts []receipt
 	for _, entry := range entries {
-		if !strings.HasSuffix(entry.Name(), ".json") {
+		if !strings.HasSuffix(entry.Name(), ".json") || checkpoint.Litter(entry.Name()) {
 			continue
 		}
-		if r, ok := readReceipt(filepath.Join(b.dir, entry.Name())); ok && a.vouchesFor(r) {
+		r, counts := readReceipt(filepath.Join(b.dir, entry.Name()))
+		if counts {
+			if counts, err = a.weigh(ctx, &r); err != nil {
+				return nil, err
+			}
+		}
+		if counts {
 			receipts = append(receipts, r)
 		} else {
 			a.result.Receipts.Ignored = append(a.result.Receipts.Ignored, entry.Name())
@@ -141,26 +173,21 @@ func (b *receiptBook) read(a *audit) ([]receipt, error) {
 }
 
 func readReceipt(path string) (r receipt, ok bool) {
-	text, err := readSmall(path, maxReceipt)
-	ok = err == nil && json.Unmarshal(text, &r) == nil && r.Format == receiptFormat && r.Checksum == r.checksum()
+	text, err := readText(path, maxReceipt)
+	ok = err == nil && json.Unmarshal(text, &r) == nil && r.Format >= 1 && r.Format <= receiptFormat && r.Checksum == r.checksum()
 	return r, ok
 }
 
-// readSmall reads a file, but no more than limit bytes of it.
-func readSmall(path string, limit int64) ([]byte, error) {
+// readText reads up to limit bytes of a file, in whichever Unicode its byte order mark names.
+func readText(path string, limit int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	text, err := io.ReadAll(io.LimitReader(file, limit))
+	text, err := io.ReadAll(transform.NewReader(io.LimitReader(file, limit), unicode.BOMOverride(transform.Nop)))
 	return text, errors.Join(err, file.Close())
 }
 
-func (a *audit) vouchesFor(r receipt) bool {
-	return r.From < r.To && r.To <= a.snap.Heaps && a.chain[a.segmentOf(r.To-1)] == r.Chain
-}
-
-// write adds a receipt. Its name is that of its stretch, so directories from many machines can be copied into one.
 func (b *receiptBook) write(r receipt) error {
 	if b == nil {
 		return nil
@@ -170,8 +197,8 @@ func (b *receiptBook) write(r receipt) error {
 	if err != nil {
 		return err
 	}
-	// A power cut may leave a receipt torn. Its checksum then fails, and the stretch is replayed again.
-	path := filepath.Join(b.dir, fmt.Sprintf("%016d-%016d-%s-%.8s.json", r.From, r.To, r.Method, r.Chain))
+	// A power cut may leave a receipt torn. Its checksum then fails, and the leg is replayed again.
+	path := filepath.Join(b.dir, r.name())
 	temp := path + "." + rand.Text()
 	if err = os.WriteFile(temp, append(text, '\n'), 0o666); err == nil {
 		err = os.Rename(temp, path)

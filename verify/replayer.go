@@ -6,7 +6,6 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine"
-	"nimseq/engine/game"
 	"nimseq/verify/internal/plain"
 )
 
@@ -19,19 +18,20 @@ type replayer interface {
 }
 
 // newReplayer goes on from a state of a run, which it leaves as it is.
-func newReplayer(snap *checkpoint.Snapshot, rule game.Octal, start checkpoint.State, method Method, threads int) (replayer, error) {
+func (a *audit) newReplayer(start checkpoint.State, share engine.Tuning) (replayer, error) {
 	start.Counts = [2][]uint64{slices.Clone(start.Counts[0]), slices.Clone(start.Counts[1])}
-	if method == Plain {
-		history := plain.NewHistory(snap, rule, threads)
+	if a.Plain {
+		config := plainConfig(share)
+		config.Source = plain.NewHistory(a.snap, a.rule, config).Read
 		// A certificate speaks of witnesses under the run's last mask.
-		fixed := start.Sparse && start.Mask == snap.Mask && start.ByPosition == snap.ByPosition
-		solver, err := plain.New(rule, plain.StateOf(start), plain.Config{Threads: threads, Source: history.Read, FixedSpace: fixed})
+		config.FixedSpace = start.Sparse && start.Mask == a.snap.Mask && start.ByPosition == a.snap.ByPosition
+		solver, err := plain.New(a.rule, plain.StateOf(start), config)
 		space := start.Space
-		space.Sparse, space.Rare, space.DepthFrom = fixed, nil, start.Heaps
+		space.Sparse, space.Rare, space.DepthFrom = config.FixedSpace, nil, start.Heaps
 		return &plainReplayer{solver: solver, space: space}, err
 	}
 	start.Prefix, start.Window = slices.Clone(start.Prefix), slices.Clone(start.Window)
-	replay, err := engine.NewReplay(snap, start, engine.Tuning{Threads: threads})
+	replay, err := engine.NewReplay(a.snap, start, share)
 	return engineReplayer{replay}, err
 }
 
@@ -62,17 +62,31 @@ func (r *plainReplayer) reached() checkpoint.Space {
 	return r.space
 }
 
-// readValues returns the values of some heaps of a run, from its sound files or by computing them again.
-func (a *audit) readValues(ctx context.Context, r Range, method Method) ([]uint16, error) {
-	values := make([]uint16, r.size())
-	if method == Plain {
-		return values, plain.NewHistory(a.snap, a.rule, a.Threads).Read(ctx, r.From, values)
+// streamValues hands sink the values of some heaps of a run, from its sound files or by computing them again.
+func (a *audit) streamValues(ctx context.Context, r Range, method Method, share engine.Tuning, sink func([]uint16) error) error {
+	if method == Engine {
+		return engine.Values(ctx, a.snap, r.From, r.To, share, a.damaged, func(_ uint64, values []uint16) error { return sink(values) })
 	}
-	return values, engine.Values(ctx, a.snap, r.From, r.To, engine.Tuning{Threads: a.Threads}, a.damaged,
-		func(from uint64, part []uint16) error {
-			copy(values[from-r.From:], part)
-			return nil
-		})
+	history, buffer := plain.NewHistory(a.snap, a.rule, plainConfig(share)), make([]uint16, min(r.size(), 1<<16))
+	for from := r.From; from < r.To; from += uint64(len(buffer)) {
+		buffer = buffer[:min(uint64(len(buffer)), r.To-from)]
+		if err := history.Read(ctx, from, buffer); err != nil {
+			return err
+		}
+		if err := sink(buffer); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *audit) readValues(ctx context.Context, r Range, method Method, share engine.Tuning) ([]uint16, error) {
+	values := make([]uint16, 0, r.size())
+	err := a.streamValues(ctx, r, method, share, func(part []uint16) error {
+		values = append(values, part...)
+		return nil
+	})
+	return values, err
 }
 
 // span is the values of consecutive heaps.

@@ -59,11 +59,18 @@ type Coverage struct {
 // Receipts is what a directory of receipts adds up to, with those just written.
 type Receipts struct {
 	Coverage
-	// Count is the number of receipts for this run's records, and Machines the number of hosts that wrote them.
+	// Count is the number of receipts that count for this run, and Machines the number of hosts that they name.
 	Count    int `json:"count"`
 	Machines int `json:"machines"`
-	// Ignored names the files that are unreadable or are for other records.
+	// Ignored names the files that are unreadable, are for other records, or were held against other values,
+	// anchors or states than the run has now.
 	Ignored []string `json:"ignored"`
+	// ValuesLeft and AnchorsLeft are the heaps that are replayed, but whose stored values or whose anchors no receipt covers.
+	// AnchorsLeft is empty for a solved run, where nothing rests on them.
+	ValuesLeft  []Range `json:"values_left"`
+	AnchorsLeft []Range `json:"anchors_left"`
+	// Complete says that the receipts join from heap 0 to the end, and bear out all that the period or the bound rests on.
+	Complete bool `json:"complete"`
 }
 
 // Result says what was checked, and what was found.
@@ -144,16 +151,37 @@ func cover(receipts []receipt, heaps uint64) Coverage {
 	return c
 }
 
+// coverOf adds up some of the receipts.
+func (a *audit) coverOf(receipts []receipt, wanted func(receipt) bool) Coverage {
+	return cover(slices.DeleteFunc(slices.Clone(receipts), func(r receipt) bool { return !wanted(r) }), a.snap.Heaps)
+}
+
+func valuesCovered(r receipt) bool  { return r.coversValues }
+func anchorsCovered(r receipt) bool { return r.coversAnchors }
+
+func (a *audit) sumUpReceipts(all []receipt) {
+	sum := a.result.Receipts
+	hosts, names := map[string]bool{}, map[string]bool{}
+	for _, r := range all {
+		hosts[r.Host], names[r.name()] = true, true
+	}
+	delete(hosts, "")
+	sum.Coverage, sum.Count, sum.Machines = cover(all, a.snap.Heaps), len(names), len(hosts)
+	left := func(covered func(receipt) bool) []Range {
+		return gaps(slices.Concat(a.coverOf(all, covered).Replayed, sum.NotReplayed), Range{0, a.snap.Heaps})
+	}
+	supports := a.bearsOut
+	if sum.ValuesLeft, sum.AnchorsLeft = left(valuesCovered), []Range{}; len(a.snap.Certificate) == 0 {
+		supports, sum.AnchorsLeft = anchorsCovered, left(anchorsCovered)
+	}
+	sum.Complete = len(all) > 0 && a.coverOf(all, supports).Joined == a.snap.Heaps && len(a.result.Faults) == 0
+}
+
 // sumUp completes the result from the receipts of this call and those of earlier ones.
 func (a *audit) sumUp(fresh, earlier []receipt) {
 	all := slices.Concat(earlier, fresh)
-	a.result.Coverage = cover(fresh, a.snap.Heaps)
-	if sum := a.result.Receipts; sum != nil {
-		hosts := map[string]bool{}
-		for _, r := range all {
-			hosts[r.Host] = true
-		}
-		sum.Coverage, sum.Count, sum.Machines = cover(all, a.snap.Heaps), len(all), len(hosts)
+	if a.result.Coverage = cover(fresh, a.snap.Heaps); a.result.Receipts != nil {
+		a.sumUpReceipts(all)
 	}
 	a.sumUpPeriod(all)
 	a.sumUpBound(all)

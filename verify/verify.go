@@ -1,9 +1,12 @@
 // Package verify checks what a run claims: its files, its values by computing them again, its search bound and
 // its certificate. It writes nothing into a run, and works on a read-only copy, on a bundle and beside a live run.
 //
-// The unit of replay is the stretch from one restart point to the next. A stretch takes its first restart point on
-// trust, and must arrive at the recorded segments and at the next restart point: the joint. Stretches that are
+// The unit of replay is the leg: the heaps from one restart point to the next. A leg takes its first restart point on
+// trust, and must arrive at the recorded segments and at the next restart point: the joint. Legs that are
 // joined from heap 0 on therefore take nothing on trust, in whatever order and on whatever machines they ran.
+//
+// Run and Certificate are the two ways in, and ReadReceipts adds up earlier checks. All that is exported is meant for new
+// programs, except Options.Version, Begin and Progress, which serve the command's receipts and its progress bar.
 package verify
 
 import (
@@ -11,7 +14,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -33,10 +35,14 @@ type Options struct {
 	Through uint64
 	// Plain replays with the scalar algorithm, which shares no code with the engine.
 	Plain bool
-	// Receipts is a directory that records each stretch replayed. Those that it holds are not replayed again.
+	// Receipts is a directory that records each leg replayed. Those that it holds are not replayed again.
 	Receipts string
 	// Threads is the number of cores to use; 0 means all.
 	Threads int
+	// Memory is a budget in bytes; 0 means the run's own. One that is too small gives an *engine.BudgetError.
+	Memory uint64
+	// Anonymous leaves the machine's name out of the receipts.
+	Anonymous bool
 	// Version is the program's release, for the receipts.
 	Version string
 	// Begin, if set, is called before a computation, with its heaps and an estimate of its seconds, or 0 for none.
@@ -44,8 +50,6 @@ type Options struct {
 	// Progress, if set, is told the heaps done since Begin. It may be called from several goroutines.
 	Progress func(heaps uint64)
 }
-
-func (o Options) threads() int { return cmp.Or(o.Threads, runtime.GOMAXPROCS(0)) }
 
 func (o Options) method() Method {
 	if o.Plain {
@@ -58,13 +62,18 @@ func (o Options) method() Method {
 type audit struct {
 	Options
 	snap  *checkpoint.Snapshot
+	game  game.Game
 	rule  game.Octal
 	chain []checkpoint.Digest
 	// proof is the run's certificate, if it has one that holds so far.
 	proof *proof
 	// watch holds the anchors, if it is sound.
 	watch *period.Watch
-	done  atomic.Uint64
+	// stateSums are those of the states read for the receipts' sake, by heap.
+	stateSums map[uint64][]stateSum
+	// held is the bytes of the certificate's values.
+	held uint64
+	done atomic.Uint64
 
 	mu     sync.Mutex
 	result Result
@@ -84,18 +93,30 @@ func Run(ctx context.Context, dir string, opt Options) (*Result, error) {
 	return runSnapshot(ctx, snap, opt)
 }
 
-func runSnapshot(ctx context.Context, snap *checkpoint.Snapshot, opt Options) (*Result, error) {
-	a := &audit{Options: opt, snap: snap, chain: checkpoint.Chain(snap.Game, snap.Segments), result: newResult(opt)}
+func newAudit(snap *checkpoint.Snapshot, opt Options) *audit {
+	a := &audit{Options: opt, snap: snap.Within(opt.Threads, opt.Memory), chain: checkpoint.Chain(snap.Game, snap.Segments),
+		stateSums: map[uint64][]stateSum{}, result: newResult(opt)}
 	a.result.Game, a.result.Heaps, a.result.Segments = snap.Game, snap.Heaps, len(snap.Segments)
 	a.result.Digest, a.result.Files = snap.Digest(), len(snap.Values)+len(snap.Points)
-	g, err := game.Parse(snap.Game)
+	return a
+}
+
+// readRules reports whether the run names a game that runs take, and records a fault if not.
+func (a *audit) readRules() bool {
+	g, err := game.Parse(a.snap.Game)
 	rule, ok := g.Octal()
-	if err != nil || !ok {
-		a.damaged(&checkpoint.Damage{File: snap.SaveFile, Problem: "names no game that a run takes"})
+	if a.game, a.rule = g, rule; err != nil || !ok {
+		a.damaged(&checkpoint.Damage{File: a.snap.SaveFile, Problem: "names no game that a run takes"})
+	}
+	return err == nil && ok
+}
+
+func runSnapshot(ctx context.Context, snap *checkpoint.Snapshot, opt Options) (*Result, error) {
+	a := newAudit(snap, opt)
+	if !a.readRules() {
 		return &a.result, nil
 	}
-	a.rule = rule
-	if err := a.checkCall(); err != nil {
+	if err := cmp.Or(a.checkCall(), a.afford(0)); err != nil {
 		return nil, err
 	}
 	book, err := openReceipts(opt.Receipts, snap.Dir)
@@ -114,14 +135,14 @@ func runSnapshot(ctx context.Context, snap *checkpoint.Snapshot, opt Options) (*
 	if err := a.checkCertificate(ctx, starts); err != nil {
 		return nil, err
 	}
-	if err := a.checkWatch(ctx, g); err != nil {
+	if err := a.checkWatch(ctx); err != nil {
 		return nil, err
 	}
-	earlier, err := book.read(a)
+	earlier, err := book.read(ctx, a)
 	if err != nil {
 		return nil, err
 	}
-	todo := slices.DeleteFunc(a.plan(starts), func(r Range) bool { return a.receipted(earlier, r) })
+	todo := slices.DeleteFunc(a.plan(starts), func(r Range) bool { return a.excused(earlier, r) })
 	fresh, err := a.replayAll(ctx, todo, book)
 	if err != nil {
 		return nil, err
@@ -130,10 +151,14 @@ func runSnapshot(ctx context.Context, snap *checkpoint.Snapshot, opt Options) (*
 	return &a.result, nil
 }
 
-// replayAll replays stretches, side by side where one of them would not keep the cores busy.
+// replayAll replays legs, side by side where one of them would not keep the cores busy.
 func (a *audit) replayAll(ctx context.Context, todo []Range, book *receiptBook) ([]receipt, error) {
 	if len(todo) == 0 {
 		return nil, nil
+	}
+	workers, err := a.sideBySide(todo)
+	if err != nil {
+		return nil, err
 	}
 	if a.Begin != nil {
 		seconds := 0.0
@@ -142,13 +167,12 @@ func (a *audit) replayAll(ctx context.Context, todo []Range, book *receiptBook) 
 		}
 		a.Begin(total(todo), seconds)
 	}
-	workers := min(a.sideBySide(), len(todo))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(workers)
 	passed := make([]*receipt, len(todo))
 	for i, r := range todo {
 		group.Go(func() (err error) {
-			if passed[i], err = a.replay(ctx, r, (a.threads()+workers-1)/workers); passed[i] != nil {
+			if passed[i], err = a.replay(ctx, r, a.share(workers)); passed[i] != nil {
 				err = book.write(*passed[i])
 			}
 			return err

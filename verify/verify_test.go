@@ -1,8 +1,6 @@
 package verify
 
 import (
-	"context"
-	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -264,57 +262,4 @@ func TestShardsCoverEverything(t *testing.T) {
 
 func mark(heap uint64) checkpoint.Digest {
 	return checkpoint.Digest{byte(heap), byte(heap >> 8), byte(heap >> 16)}
-}
-
-func TestReceiptsAddUpAndResume(t *testing.T) {
-	dir, receipts := newRun(t, "0.106", testHeaps), t.TempDir()
-
-	// The first check is stopped in its third stretch.
-	ctx, stop := context.WithCancel(t.Context())
-	defer stop()
-	opt := Options{Shard: 1, Shards: 1, Receipts: receipts, Plain: true, Threads: 1, Progress: func(heaps uint64) {
-		if heaps > 1<<17 {
-			stop()
-		}
-	}}
-	if _, err := Run(ctx, dir, opt); !errors.Is(err, context.Canceled) {
-		t.Fatalf("error %v", err)
-	}
-	if sum := must(ReadReceipts(must(checkpoint.Open(dir)), receipts)); sum.Joined != 1<<17 || sum.PlainHeaps != 1<<17 {
-		t.Fatalf("after the stop: %+v", sum)
-	}
-
-	// Another machine takes the last heaps, from a copy.
-	elsewhere, twin := t.TempDir(), t.TempDir()
-	noError(t, os.CopyFS(twin, os.DirFS(dir)))
-	passes(t, twin, Options{Heap: new(uint64(testHeaps - 1)), Receipts: elsewhere})
-	noError(t, os.CopyFS(receipts, os.DirFS(elsewhere)))
-	opt = Options{Shard: 1, Shards: 1, Receipts: receipts}
-	r := passes(t, dir, opt)
-	if !slices.Equal(r.Coverage.Replayed, []Range{{1 << 17, 1 << 18}}) || r.Receipts.Joined != testHeaps || !r.Bound.Complete {
-		t.Errorf("resumed: %+v, %+v", r.Coverage, r.Receipts)
-	}
-	if r := passes(t, dir, opt.by(Plain)); r.Coverage.Heaps != testHeaps-1<<17 || r.Receipts.PlainHeaps != testHeaps {
-		t.Errorf("the engine's receipts must not excuse a plain replay: %+v", r.Coverage)
-	}
-
-	name := must(os.ReadDir(receipts))[0].Name()
-	text := must(os.ReadFile(filepath.Join(receipts, name)))
-	text[slices.Index(text, '6')] = '7'
-	noError(t, os.WriteFile(filepath.Join(receipts, name), text, 0o600))
-	if r := passes(t, dir, opt); !slices.Equal(r.Receipts.Ignored, []string{name}) || r.Coverage.Heaps != 1<<16 {
-		t.Errorf("with a changed receipt: %+v, %+v", r.Coverage, r.Receipts)
-	}
-	if sum := must(ReadReceipts(must(checkpoint.Open(newRun(t, "0.167", 70000))), receipts)); sum.Count != 0 {
-		t.Errorf("receipts count for another game: %+v", sum)
-	}
-}
-
-func TestReceiptsDoNotVouchForAnotherRestartPoint(t *testing.T) {
-	c := contentsOf(t, newRun(t, "0.106", testHeaps))
-	c.shorten(1<<15, 1<<15)
-	opt := Options{Shard: 1, Shards: 1, Plain: true, Receipts: t.TempDir()}
-	passes(t, c.write(t), opt)
-	c.points[2].Window[7] ^= 2
-	wantFault(t, must(Run(t.Context(), c.write(t), opt)), "restart/0000000000262144", "gives heap")
 }

@@ -35,7 +35,7 @@ Examples:
 			parsedFlag("shard", "", "replay part `I/N` of the run, counted from 1", parseShard),
 			positiveFlag("through", "", "replay no segment that starts at or after heap `H`"),
 			&cli.BoolFlag{Name: "plain", Usage: "replay with the scalar algorithm, which shares no code with the engine"},
-			&cli.StringFlag{Name: "receipts", Usage: "record each stretch replayed in `DIR`, skip those that it holds, and add them up"},
+			&cli.StringFlag{Name: "receipts", Usage: "record each leg replayed in `DIR`, skip those that it holds, and add them up"},
 			threadsFlag(), jsonFlag(),
 		},
 		Action: verifyAction,

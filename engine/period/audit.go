@@ -2,9 +2,12 @@ package period
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"sort"
+
+	"github.com/zeebo/xxh3"
 
 	"nimseq/engine/internal/periodic"
 )
@@ -73,4 +76,36 @@ func (w *Watch) AuditOpening(ctx context.Context, src Source) error {
 		return fmt.Errorf("the heaps of value 0 below %d are not those stored", w.notes.OpeningHeaps)
 	}
 	return nil
+}
+
+// LevelSum sums up the anchors of one level that a watch holds among some heaps. It serves verify's receipts, and is not meant for new programs.
+type LevelSum struct {
+	// Since, unless 0, says that the level is full, and has dropped its anchors below this heap.
+	Since uint64 `json:"since,omitzero"`
+	// Sum is a hash of the anchors, and empty if there are none.
+	Sum string `json:"sum,omitzero"`
+}
+
+// SumAnchors sums up, level by level, the anchors that an audit of heaps from to to-1 compares.
+// An anchor counts in its highest level alone. Later levels than those listed hold none, and have dropped none.
+func (w *Watch) SumAnchors(from, to uint64) []LevelSum {
+	sums := make([]LevelSum, len(w.levels))
+	for l, level := range w.levels {
+		var held []byte
+		for _, a := range level {
+			if a.level() == l && a.heap >= from && a.heap+anchorWidth <= to {
+				held = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(held, a.heap), a.fingerprint)
+			}
+		}
+		if len(held) > 0 {
+			sums[l].Sum = fmt.Sprintf("%016x", xxh3.Hash(held))
+		}
+		if since := w.levels.since(l); since > from {
+			sums[l].Since = min(since, to)
+		}
+	}
+	for len(sums) > 0 && sums[len(sums)-1] == (LevelSum{}) {
+		sums = sums[:len(sums)-1]
+	}
+	return sums
 }

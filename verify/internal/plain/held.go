@@ -49,9 +49,9 @@ func (h *held) extend(to uint64) {
 	h.window = slices.Grow(h.window, int(to-h.end()))[:to-h.base]
 }
 
-// trim drops the middle once the window holds three times what is to be kept.
+// trim drops the middle once the window holds twice what is to be kept.
 func (h *held) trim(proved uint64) {
-	if proved-h.base < 3*h.keep {
+	if proved-h.base < 2*h.keep {
 		return
 	}
 	if h.base == 0 {

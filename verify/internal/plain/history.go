@@ -11,8 +11,8 @@ import (
 
 const (
 	// slabSize divides the edges of all files of values, and of all restart points but the first few.
-	slabSize  = 1 << 16
-	slabsKept = 2048
+	slabSize               = 1 << 16
+	fewestSlabs, mostSlabs = 8, 2048
 )
 
 // StateOf takes from a stored state what a Solver needs.
@@ -30,18 +30,19 @@ func StateOf(stored checkpoint.State) State {
 // History gives a run's values from its sound files, and computes the others from the restart point before them.
 // It is not safe for concurrent use.
 type History struct {
-	snap    *checkpoint.Snapshot
-	rule    game.Octal
-	threads int
-	solver  *Solver
+	snap   *checkpoint.Snapshot
+	rule   game.Octal
+	config Config
+	solver *Solver
 	// slabs holds the newest values seen, by their first heap; a search that walks backwards finds them there.
 	slabs map[uint64][]uint16
 	order []uint64
 }
 
-// NewHistory reads the run of snap, whose game is rule.
-func NewHistory(snap *checkpoint.Snapshot, rule game.Octal, threads int) *History {
-	return &History{snap: snap, rule: rule, threads: threads, slabs: map[uint64][]uint16{}}
+// NewHistory reads the run of snap, whose game is rule. It heeds the Threads and half of the Memory of a Config.
+func NewHistory(snap *checkpoint.Snapshot, rule game.Octal, config Config) *History {
+	config.Memory /= 2
+	return &History{snap: snap, rule: rule, config: Config{Threads: config.Threads, Memory: config.Memory}, slabs: map[uint64][]uint16{}}
 }
 
 // Read is a Source.
@@ -63,9 +64,9 @@ func (h *History) Read(ctx context.Context, from uint64, values []uint16) error 
 // asked for ever earlier heaps, and the nesting ends.
 func (h *History) fill(ctx context.Context, edge, to uint64) error {
 	if f, ok := h.snap.ValuesAt(to - 1); ok {
-		if values, err := h.snap.ReadValues(f); err == nil {
-			return h.keep(f.From, values)
-		} else if !unusable(err) {
+		// The slabs on both sides come along, as far as they leave this one in memory.
+		reach := uint64(h.slabsKept()/4) * slabSize
+		if err := h.snap.StreamValues(f, max(f.From, edge-min(edge, reach)), min(f.To, edge+slabSize+reach), h.keep); !unusable(err) {
 			return err
 		}
 	}
@@ -83,13 +84,20 @@ func (h *History) fill(ctx context.Context, edge, to uint64) error {
 			return err
 		}
 		// A state that contradicts itself is passed over like a damaged one. That of heap 0 never is.
-		s, err := New(h.rule, StateOf(stored), Config{Threads: h.threads, Source: NewHistory(h.snap, h.rule, h.threads).Read})
+		config := h.config
+		config.Source = NewHistory(h.snap, h.rule, config).Read
+		s, err := New(h.rule, StateOf(stored), config)
 		if err == nil {
 			h.solver = s
 			break
 		}
 	}
 	return h.solver.Advance(ctx, to, h.keep)
+}
+
+// slabsKept lets the slabs have a quarter of the memory.
+func (h *History) slabsKept() int {
+	return int(min(max(h.config.Memory/4/(2*slabSize), fewestSlabs), mostSlabs))
 }
 
 func unusable(err error) bool {
@@ -117,7 +125,7 @@ func (h *History) keep(from uint64, values []uint16) error {
 // touch makes a slab the newest, and drops the oldest if there are too many.
 func (h *History) touch(edge uint64) {
 	h.order = append(slices.DeleteFunc(h.order, func(e uint64) bool { return e == edge }), edge)
-	if len(h.order) > slabsKept {
+	if len(h.order) > h.slabsKept() {
 		delete(h.slabs, h.order[0])
 		h.order = h.order[1:]
 	}

@@ -12,6 +12,7 @@
 package plain
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,8 +60,10 @@ type Source func(ctx context.Context, from uint64, values []uint16) error
 type Config struct {
 	// Threads is the number of cores to use; 0 means all.
 	Threads int
-	// Keep is how many values to hold at each end, where the State's own are fewer; 0 means 4 Mi.
+	// Keep is how many values to hold at each end, where the State's own are fewer; 0 means 4 Mi, or what Memory allows.
 	Keep int
+	// Memory, unless 0, is the bytes that the Solver and a History may spend on values that they could do without.
+	Memory uint64
 	// Source gives the values that are not held. Without one, needing such a value is an error.
 	Source Source
 	// FixedSpace keeps the State's Space, where the Solver would otherwise look for a better one.
@@ -93,7 +96,8 @@ func New(rule game.Octal, state State, config Config) (*Solver, error) {
 		config.Threads = runtime.GOMAXPROCS(0)
 	}
 	if config.Keep <= 0 {
-		config.Keep = defaultKeep
+		// A place takes up to 10 bytes, in the prefix and in a window that grows. They get a sixth of the memory.
+		config.Keep = int(min(defaultKeep, max(cmp.Or(config.Memory, math.MaxUint64)/64, maxBatch)))
 	}
 	s := &Solver{rule: rule, splits: rule.Splits(), config: config, proved: state.Heaps, batch: 1}
 	if err := state.Check(rule); err != nil {

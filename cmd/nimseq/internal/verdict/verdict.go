@@ -37,7 +37,7 @@ func Estimate(heaps uint64, seconds float64) string {
 	case seconds >= longSeconds:
 		return fmt.Sprintf("replaying %s; estimate: about %s", quantity.Plural(heaps, "heap"), quantity.Seconds(math.Round(seconds)))
 	case seconds == 0 && heaps >= longHeaps:
-		return fmt.Sprintf("computing %s, which takes about as long as the run did; verify DIR checks a run a stretch at a time",
+		return fmt.Sprintf("computing %s, which takes about as long as the run did; verify DIR checks a run a leg at a time",
 			quantity.Plural(heaps, "heap"))
 	}
 	return ""
