@@ -144,9 +144,10 @@ func printClaim(c *cli.Context, snap *checkpoint.Snapshot, r *report.Report) err
 			return err
 		}
 		if n := len(receipts.Ignored); n > 0 {
-			say(c.App.ErrWriter, fmt.Sprintf("left out %s that cannot be read or belong to other records, such as %s", quantity.Plural(n, "receipt"), receipts.Ignored[0]))
+			say(c.App.ErrWriter, fmt.Sprintf("left out %s that cannot be read or are for other records, values, anchors or states, such as %s", quantity.Plural(n, "receipt"), receipts.Ignored[0]))
 		}
 		claim.Replayed, claim.ReplayedPlain = receipts.Heaps, receipts.PlainHeaps
+		claim.ReplayedWhole = receipts.Complete
 	}
 	return printResult(c, claim)
 }

@@ -11,22 +11,25 @@ import (
 	"nimseq/cmd/nimseq/internal/progress"
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/cmd/nimseq/internal/verdict"
+	"nimseq/engine/campaign"
 	"nimseq/verify"
 )
 
 func verifyCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "verify",
-		Usage:     "check a run, a bundle or a certificate file by computing it again",
+		Usage:     "check a run, a campaign, a bundle or a certificate file by computing it again",
 		ArgsUsage: "DIR|FILE",
 		Description: `Always checks the chain of records, the checksum of every file, and the certificate or the search
 bound. Then replays segments: by default the newest, for a minute at most. It says what it did and did
 not check, lists every fault, and writes nothing into the run. A certificate FILE is checked from heap 0.
+Given a campaign, it checks each of its runs in turn.
 
 Examples:
   nimseq verify runs/grundy
   nimseq verify runs/grundy --heap 47,461,861 --plain
   nimseq verify runs/grundy --shard 3/64 --through 2^34 --receipts receipts
+  nimseq verify runs --all --receipts receipts
   nimseq verify runs/0.77/certificate.json`,
 		Flags: []cli.Flag{
 			countFlag("segment", "", "replay segment `K`, counted from 0"),
@@ -36,6 +39,8 @@ Examples:
 			positiveFlag("through", "", "replay no segment that starts at or after heap `H`"),
 			&cli.BoolFlag{Name: "plain", Usage: "replay with the scalar algorithm, which shares no code with the engine"},
 			&cli.StringFlag{Name: "receipts", Usage: "record each leg replayed in `DIR`, skip those that it holds, and add them up"},
+			&cli.BoolFlag{Name: "anonymous", Usage: "leave this machine's name out of the receipts"},
+			sizeFlag("memory", "keep within `SIZE` of memory (default: the run's budget)"),
 			threadsFlag(), jsonFlag(),
 		},
 		Action: verifyAction,
@@ -70,10 +75,10 @@ func verifyAction(c *cli.Context) error {
 				return fmt.Errorf("--%s needs a run directory, and %s is a file", name, path)
 			}
 		}
-	} else if path, err = runDir(path); err == nil {
-		check = verify.Run
-	} else {
+	} else if path, err = runDir(path); err != nil {
 		return err
+	} else if check = verify.Run; campaign.Is(path) {
+		return verifyCampaign(c, path, opt)
 	}
 
 	var display *progress.Display
@@ -115,6 +120,10 @@ func verifyOptions(c *cli.Context) (verify.Options, error) {
 	opt := verify.Options{
 		Shard: part.index, Shards: part.of, Through: flagValue[uint64](c, "through"), Plain: c.Bool("plain"),
 		Receipts: c.String("receipts"), Threads: flagValue[int](c, "threads"), Version: version(),
+		Memory: flagValue[uint64](c, "memory"), Anonymous: c.Bool("anonymous"),
+	}
+	if opt.Anonymous && !c.IsSet("receipts") {
+		return opt, errors.New("--anonymous goes with --receipts")
 	}
 	if c.IsSet("receipts") && opt.Receipts == "" {
 		return opt, errors.New("--receipts needs the name of a directory")

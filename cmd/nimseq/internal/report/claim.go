@@ -18,6 +18,8 @@ type Claim struct {
 	// ReplayedPlain the number of those that the plain verifier did.
 	Replayed      uint64 `json:"replayed_heaps"`
 	ReplayedPlain uint64 `json:"replayed_plain_heaps"`
+	// ReplayedWhole says that the receipts join from heap 0, and bear out all that the period or the bound rests on.
+	ReplayedWhole bool `json:"replayed_whole"`
 	// Check is the command that replays the run, and Reproduce the one that makes it anew.
 	Check     string `json:"check_command"`
 	Reproduce string `json:"reproduce_command"`
@@ -38,6 +40,7 @@ func (c *Claim) WriteText(w io.Writer) error {
 	} else {
 		f.add("Replayed", "%s of the heaps (%s); by the plain verifier, %s (%s)",
 			c.share(c.Replayed), count(c.Replayed), c.share(c.ReplayedPlain), count(c.ReplayedPlain))
+		f.add("Replayed", "%s", c.extent())
 	}
 	f.add("To check", "%s", c.Check)
 	f.add("To check", "or, without the files, compare the digests with those of")
@@ -47,6 +50,19 @@ func (c *Claim) WriteText(w io.Writer) error {
 		f.add("Digests", "%s  %s", t.Digest, "below heap "+quantity.Power(t.Heaps))
 	}
 	return f.write(w, "Claim for "+c.Title()+", under normal play", c.verdict())
+}
+
+// extent says whether the receipts cover all that the claim rests on, which is more than its heaps.
+func (c *Claim) extent() string {
+	switch {
+	case c.Period != nil && c.ReplayedWhole:
+		return "the whole proof: joined from heap 0, with every condition of the certificate confirmed"
+	case c.Period != nil:
+		return "not the whole proof; verify --receipts lists what is left"
+	case c.ReplayedWhole:
+		return "all that the bound rests on: joined from heap 0, with the anchors"
+	}
+	return "not all that the bound rests on; verify --receipts lists what is left"
 }
 
 // share rounds down, so that 100% means all.

@@ -76,6 +76,13 @@ func (v Verdict) WriteText(w io.Writer) error {
 	if v.Receipts != nil {
 		list(&p, "All receipts together", v.ofReceipts())
 	}
+	list(&p, "Faults", v.faults())
+	fmt.Fprintf(&p, "\n%s\n", v.conclusion(isRun))
+	_, err := io.WriteString(w, p.String())
+	return err
+}
+
+func (v Verdict) faults() []string {
 	var faults []string
 	for _, f := range v.Faults {
 		if f.File != v.Path {
@@ -84,10 +91,12 @@ func (v Verdict) WriteText(w io.Writer) error {
 		damage := &checkpoint.Damage{File: f.File, From: f.From, To: f.To, Problem: f.Problem}
 		faults = append(faults, fmt.Sprintf("%v\n    Next: %s.", damage, f.Next))
 	}
-	list(&p, "Faults", faults)
-	fmt.Fprintf(&p, "\n%s\n", v.conclusion(isRun))
-	_, err := io.WriteString(w, p.String())
-	return err
+	return faults
+}
+
+// complete reports whether the period or the bound rests on nothing that was not checked.
+func (v Verdict) complete() bool {
+	return v.Period != nil && v.Period.Complete || v.Bound != nil && v.Bound.Complete
 }
 
 // known is the coverage of this call, with that of the receipts if there are any.
@@ -122,10 +131,16 @@ func (v Verdict) ofRun() (checked, unchecked []string) {
 	if known.PlainHeaps == 0 && known.Heaps > 0 {
 		unchecked = append(unchecked, "the engine itself; --plain replays with code that shares nothing with it")
 	}
+	if r := v.Receipts; r != nil && len(r.ValuesLeft) > 0 {
+		unchecked = append(unchecked, fmt.Sprintf("the stored values of heaps %s, which no receipt covers; --all does so", spans(r.ValuesLeft)))
+	}
+	if r := v.Receipts; r != nil && len(r.AnchorsLeft) > 0 {
+		unchecked = append(unchecked, fmt.Sprintf("the anchors of heaps %s, on which the bound rests and which no receipt covers; --all does so", spans(r.AnchorsLeft)))
+	}
 	if b := v.Bound; b != nil {
 		checked = append(checked, "the bound, derived again from the first values, the records and the anchors: every eventual period has preperiod + period > "+
 			quantity.Count(b.ExcludedThrough))
-		if !b.Complete {
+		if !b.Complete && len(known.NotReplayed) > 0 {
 			unchecked = append(unchecked, "the records and anchors of the heaps not replayed, on which the bound rests")
 		}
 	} else if v.Period == nil {
@@ -174,14 +189,17 @@ func (v Verdict) ofPeriod(isRun bool) (checked, unchecked []string) {
 
 func (v Verdict) ofReceipts() []string {
 	r := v.Receipts
-	lines := []string{fmt.Sprintf("%s from %s", quantity.Plural(r.Count, "receipt"), quantity.Plural(r.Machines, "machine"))}
+	lines := []string{quantity.Plural(r.Count, "receipt")}
+	if r.Machines > 0 {
+		lines[0] += " from " + quantity.Plural(r.Machines, "machine")
+	}
 	if r.Heaps > 0 {
 		lines = append(lines,
 			fmt.Sprintf("heaps %s are replayed: %s of the run, and %s by the plain verifier", spans(r.Replayed), v.share(r.Heaps), v.share(r.PlainHeaps)),
 			fmt.Sprintf("%s checked; %s from heap 0 on rest on no unchecked restart point", quantity.Plural(r.Joints, "joint"), quantity.Plural(r.Joined, "heap")))
 	}
 	if len(r.Ignored) > 0 {
-		lines = append(lines, fmt.Sprintf("ignored as damaged or for other records: %s, the first being %s", quantity.Plural(len(r.Ignored), "file"), r.Ignored[0]))
+		lines = append(lines, fmt.Sprintf("ignored as damaged, or for other records, values, anchors or states: %s, the first being %s", quantity.Plural(len(r.Ignored), "file"), r.Ignored[0]))
 	}
 	return lines
 }

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/urfave/cli/v2"
+
+	"nimseq/checkpoint"
+	"nimseq/cmd/nimseq/internal/progress"
+	"nimseq/cmd/nimseq/internal/verdict"
+	"nimseq/engine/campaign"
+	"nimseq/verify"
+)
+
+// verifyCampaign checks each run of a campaign in turn. One that cannot be checked does not stop the others.
+func verifyCampaign(c *cli.Context, dir string, opt verify.Options) error {
+	for _, name := range []string{"segment", "heap"} {
+		if c.IsSet(name) {
+			return fmt.Errorf("--%s needs one run, and %s is a campaign; name a directory within it", name, dir)
+		}
+	}
+	members, err := campaign.List(dir)
+	if err != nil {
+		return err
+	}
+	display := progress.Start(c.App.ErrWriter, progress.Job{Unit: "games", Total: uint64(len(members))})
+	result := verdict.NewCampaign(dir)
+	var firstErr error
+	for i, m := range members {
+		display.Set(uint64(i), filepath.Base(m.Dir))
+		if !m.Started {
+			result.NotStarted = append(result.NotStarted, filepath.Base(m.Dir))
+			continue
+		}
+		opt.Begin = func(heaps uint64, seconds float64) {
+			if line := verdict.Estimate(heaps, seconds); line != "" {
+				display.Note(m.Dir + ": " + line)
+			}
+		}
+		checked, err := verify.Run(c.Context, m.Dir, optionsFor(m.Dir, opt))
+		if c.Context.Err() != nil {
+			display.Stop()
+			return c.Context.Err()
+		}
+		result.Add(m.Dir, checked, err)
+		firstErr = cmp.Or(firstErr, err)
+	}
+	display.Stop()
+	switch err := printResult(c, result); {
+	case err != nil:
+		return err
+	case result.Failed() > 0:
+		return errMismatch
+	case firstErr != nil:
+		return errors.Join(errors.New("not every run could be checked"), firstErr)
+	}
+	return nil
+}
+
+// optionsFor gives a run of a campaign receipts of its own, and lets --through pass a run that is shorter.
+func optionsFor(run string, opt verify.Options) verify.Options {
+	if opt.Receipts != "" {
+		opt.Receipts = filepath.Join(opt.Receipts, filepath.Base(run))
+	}
+	if opt.Through > 0 {
+		if snap, err := checkpoint.Open(run); err == nil {
+			opt.Through = min(opt.Through, snap.Heaps)
+		}
+	}
+	return opt
+}
