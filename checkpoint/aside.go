@@ -53,9 +53,14 @@ func (s *Store) setAside(r *root) error {
 			break
 		}
 		delete(s.sizes, name)
-		s.unsynced[path.Dir(name)], s.unsynced[path.Join(dir, path.Dir(name))] = true, true
+		s.unsynced[path.Join(dir, path.Dir(name))] = true
 	}
 	s.SetAside = &Aside{dir, names}
+	// The new names are made durable before the loss of the old ones is.
+	_ = s.syncDirs() // Its error stays in s.failed.
+	for _, name := range names {
+		s.unsynced[path.Dir(name)] = true
+	}
 	return s.syncDirs()
 }
 

@@ -31,6 +31,9 @@ func (a *audit) checkWatch(ctx context.Context) error {
 		a.wrongFile(save, "holds a period watch that is malformed or is not of its heaps")
 		return nil
 	}
+	if a.Plain {
+		watch.UseKernels("portable")
+	}
 	if proved := watch.Proved(); proved != nil && !bytes.Equal(proved.Bytes(), a.snap.Certificate) {
 		a.wrongFile(save, "reports another period than its certificate")
 	}

@@ -1,9 +1,9 @@
 package verify
 
 import (
-	"cmp"
-	"runtime"
+	"errors"
 
+	"nimseq/checkpoint"
 	"nimseq/engine"
 	"nimseq/verify/internal/plain"
 )
@@ -18,30 +18,40 @@ const (
 	bytesPerOpening = 6
 )
 
-func (o Options) threads() int { return cmp.Or(o.Threads, runtime.GOMAXPROCS(0)) }
+// within settles the threads and the memory of a check of a run with this ledger.
+func (o Options) within(l checkpoint.Ledger) Options {
+	t := engine.Tuning{Threads: o.Threads, Memory: o.Memory}.Within(l)
+	o.Threads, o.Memory = t.Threads, t.Memory
+	return o
+}
 
-// memory is the budget of the whole check.
-func (a *audit) memory() uint64 { return cmp.Or(a.Memory, a.snap.Memory, engine.DefaultMemory) }
+// inFull makes an error about a replay's share speak of the whole budget.
+func (a *audit) inFull(err error) error {
+	if short, ok := errors.AsType[*engine.BudgetError](err); ok && short.Have < a.Memory {
+		return &engine.BudgetError{Budget: short.Budget, Have: a.Memory, Need: max(short.Need+a.held, a.Memory+short.Need-short.Have)}
+	}
+	return err
+}
 
 // afford fails with an *engine.BudgetError unless the budget has room for so many bytes more.
 func (a *audit) afford(bytes uint64) error {
-	if need := max(overhead+a.held+bytes, engine.MinMemory); need > a.memory() {
-		return &engine.BudgetError{Budget: "memory", Have: a.memory(), Need: need}
+	if need := max(overhead+a.held+bytes, engine.MinMemory); need > a.Memory {
+		return &engine.BudgetError{Budget: "memory", Have: a.Memory, Need: need}
 	}
 	return nil
 }
 
 // hold takes the room for a certificate's values, which stay in memory to the end.
 func (a *audit) hold(values []Range) error {
-	err := a.afford(2 * total(values))
-	a.held += 2 * total(values)
-	return err
+	const withinOverhead = 1 << 20
+	a.held += max(2*total(values), withinOverhead) - withinOverhead
+	return a.afford(0)
 }
 
 // share is what each of some replays side by side may use.
 func (a *audit) share(replays int) engine.Tuning {
-	spare := a.memory() - min(a.memory(), overhead+a.held)
-	return engine.Tuning{Threads: max(a.threads()/replays, 1), Memory: max(overhead+spare/uint64(replays), engine.MinMemory)}
+	spare := a.Memory - min(a.Memory, overhead+a.held)
+	return engine.Tuning{Threads: max(a.Threads/replays, 1), Memory: max(overhead+spare/uint64(replays), engine.MinMemory)}
 }
 
 // plainConfig gives the plain method a share, less the overhead.
@@ -65,6 +75,6 @@ func (a *audit) sideBySide(legs []Range) (int, error) {
 	if err := a.afford(bytesPerPlace * places); err != nil || !a.Plain {
 		return 1, err
 	}
-	fit := (a.memory() - overhead - a.held) / max(2*bytesPerPlace*places, engine.MinMemory)
-	return max(1, min((a.threads()+2)/3, len(legs), int(fit))), nil
+	fit := (a.Memory - overhead - a.held) / max(2*bytesPerPlace*places, engine.MinMemory)
+	return max(1, min((a.Threads+2)/3, len(legs), int(fit))), nil
 }

@@ -45,7 +45,7 @@ func Certificate(ctx context.Context, path string, opt Options) (*Result, error)
 	if filepath.Base(path) != checkpoint.CertificateFile && (!bytes.Contains(text, []byte(`"format"`)) || !bytes.Contains(text, []byte(`"preperiod"`))) {
 		return nil, fmt.Errorf("%s is neither a run directory nor a certificate; a run that proves a period writes %s", path, checkpoint.CertificateFile)
 	}
-	a := &audit{Options: opt, result: newResult(opt)}
+	a := &audit{Options: opt.within(checkpoint.Ledger{}), result: newResult(opt)}
 	p, err := readProof(text)
 	if err == nil {
 		err = a.prove(ctx, p)
@@ -53,7 +53,7 @@ func Certificate(ctx context.Context, path string, opt Options) (*Result, error)
 	if refuted, ok := errors.AsType[refutation](err); ok {
 		a.fault(path, Range{}, string(refuted), nextForRefuted)
 	} else if err != nil {
-		return nil, err
+		return nil, a.inFull(err)
 	}
 	return &a.result, nil
 }

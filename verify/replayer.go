@@ -37,7 +37,7 @@ func (a *audit) newReplayer(start checkpoint.State, share engine.Tuning) (replay
 
 type engineReplayer struct{ *engine.Replay }
 
-func (r engineReplayer) reached() checkpoint.Space { return r.State().Space }
+func (r engineReplayer) reached() checkpoint.Space { return r.Space() }
 
 type plainReplayer struct {
 	solver *plain.Solver

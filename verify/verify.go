@@ -94,6 +94,7 @@ func Run(ctx context.Context, dir string, opt Options) (*Result, error) {
 }
 
 func newAudit(snap *checkpoint.Snapshot, opt Options) *audit {
+	opt = opt.within(snap.Ledger)
 	a := &audit{Options: opt, snap: snap.Within(opt.Threads, opt.Memory), chain: checkpoint.Chain(snap.Game, snap.Segments),
 		stateSums: map[uint64][]stateSum{}, result: newResult(opt)}
 	a.result.Game, a.result.Heaps, a.result.Segments = snap.Game, snap.Heaps, len(snap.Segments)
@@ -116,10 +117,16 @@ func runSnapshot(ctx context.Context, snap *checkpoint.Snapshot, opt Options) (*
 	if !a.readRules() {
 		return &a.result, nil
 	}
+	result, err := a.checkRun(ctx)
+	return result, a.inFull(err)
+}
+
+func (a *audit) checkRun(ctx context.Context) (*Result, error) {
+	snap := a.snap
 	if err := cmp.Or(a.checkCall(), a.afford(0)); err != nil {
 		return nil, err
 	}
-	book, err := openReceipts(opt.Receipts, snap.Dir)
+	book, err := openReceipts(a.Receipts, snap.Dir)
 	if err != nil {
 		return nil, err
 	}

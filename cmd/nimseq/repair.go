@@ -2,6 +2,9 @@ package main
 
 import (
 	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -15,12 +18,13 @@ func repairCommand() *cli.Command {
 		Name:      "repair",
 		Usage:     "compute a run's damaged files again",
 		ArgsUsage: "DIR",
-		Description: `Reads every file, and makes anew each that is missing or fails its checksum. If neither save
-is sound, the run goes back to heap 0, so restore a copy first if there is one.
+		Description: `Reads every file, and makes anew each that is missing or fails its checksum. It deletes nothing
+that it cannot compute again: files beyond the last sound save are moved to DIR/set-aside-N. If neither save
+is sound the run goes back to heap 0, so restore a copy of the save first if there is one.
 
 Example:
   nimseq repair runs/grundy`,
-		Flags:  []cli.Flag{threadsFlag(), jsonFlag()},
+		Flags:  []cli.Flag{threadsFlag(), memoryFlag(), noLockFlag(), jsonFlag()},
 		Action: repair,
 	}
 }
@@ -39,25 +43,44 @@ func repair(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	tuning := engine.Tuning{Threads: flagValue[int](c, "threads")}
-	mended, err := engine.Repair(c.Context, dir, tuning, func(line string) { say(c.App.ErrWriter, line) })
+	done, err := engine.RepairRun(c.Context, engine.Config{Dir: dir, Tuning: tuningOf(c), NoLock: c.Bool("no-lock"),
+		Notice: func(line string) { say(c.App.ErrWriter, line) }})
 	if err != nil {
 		return err
 	}
-	snap, err := checkpoint.Open(dir)
+	done.Mended = append([]*checkpoint.Damage{}, done.Mended...)
+	return printResult(c, repairResult{dir, done})
+}
+
+type repairResult struct {
+	Dir string `json:"dir"`
+	*engine.Repairs
+}
+
+// WriteText calls a run sound only if nothing of it had to be set aside.
+func (r repairResult) WriteText(w io.Writer) error {
+	mended, heaps := quantity.Plural(len(r.Mended), "file"), quantity.Plural(r.Heaps, "heap")
+	var text string
 	switch {
-	case err != nil:
-	case c.Bool("json"):
-		err = printJSON(c, struct {
-			Dir    string               `json:"dir"`
-			Heaps  uint64               `json:"heaps"`
-			Mended []*checkpoint.Damage `json:"mended"`
-		}{dir, snap.Heaps, append([]*checkpoint.Damage{}, mended...)})
-	case len(mended) == 0:
-		_, err = fmt.Fprintf(c.App.Writer, "%s: every file is sound; nothing to mend.\n", dir)
+	case r.SetAside != nil:
+		aside := filepath.Join(r.Dir, r.SetAside.Dir)
+		text = fmt.Sprintf("mended %s, and set aside %s that no sound save lists, in %s.\nThe run now holds %s; nimseq run --dir %s goes on from there.",
+			mended, quantity.Plural(len(r.SetAside.Files), "file"), aside, heaps, shellQuote(r.Dir))
+		if r.lostBothSaves() {
+			text += fmt.Sprintf("\nNo save was sound. If you have a copy of one, put it in %s, which is then the whole run again.", aside)
+		}
+	case len(r.Mended) == 0:
+		text = "every file is sound; nothing to mend."
 	default:
-		_, err = fmt.Fprintf(c.App.Writer, "%s: mended %s; the run is sound, and holds %s.\n",
-			dir, quantity.Plural(len(mended), "file"), quantity.Plural(snap.Heaps, "heap"))
+		text = fmt.Sprintf("mended %s; the run is sound, and holds %s.", mended, heaps)
 	}
+	_, err := fmt.Fprintf(w, "%s: %s\n", r.Dir, text)
 	return err
+}
+
+func (r repairResult) lostBothSaves() bool {
+	lost := func(name string) bool {
+		return slices.ContainsFunc(r.Mended, func(d *checkpoint.Damage) bool { return d.File == name })
+	}
+	return lost("save-a") && lost("save-b")
 }

@@ -40,8 +40,7 @@ Examples:
 			&cli.BoolFlag{Name: "plain", Usage: "replay with the scalar algorithm, which shares no code with the engine"},
 			&cli.StringFlag{Name: "receipts", Usage: "record each leg replayed in `DIR`, skip those that it holds, and add them up"},
 			&cli.BoolFlag{Name: "anonymous", Usage: "leave this machine's name out of the receipts"},
-			sizeFlag("memory", "keep within `SIZE` of memory (default: the run's budget)"),
-			threadsFlag(), jsonFlag(),
+			threadsFlag(), memoryFlag(), jsonFlag(),
 		},
 		Action: verifyAction,
 	}

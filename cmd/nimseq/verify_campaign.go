@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -40,6 +39,7 @@ func verifyCampaign(c *cli.Context, dir string, opt verify.Options) error {
 				display.Note(m.Dir + ": " + line)
 			}
 		}
+		limitMemory(opt.Memory, m.Dir)
 		checked, err := verify.Run(c.Context, m.Dir, optionsFor(m.Dir, opt))
 		if c.Context.Err() != nil {
 			display.Stop()
@@ -55,7 +55,7 @@ func verifyCampaign(c *cli.Context, dir string, opt verify.Options) error {
 	case result.Failed() > 0:
 		return errMismatch
 	case firstErr != nil:
-		return errors.Join(errors.New("not every run could be checked"), firstErr)
+		return fmt.Errorf("not every run could be checked: %w", firstErr)
 	}
 	return nil
 }
