@@ -40,7 +40,11 @@ func (k *Known) Table() *tabular.Table {
 	), ownColumns(), []column{
 		{Key: "note", Cell: func(g *knownGame) tabular.Cell { return tabular.Text(g.dissent()) }},
 	}))
-	t.Notes = slices.Concat(credits.notes(), paragraph(append(boundNotes(t), k.remarks()...)))
+	keys := boundNotes(t)
+	if slices.Contains(t.Shown().Titles, "our heaps") {
+		keys = append(keys, "Our heaps: how far our own search went, "+ownSource+".")
+	}
+	t.Notes = slices.Concat(credits.notes(), paragraph(append(keys, k.remarks()...)))
 	return t
 }
 

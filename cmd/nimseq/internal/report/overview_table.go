@@ -58,7 +58,8 @@ func (o *Overview) Table() *tabular.Table {
 	}))
 	keys := boundNotes(t)
 	if slices.Contains(t.Shown().Titles, "to pass") {
-		keys = append(keys, "To pass: at the latest rate, taken to fall as the heaps grow where no sparse space has shown yet.")
+		keys = append(keys, "To pass: at the latest rate, taken to fall as the heaps grow where no sparse space has shown yet;",
+			"  a short run may say far too much.")
 	}
 	if slices.ContainsFunc(o.Rows, func(r *Row) bool { return r.SameAs != nil }) {
 		keys = append(keys, "Same as: the first values agree, after the shift shown. That is observed, not proved.")

@@ -1,9 +1,11 @@
 package report
 
 import (
+	"strings"
 	"testing"
 
 	"nimseq/engine"
+	"nimseq/engine/campaign"
 	"nimseq/engine/period"
 )
 
@@ -44,4 +46,21 @@ func TestAPeriodThatDiffersFromThePublishedOneShowsBoth(t *testing.T) {
 	wantWords(t, FromEngine(e), published, "a longer run of nimseq found the same period, starting 17,855 heaps earlier")
 	e.Proved = &period.Certificate{Preperiod: 6_872_964_789, Period: 145}
 	wantWords(t, FromEngine(e), "from heap 6,872,964,789, proved", published, "this search finds the same period, starting 17,855 heaps earlier")
+}
+
+func TestGamesWithoutARunKeepTheirRows(t *testing.T) {
+	waiting, stuck := parse(t, "0.04"), parse(t, "0.125")
+	o, err := ReadOverview(t.Context(), []campaign.Member{{Game: &waiting}, {Game: &stuck, SetAside: "<b>too large</b>"}}, nil)
+	if err != nil || o.Err() != nil {
+		t.Fatal(err, o.Err())
+	}
+	var html strings.Builder
+	if err := o.WriteHTML(&html, "", nil); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"not started", "set aside: &lt;b&gt;too large", "2 games, 0 solved, 1 open, 1 set aside."} {
+		if !strings.Contains(html.String(), want) || strings.Contains(html.String(), "<a ") {
+			t.Errorf("want %q and no link in\n%s", want, &html)
+		}
+	}
 }

@@ -52,12 +52,13 @@ func escapeLaTeX(text string) string {
 
 var escapedPower = regexp.MustCompile(`\b2\\textasciicircum\{\}(\d+)`)
 
-// typeset is escapeLaTeX with powers of two and empty cells as a printer would set them.
+// typeset is escapeLaTeX with powers of two, <= and empty cells as a printer would set them.
 func typeset(text string) string {
 	if text == emptyCell {
 		return "--"
 	}
-	return escapedPower.ReplaceAllString(escapeLaTeX(text), `$$2^{$1}$$`)
+	text = strings.ReplaceAll(escapeLaTeX(text), `\textless{}= `, `$\le$ `)
+	return escapedPower.ReplaceAllString(text, `$$2^{$1}$$`)
 }
 
 func (s Shown) latex() string {
