@@ -50,6 +50,7 @@ func newDriver(j *job, b budget.Budget, st checkpoint.State, k keeper, limit uin
 		return nil, err
 	}
 	d.watch.Budget(b.Memory)
+	d.watch.UseKernels(j.kernels)
 	others := func() uint64 {
 		_, kept := k.values()
 		return watchPortion.of(b) + d.records + valueBytes*uint64(cap(kept))

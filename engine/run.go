@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -20,6 +21,7 @@ type Config struct {
 	Game *game.Game
 	Dir  string
 	// Heaps is the number of heaps in all at which to stop, and For the time after which to; 0 is no limit.
+	// A run that is examining a period passes For if it could not otherwise save any progress.
 	Heaps uint64
 	For   time.Duration
 	// Disk is a budget in bytes. Like Tuning.Memory it is stored with the run, and 0 leaves it as it is.
@@ -206,16 +208,36 @@ func (r *run) carryOut(ctx context.Context) error {
 	r.books.openStretch(r.started, r.Version, k.solver.Kernels(), r.Threads)
 	r.reporter.begin(r.job.game, k.driver)
 
-	limited := ctx
-	if r.For > 0 {
-		var cancel context.CancelFunc
-		limited, cancel = context.WithDeadline(ctx, r.started.Add(r.For))
-		defer cancel()
+	if r.For <= 0 {
+		err = r.work(ctx, k)
+	} else {
+		err = r.workFor(ctx, k)
 	}
-	if err = r.work(limited, k); limited.Err() != nil && isCancellation(err) {
+	if ctx.Err() != nil && isCancellation(err) {
 		err = nil
 	}
 	return cmp.Or(err, ctx.Err())
+}
+
+// workFor is work within the time limit. One step of an examination may have to compute dropped values
+// again, and if that took longer than the limit no series of resumes would get past it. So the limit
+// doubles for as long as an examination is due and nothing at all has been gained.
+func (r *run) workFor(ctx context.Context, k *diskKeeper) error {
+	heaps, before := k.watch.Heaps(), k.watch.Bytes()
+	for from, limit := r.started, r.For; ; from, limit = time.Now(), max(2*limit, time.Since(r.started)) {
+		limited, cancel := context.WithDeadline(ctx, from.Add(limit))
+		err := r.work(limited, k)
+		timeIsUp := limited.Err() != nil && isCancellation(err)
+		if cancel(); !timeIsUp {
+			return err
+		}
+		if stuck := k.watch.Stop() == heaps && bytes.Equal(k.watch.Bytes(), before); !stuck || ctx.Err() != nil {
+			return nil
+		}
+		if limit == r.For {
+			r.notify("the time is too short for one step in the search for a period, so the run goes on until it has made one")
+		}
+	}
 }
 
 // resume loads the last save, and mends the run if that needs it.

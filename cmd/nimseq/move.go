@@ -37,7 +37,7 @@ Examples:
 			&cli.BoolFlag{Name: "all", Usage: "list every winning move, not just a few"},
 			&cli.BoolFlag{Name: "explain", Usage: "show each heap's options, their values and the mex"},
 			positiveFlag("heaps", "", "compute at most `H` heaps of an octal game (default: 2^24, or 2^20 in search of a period)"),
-			threadsFlag(), jsonFlag(),
+			threadsFlag(), memoryFlag(), jsonFlag(),
 		},
 		Action: findMoves,
 	}

@@ -41,7 +41,7 @@ Examples:
 			countFlag("from", "", "a bare list in a FILE starts at heap `A` (default: 0)"),
 			asFlag(table.ValueNames()), columnFlag(),
 			durationFlag("for", "stop after this `TIME`"),
-			htmlFlag(), figuresFlag(), threadsFlag(), jsonFlag(),
+			htmlFlag(), figuresFlag(), threadsFlag(), memoryFlag(), jsonFlag(),
 		},
 		Action: findPeriod,
 	}

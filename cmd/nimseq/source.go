@@ -13,7 +13,6 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/cmd/nimseq/internal/progress"
-	"nimseq/engine"
 	"nimseq/engine/sequence"
 )
 
@@ -28,7 +27,7 @@ func showHeaps(c *cli.Context, end *big.Int) (*progress.Display, sequence.Option
 	}
 	display := progress.Start(c.App.ErrWriter, job)
 	return display, sequence.Options{
-		Tuning:   engine.Tuning{Threads: flagValue[int](c, "threads")},
+		Tuning:   tuningOf(c),
 		Progress: func(heaps uint64) { display.Set(heaps, "") },
 		OnDamage: func(d *checkpoint.Damage) { display.Note(fmt.Sprintf("%v; computing its values again", d)) },
 	}

@@ -30,8 +30,8 @@ Examples:
 		Flags: []cli.Flag{
 			positiveFlag("digits", "", "all codes of up to `D` digits (default: 2, if no game is named)"),
 			&cli.BoolFlag{Name: "leading-4", Usage: "also the codes that start with 4."},
-			positiveFlag("heaps", "", "take each game to `H` heaps at most (default: 10,000, or 2,048 for a cubic game)"),
-			formatFlag(), threadsFlag(), jsonFlag(),
+			positiveFlag("heaps", "", "take each game to `H` heaps at most (default: 10,000, or a quarter of its limit if that is less)"),
+			formatFlag(), threadsFlag(), memoryFlag(), jsonFlag(),
 		},
 		Action: surveyGames,
 	}
@@ -48,7 +48,7 @@ func surveyGames(c *cli.Context) error {
 	display := progress.Start(c.App.ErrWriter, progress.Job{Unit: "games", Total: uint64(len(games))})
 	defer display.Stop()
 	display.Set(0, "")
-	s, err := survey.Run(c.Context, games, flagValue[uint64](c, "heaps"), flagValue[int](c, "threads"),
+	s, err := survey.Run(c.Context, games, flagValue[uint64](c, "heaps"), tuningOf(c),
 		func(done uint64) { display.Set(done, "") })
 	if err != nil {
 		return err

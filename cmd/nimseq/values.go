@@ -31,7 +31,7 @@ Examples:
 			bigFlag("from", "0", "start at heap `A`"),
 			choiceFlag("format", listing.BFile, "the `FORMAT`, where u16 is raw little-endian",
 				listing.BFile, listing.CSV, listing.List, listing.U16),
-			threadsFlag(), jsonFlag(),
+			threadsFlag(), memoryFlag(), jsonFlag(),
 		},
 		Action: writeValues,
 	}

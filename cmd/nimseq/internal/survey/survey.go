@@ -6,14 +6,10 @@ import (
 	"context"
 	"fmt"
 	"math/big"
-	"math/bits"
-	"runtime"
-	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
+	"nimseq/checkpoint"
 	"nimseq/cmd/nimseq/internal/report"
-	"nimseq/cmd/nimseq/internal/search"
+	"nimseq/engine"
 	"nimseq/engine/game"
 	"nimseq/engine/sequence"
 )
@@ -23,8 +19,12 @@ const (
 	MaxDigits = 4
 	// DefaultHeaps is how far each game is taken, unless its cost sets a lower default.
 	DefaultHeaps = 10_000
-	// Games are compared on the values that fit in memory: so many for each, and so many in all.
-	comparedEach, comparedInAll = 1 << 16, 1 << 26
+	// Games are compared on at most comparedEach values, of valueBytes each, and those of all take
+	// at most an eighth of the memory.
+	comparedEach, valueBytes, comparedShare = 1 << 16, 4, 8
+	// With less memory than this, for each heap or in all, a search sees fewer periods at once. Each game
+	// gets that much if the budget has it, so that a row does not depend on the number of cores.
+	ampleForHeap, ample = 128, 320 << 20
 )
 
 // Survey is a row for each game, and what they have in common.
@@ -96,34 +96,23 @@ func Codes(digits int, leadingFour bool) ([]game.Game, error) {
 	return games, nil
 }
 
-// Run surveys games to so many heaps, or to their default if that is 0. It tells progress how many are done.
-func Run(ctx context.Context, games []game.Game, heaps uint64, threads int, progress func(done uint64)) (*Survey, error) {
+// Run surveys games to so many heaps, or to their default if that is 0. They share the tuning's
+// threads and memory. It tells progress how many are done.
+func Run(ctx context.Context, games []game.Game, heaps uint64, t engine.Tuning, progress func(done uint64)) (*Survey, error) {
 	for _, g := range games {
 		if limit := sequence.Limit(g); heaps > limit {
 			return nil, &sequence.ReachError{Heap: new(big.Int).SetUint64(heaps - 1), Game: g, Limit: limit}
 		}
 	}
 	s := &Survey{Rows: make([]*Row, len(games)), Groups: []Group{}, NearMisses: []sequence.Likeness{}}
-	threads = cmp.Or(threads, runtime.GOMAXPROCS(0))
-	var opt sequence.Options
-	opt.Threads = max(1, threads/len(games))
-	compared := uint64(min(comparedEach, comparedInAll/len(games)))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(threads)
-	var done atomic.Uint64
-	for i, g := range games {
-		group.Go(func() (err error) {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			if s.Rows[i], err = examine(ctx, g, cmp.Or(heaps, min(DefaultHeaps, sequence.Limit(g)/4)), compared, opt); err != nil {
-				return fmt.Errorf("%s: %w", g, err)
-			}
-			progress(done.Add(1))
-			return nil
-		})
+	t = t.Within(checkpoint.Ledger{})
+	compared := min(comparedEach, cmp.Or(heaps, DefaultHeaps), t.Memory/comparedShare/valueBytes/uint64(len(games)))
+	w := work{games: games, rows: s.Rows, heaps: heaps, compared: compared, whole: t, progress: progress}
+	if err := w.round(ctx, int(min(uint64(len(games)), t.Memory/min(ample, ampleForHeap*cmp.Or(heaps, DefaultHeaps))))); err != nil {
+		return nil, err
 	}
-	if err := group.Wait(); err != nil {
+	// The games that did not fit a share now get the whole budget, one after another.
+	if err := w.round(ctx, 1); err != nil {
 		return nil, err
 	}
 	for _, r := range s.Rows {
@@ -151,41 +140,4 @@ func (s *Survey) group(games []game.Game) {
 		last := &s.Groups[len(s.Groups)-1]
 		last.Members = append(last.Members, like)
 	}
-}
-
-func examine(ctx context.Context, g game.Game, heaps, compared uint64, opt sequence.Options) (*Row, error) {
-	opt.SearchHeaps = heaps
-	values := sequence.New(g, opt)
-	found, err := search.Game(ctx, values)
-	if err != nil {
-		return nil, err
-	}
-	r := &Row{Report: found, Splits: g.Splits()}
-	if r.values, err = values.Read(ctx, new(big.Int), min(heaps, compared)); err != nil {
-		return nil, err
-	}
-	// Thousands of rows have no room for these; the period command gives them.
-	r.Opening.Values, r.Powers = nil, nil
-	if size, ok := g.Bits(); ok {
-		r.RuleBits = &size
-	}
-	switch {
-	case r.Period != nil:
-		length := r.Period.Preperiod + r.Period.Period
-		r.AnswerBits = new(length * widthBelow(found, length))
-	case r.ExcludedThrough != nil:
-		r.AnswerBitsAbove = new(*r.ExcludedThrough * widthBelow(found, r.Heaps))
-	}
-	return r, nil
-}
-
-// widthBelow is the number of bits in the largest value below a heap.
-func widthBelow(r *report.Report, heap uint64) uint64 {
-	largest := uint32(1)
-	for _, record := range r.Records {
-		if record.Heap < heap {
-			largest = max(largest, record.Value)
-		}
-	}
-	return uint64(bits.Len32(largest))
 }

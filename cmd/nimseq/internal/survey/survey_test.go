@@ -1,0 +1,30 @@
+package survey
+
+import (
+	"errors"
+	"testing"
+
+	"nimseq/engine"
+	"nimseq/engine/game"
+)
+
+func TestGamesShareOneBudget(t *testing.T) {
+	const heaps = 1 << 20
+	var games []game.Game
+	for _, name := range []string{"kayles", "S(powers of two)", "0.137"} {
+		g, err := game.Parse(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		games = append(games, g)
+	}
+	_, err := Run(t.Context(), games, heaps, engine.Tuning{Memory: engine.MinMemory}, func(uint64) {})
+	short, ok := errors.AsType[*engine.BudgetError](err)
+	if !ok || short.Have != engine.MinMemory {
+		t.Fatalf("with the least memory: %v", err)
+	}
+	s, err := Run(t.Context(), games, heaps, engine.Tuning{Memory: short.Need}, func(uint64) {})
+	if err != nil || s.Totals.All.Games != 3 || s.Rows[1].Heaps != heaps {
+		t.Errorf("with the %d bytes that it asked for: %v", short.Need, err)
+	}
+}
