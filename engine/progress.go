@@ -97,6 +97,9 @@ func (r *reporter) stopped(sp checkpoint.Space, watch *period.Watch) {
 		return
 	}
 	for _, h := range lateRareHeaps(sp.Rare, r.seen) {
+		if rule, _ := r.progress.Game.Octal(); space.OnlyAwaitsMask(rule, sp.Counts, h) {
+			continue
+		}
 		r.onEvent(Event{Kind: LateRareHeap, Heap: h.Heap, Value: h.Value})
 	}
 	status := watch.Status(0)

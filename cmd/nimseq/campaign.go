@@ -159,7 +159,10 @@ func pickOf(c *cli.Context) func(*engine.Report) bool {
 
 // showCampaign starts the display, and has the campaign report to it.
 func showCampaign(c *cli.Context, cfg *campaign.Config) *progress.Pool {
-	whole, width := progress.Job{Unit: "games done"}, 0
+	whole, width := progress.Job{Unit: "games"}, 0
+	if len(cfg.Goals) == 1 {
+		whole.Unit = "game"
+	}
 	if cfg.For > 0 {
 		whole.Deadline = time.Now().Add(cfg.For)
 	}
@@ -188,7 +191,7 @@ func showCampaign(c *cli.Context, cfg *campaign.Config) *progress.Pool {
 		if p.SetAside > 0 {
 			totals += ", " + quantity.Count(p.SetAside) + " set aside"
 		}
-		display.Set(uint64(done), totals, parts)
+		display.Set(uint64(p.Games), totals, parts)
 	}
 	return display
 }

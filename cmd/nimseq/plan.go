@@ -85,7 +85,7 @@ func plan(c *cli.Context) error {
 	var result plans
 	for i, goal := range goals {
 		display.Set(uint64(i), "trying "+goal.Game.String())
-		f, err := campaign.Plan(c.Context, goal.Game, goal.Heaps, flagValue[time.Duration](c, "trial"), tuningOf(c))
+		f, err := campaign.Plan(c.Context, goal, flagValue[time.Duration](c, "trial"), tuningOf(c))
 		if err != nil {
 			return fmt.Errorf("%s: %w", goal.Game, err)
 		}

@@ -81,13 +81,24 @@ func runOne(c *cli.Context) error {
 	}
 	display := progress.Start(c.App.ErrWriter, job)
 	defer display.Stop()
-	worked, lookout := false, campaign.NewLookout(cfg.Dir, cfg.Heaps, cfg.Memory)
+	worked := false
+	var (
+		target  campaign.Goal
+		lookout *campaign.Lookout
+	)
 	cfg.Notice = func(line string) { display.Note("nimseq: " + line) }
 	cfg.Progress = func(p engine.Progress) {
 		if !worked && p.From > 0 {
 			cfg.Notice(fmt.Sprintf("resuming %s in %s at heap %s", p.Game, cfg.Dir, quantity.Count(p.From)))
 		}
-		worked = true
+		if !worked {
+			target = goal{heaps: cfg.Heaps}.of(p.Game)
+			worked, lookout = true, campaign.NewLookout(cfg.Dir, target, cfg.Memory)
+		}
+		if p.From <= target.Record && target.Record < p.Heaps && target.Record > 0 {
+			cfg.Notice("passed the published bound of " + quantity.Plural(target.Record, "heap"))
+			target.Record = 0
+		}
 		for _, warning := range lookout.See(p) {
 			cfg.Notice(warning)
 		}

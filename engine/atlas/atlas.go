@@ -45,6 +45,8 @@ type Entry struct {
 	// Bounds are the furthest searches that we know of. OlderBounds may since have been passed by
 	// others, so passing one is no record.
 	Bounds, OlderBounds []Bound
+	// LastRareHeap is the last that is published, or 0. It is held only where it comes too late for a short run to see.
+	LastRareHeap uint64
 	// Computed is nimseq's own result, or nil.
 	Computed *Result
 }
@@ -62,6 +64,13 @@ func Lookup(g game.Game) Entry {
 		e.Open = new(*listed.Open)
 	}
 	e.Bounds, e.OlderBounds = shifted(listed.Bounds, shift), shifted(listed.OlderBounds, shift)
+	for name, heap := range lastRareHeaps {
+		if other, err := game.Parse(name); err == nil {
+			if otherForm, otherShift := other.Standard(); otherForm.String() == form.String() {
+				e.LastRareHeap = heap + shift - otherShift
+			}
+		}
+	}
 	if r, ok := computed()[form.String()]; ok {
 		e.Computed = new(r.in(g, shift, shiftOf(r.Game)))
 	}

@@ -57,6 +57,10 @@ var openGames = []string{
 // otherOpenNames stand beside one of openGames in his table, and have another standard form: 4.44 beside 0.776.
 var otherOpenNames = []string{"4.44"}
 
+// lastRareHeaps are those that lie far beyond an opening: Flammenkamp's for Grundy's game, and Tyler Satchel Orden's
+// (OEIS A395248) for 0.007.
+var lastRareHeaps = map[string]uint64{"grundy": 48_399_022, "0.007": 5_029_983}
+
 var bounds = []Bound{
 	{1 << 39, flammenkamp("grundy")},
 	{36_285_802_857_633, Credit{

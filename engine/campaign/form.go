@@ -74,6 +74,8 @@ type form struct {
 	wanted, behind bool
 	// worked says that it has had a turn from this command.
 	running, worked bool
+	// wide says that its moves are so long that even its opening needs a share of the memory.
+	wide bool
 	// served is the time of one core that it has had from this command.
 	served time.Duration
 	// ways, unless 0, is the most shares into which the memory may be divided for it,
@@ -106,7 +108,8 @@ func (c *campaign) gather(entries []entry) (added []string) {
 		standard, shift := goal.Game.Standard()
 		f := forms[standard.String()]
 		if f == nil {
-			f = &form{behind: true}
+			rule, _ := goal.Game.Octal()
+			f = &form{behind: true, wide: rule.Reach() > openingHeaps}
 			forms[standard.String()], c.forms = f, append(c.forms, f)
 		}
 		f.players = append(f.players, &player{Member: members[i], Goal: goal, place: place, form: f, shift: shift, standing: standing{weight: 1}})

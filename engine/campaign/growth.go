@@ -44,23 +44,28 @@ func (s shape) largestBelow(heaps uint64) float64 {
 	return max(float64(s.records[i-1].Value), 1)
 }
 
+// valueDoublings are those over which the growth of the values is measured.
+const valueDoublings = 4
+
 // valueLimit estimates the heap at which the values outgrow the largest that a run holds. Without a sparse space
-// they grow as a power of the heap, which the last four doublings give. With one they all but stop.
+// they grow as a power of the heap, which the last doublings give. With one they all but stop.
 func (s shape) valueLimit() float64 {
-	const doublings = 4
 	largest := s.largestBelow(s.heaps)
-	power := math.Log2(largest/s.largestBelow(s.heaps>>doublings)) / doublings
+	power := math.Log2(largest/s.largestBelow(s.heaps>>valueDoublings)) / valueDoublings
 	if !s.dense() || power <= 0 {
 		return math.Inf(1)
 	}
 	return float64(s.heaps) * math.Pow(space.MaxValue/largest, 1/power)
 }
 
+// spareMemory is what an estimate adds to be on the safe side.
+const spareMemory = 32 << 20
+
 // memoryFor is a budget for a game that holds so many values from each end, and has so many rare heaps.
 func memoryFor(window, rare uint64) uint64 {
 	const mebibyte = 1 << 20
 	// A run keeps a quarter for its saves, and the process has needs of its own.
-	return (proved.Need(window, rare)/3*4/mebibyte+1)*mebibyte + 2*engine.MinMemory
+	return (proved.Need(window, rare)/3*4/mebibyte+1)*mebibyte + engine.MinMemory + spareMemory
 }
 
 // denseMemory is the budget that a game without a sparse space needs to reach a heap.

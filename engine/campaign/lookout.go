@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -16,42 +17,53 @@ import (
 // Lookout warns early in a run of what would slow or stop it days later.
 type Lookout struct {
 	shape
-	goal, memory uint64
-	warned       map[trouble]bool
+	dir    string
+	goal   Goal
+	memory uint64
+	// read says that the run's past has been taken in.
+	read   bool
+	warned map[trouble]bool
 }
 
-// NewLookout returns a lookout for the run in dir, which need not have started. The run is to reach
-// heap `goal`, unless that is 0, within a memory budget, which if 0 is the run's own.
-func NewLookout(dir string, goal, memory uint64) *Lookout {
-	l := &Lookout{goal: goal, warned: map[trouble]bool{}}
-	var stored checkpoint.Ledger
-	if r, err := engine.ReadReport(dir); err == nil {
-		// Four doublings are all that is read, and a waiting game should hold little.
-		for _, record := range r.Records {
-			if n := len(l.records); n > 0 && record.Heap < r.Heaps>>5 {
-				l.records = l.records[:n-1]
-			}
-			l.records = append(l.records, record)
-		}
-		stored = r.Ledger
-	}
-	l.memory = engine.Tuning{Memory: memory}.Within(stored).Memory
-	return l
+// NewLookout returns a lookout for the run in dir, which need not have started. A memory budget of 0 is the run's own.
+func NewLookout(dir string, goal Goal, memory uint64) *Lookout {
+	return &Lookout{dir: dir, goal: goal, memory: memory, warned: map[trouble]bool{}}
 }
 
 // See takes the run's progress, and returns the warnings that it has not given before.
 func (l *Lookout) See(p engine.Progress) (warnings []string) {
 	if float64(p.MaxValue) > l.largestBelow(p.Heaps) {
 		// The record lies between this look and the last.
-		l.records = append(l.records, checkpoint.Heap{Heap: (l.heaps + p.Heaps) / 2, Value: p.MaxValue})
+		l.records = append(l.records, checkpoint.Heap{Heap: (max(l.heaps, p.From) + p.Heaps) / 2, Value: p.MaxValue})
 	}
 	l.heaps, l.rare, l.sparse = p.Heaps, uint64(p.RareHeaps), p.Sparse
+	// Reading a large save takes long, and a run that has one has nothing to be warned of.
+	if !l.read && (l.dense() || l.heaps < l.goal.LastRareHeap) {
+		l.readPast()
+	}
 	for _, w := range l.warnings(l.goal, l.memory) {
 		if !l.warned[w.trouble] {
 			l.warned[w.trouble], warnings = true, append(warnings, "warning: "+w.text)
 		}
 	}
 	return warnings
+}
+
+// readPast takes the budget and the record values from the run's last save, if it has one.
+func (l *Lookout) readPast() {
+	var stored checkpoint.Ledger
+	if r, err := engine.ReadReport(l.dir); err == nil {
+		later := slices.DeleteFunc(l.records, func(h checkpoint.Heap) bool { return h.Value <= r.Largest().Value })
+		// Only the last doublings count, and a waiting game should hold little.
+		var thinned []checkpoint.Heap
+		for i, h := range r.Records {
+			if i == len(r.Records)-1 || r.Records[i+1].Heap >= r.Heaps>>(valueDoublings+1) {
+				thinned = append(thinned, h)
+			}
+		}
+		l.records, stored = append(thinned, later...), r.Ledger
+	}
+	l.memory, l.read = engine.Tuning{Memory: l.memory}.Within(stored).Memory, true
 }
 
 type trouble int
@@ -70,12 +82,21 @@ type warning struct {
 	stops bool
 }
 
-// warnings says what lies between the heaps so far and a goal, which may be 0 for none.
-func (s shape) warnings(goal, memory uint64) (list []warning) {
-	// What is this near is no surprise.
-	if !s.dense() || goal != 0 && goal <= 4*s.heaps {
-		return nil
+// warnings says what lies between the heaps so far and a goal.
+func (s shape) warnings(goal Goal, memory uint64) []warning {
+	switch last := goal.LastRareHeap; {
+	case s.heaps < last && (goal.Heaps == 0 || goal.Heaps > last) && memory+spareMemory < memoryFor(last, 0):
+		return []warning{{trouble: littleMemory, text: fmt.Sprintf("the published rare heap %s will need a memory budget of about %s, not %s",
+			commas(last), humanize.IBytes(memoryFor(last, 0)), humanize.IBytes(memory))}}
+	// A goal that is this near holds no surprise.
+	case s.dense() && (goal.Heaps == 0 || goal.Heaps > 4*s.heaps):
+		return s.denseWarnings(goal.Heaps, memory)
 	}
+	return nil
+}
+
+// denseWarnings is for a game without a sparse space, whose goal may be 0 for none.
+func (s shape) denseWarnings(goal, memory uint64) (list []warning) {
 	list = append(list, warning{trouble: noSparseSpace,
 		text: "it shows no sparse space, so each heap takes longer than the last and every value stays in memory"})
 

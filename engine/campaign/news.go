@@ -10,6 +10,7 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine"
+	"nimseq/engine/internal/space"
 )
 
 func commas(n uint64) string { return humanize.Comma(int64(n)) }
@@ -17,7 +18,8 @@ func commas(n uint64) string { return humanize.Comma(int64(n)) }
 // findingsOf is all the news that a report holds.
 func findingsOf(r *engine.Report, goal Goal) (news []News) {
 	for _, s := range r.Suspects {
-		if s.Outcome == checkpoint.RareHeap {
+		rule, _ := r.Game.Octal()
+		if s.Outcome == checkpoint.RareHeap && !space.OnlyAwaitsMask(rule, r.Counts, checkpoint.Heap{Heap: s.Heap, Value: s.Value}) {
 			news = append(news, rareHeapNews(s.Heap, s.Value))
 		}
 	}

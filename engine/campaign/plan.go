@@ -39,18 +39,17 @@ const (
 	slowHeaps  = 1 << 21
 )
 
-// Plan computes a game for a short time and foretells from that what reaching so many heaps would take,
-// which may be 0 for no goal. The trial lasts from one to two times `length`, or with 0 a few seconds.
-// It stores nothing.
-func Plan(ctx context.Context, g game.Game, heaps uint64, length time.Duration, tuning engine.Tuning) (*Forecast, error) {
-	if err := (engine.Config{Game: &g, Dir: ".", Heaps: heaps, Tuning: tuning}).Check(); err != nil {
+// Plan computes a game for a short time and foretells from that what reaching its goal would take.
+// The trial lasts from one to two times `length`, or with 0 a few seconds. It stores nothing.
+func Plan(ctx context.Context, goal Goal, length time.Duration, tuning engine.Tuning) (*Forecast, error) {
+	if err := (engine.Config{Game: &goal.Game, Dir: ".", Heaps: goal.Heaps, Tuning: tuning}).Check(); err != nil {
 		return nil, err
 	}
-	t, err := tryOut(ctx, g, heaps, cmp.Or(length, usualTrial), tuning)
+	t, err := tryOut(ctx, goal.Game, goal.Heaps, cmp.Or(length, usualTrial), tuning)
 	if t.Report == nil || ctx.Err() != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
-	f := t.forecast(heaps, tuning)
+	f := t.forecast(goal, tuning)
 	if err != nil {
 		f.Obstacle = err.Error()
 	}
@@ -78,7 +77,7 @@ func tryOut(ctx context.Context, g game.Game, heaps uint64, length time.Duration
 	return t, err
 }
 
-func (t trial) forecast(goal uint64, tuning engine.Tuning) *Forecast {
+func (t trial) forecast(goal Goal, tuning engine.Tuning) *Forecast {
 	s, machine := shapeOf(t.Report), tuning.Within(checkpoint.Ledger{})
 	threads := machine.Threads
 	f := &Forecast{TrialHeaps: t.Heaps, Period: t.Proved, Warnings: []string{}, UsefulThreads: 1}
@@ -87,21 +86,21 @@ func (t trial) forecast(goal uint64, tuning engine.Tuning) *Forecast {
 		f.Rate = 1 / now
 	}
 	if t.Proved != nil {
-		goal = t.Heaps
+		goal.Heaps = t.Heaps
 	} else if t.Game.Splits() {
-		atGoal := cost(float64(max(goal, t.Heaps)))
+		atGoal := cost(float64(max(goal.Heaps, t.Heaps)))
 		f.UsefulThreads = min(usefulThreads(costOf(1/max(atGoal, 1e-12), threads)), threads)
 		for _, w := range s.warnings(goal, machine.Memory) {
-			if f.Obstacle == "" && (w.stops || w.trouble == littleMemory && goal != 0 && tuning.Memory != 0) {
+			if f.Obstacle == "" && (w.stops || w.trouble == littleMemory && goal.Heaps != 0 && tuning.Memory != 0) {
 				f.Obstacle = w.text
 			} else {
 				f.Warnings = append(f.Warnings, w.text)
 			}
 		}
 	}
-	if goal != 0 {
-		f.Seconds = t.took + integral(cost, float64(t.Heaps), float64(goal))
-		f.Memory, f.Disk = t.needs(s, goal, f.Seconds)
+	if goal.Heaps != 0 {
+		f.Seconds = t.took + integral(cost, float64(t.Heaps), float64(goal.Heaps))
+		f.Memory, f.Disk = t.needs(s, goal.Heaps, goal.LastRareHeap, f.Seconds)
 	}
 	return f
 }

@@ -46,7 +46,7 @@ func TestASlowOpeningAndAPauseDoNotCount(t *testing.T) {
 // watch shows a lookout the largest values and the rare heaps at each power of two from 2^12 on.
 func watch(t *testing.T, goal uint64, largest []uint16, rareShare float64) string {
 	t.Helper()
-	l, all := NewLookout(t.TempDir(), goal, 2<<30), []string{}
+	l, all := NewLookout(t.TempDir(), Goal{Heaps: goal}, 2<<30), []string{}
 	for i, value := range largest {
 		heaps := uint64(1) << (12 + i)
 		all = append(all, l.See(engine.Progress{Heaps: heaps, MaxValue: value, RareHeaps: int(rareShare * float64(heaps))})...)
@@ -72,10 +72,18 @@ func TestALookoutWarnsOnceOfWhatLiesAhead(t *testing.T) {
 	}
 }
 
+func TestAKnownLateRareHeapIsForetold(t *testing.T) {
+	for memory, want := range map[uint64]int{200 << 20: 1, 2 << 30: 0} {
+		if got := NewLookout(t.TempDir(), Goal{LastRareHeap: 48_399_022}, memory).See(engine.Progress{Sparse: true}); len(got) != want {
+			t.Errorf("with %d bytes: %q", memory, got)
+		}
+	}
+}
+
 func TestThePlannedMemoryAndDiskWillDo(t *testing.T) {
 	for code, heaps := range map[string]uint64{"grundy": 1 << 19, "0.06": 1 << 13, "0.77": 1 << 40} {
 		g := parse(t, code)
-		f, err := Plan(t.Context(), g, heaps, 0, engine.Tuning{})
+		f, err := Plan(t.Context(), Goal{Game: g, Heaps: heaps}, 0, engine.Tuning{})
 		if err != nil || f.Obstacle != "" || f.Seconds <= 0 || f.UsefulThreads < 1 || (f.Period != nil) != (code == "0.77") {
 			t.Fatalf("%s: %+v, %v", code, f, err)
 		}

@@ -9,11 +9,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"nimseq/checkpoint"
 	"nimseq/engine"
 	"nimseq/engine/game"
+	"nimseq/engine/internal/stopwatch"
 )
 
 // Goal is a game, and how far to take it.
@@ -23,6 +25,8 @@ type Goal struct {
 	Heaps uint64
 	// Record, unless 0, is the number of heaps that it would be news to pass.
 	Record uint64
+	// LastRareHeap, unless 0, is known from elsewhere. It only serves to foretell the memory.
+	LastRareHeap uint64
 }
 
 // Config says what Run is to do.
@@ -80,6 +84,8 @@ type campaign struct {
 	bystanders []*player
 	machine    machine
 	turns      []*turn
+	// clock times the turns, and leaves out time stopped or asleep.
+	clock *stopwatch.Stopwatch
 	// deadline is zero without For.
 	deadline time.Time
 	// inbox takes work from the goroutines of the turns.
@@ -111,6 +117,8 @@ func Run(ctx context.Context, cfg Config) (games []game.Game, err error) {
 	if err := c.enrol(ctx); err != nil {
 		return nil, err
 	}
+	c.clock = stopwatch.Start()
+	defer c.clock.Stop()
 	c.schedule(ctx)
 	games = []game.Game{}
 	for _, p := range c.players() {
@@ -142,7 +150,16 @@ func (c Config) check() error {
 	if holdsRun(c.Dir) {
 		return c.refuse("holds a single run, and a campaign needs a directory for each game; choose another directory")
 	}
-	return nil
+	if Is(c.Dir) {
+		return nil
+	}
+	files, err := os.ReadDir(c.Dir)
+	for _, f := range files {
+		if !f.IsDir() && !strings.HasPrefix(f.Name(), ".") && !checkpoint.Litter(f.Name()) {
+			return c.refuse("is not a campaign and is not empty (it holds %q); choose another directory", f.Name())
+		}
+	}
+	return err
 }
 
 func (c Config) refuse(format string, args ...any) error {

@@ -141,11 +141,20 @@ func TestNewsIsAnnouncedOnceAndKept(t *testing.T) {
 }
 
 func TestALateRareHeapIsNews(t *testing.T) {
-	r := &engine.Report{Ledger: checkpoint.Ledger{Suspects: []checkpoint.Suspect{
-		{Heap: 5, Outcome: checkpoint.Witnessed}, {Heap: 48_399_022, Value: 259, Outcome: checkpoint.RareHeap}, {Heap: 9, Outcome: checkpoint.Searching}}}}
-	if news := findingsOf(r, Goal{}); len(news) != 1 || news[0].Kind != LateRareHeap || !strings.Contains(news[0].Text, "48,399,022") {
+	r, err := engine.Find(t.Context(), parse(t, "0.167"), engine.FindConfig{Heaps: 2000})
+	if err != nil {
+		t.Fatal(err)
+	}
+	last := r.Rare[len(r.Rare)-1]
+	r.Suspects = []checkpoint.Suspect{{Heap: 5, Outcome: checkpoint.Witnessed}, {Heap: last.Heap, Value: last.Value, Outcome: checkpoint.RareHeap}}
+	if news := findingsOf(r, Goal{}); len(news) != 1 || news[0].Kind != LateRareHeap || !strings.Contains(news[0].Text, "1,303") {
 		t.Errorf("the news is %v", news)
 	}
+}
+
+func TestAValueWithANewBitIsNoLateRareHeap(t *testing.T) {
+	// 0.205 first has the value 64 at heap 2,354,052, which is rare only until the mask is revised.
+	mustRun(t, Config{Dir: t.TempDir(), Goals: goals(t, 2_400_000, "0.205"), OnNews: func(n News) { t.Errorf("announced %v", n) }})
 }
 
 func TestADamagedGameIsSetAsideWhileTheOthersRun(t *testing.T) {

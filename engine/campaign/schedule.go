@@ -42,7 +42,10 @@ func (f *form) waiting() bool { return !f.running && (f.wanted || f.behind) }
 
 // light reports whether the form's next turn is an opening, or a little copying.
 func (f *form) light() bool {
-	if f.wanted {
+	switch {
+	case f.wide:
+		return false
+	case f.wanted:
 		return f.leader.heaps < openingHeaps
 	}
 	return f.leader.heaps <= lightHeaps
@@ -85,7 +88,7 @@ func (c *campaign) load() (l load) {
 func (c *campaign) startTurns(ctx context.Context) (blocked bool) {
 	first := len(c.turns)
 	for f := c.next(); f != nil; f = c.next() {
-		t, l := &turn{form: f, leader: f.leader, light: f.light()}, c.load()
+		t, l := &turn{form: f, leader: f.leader, light: f.light(), now: c.clock.Elapsed}, c.load()
 		t.tuning, t.ways = c.machine.share(min(c.contenders(), cmp.Or(f.ways, c.machine.Threads)))
 		if t.light && c.machine.lanes > 0 {
 			if l.light >= c.machine.lanes {
@@ -224,7 +227,7 @@ func (c *campaign) leave(t *turn, last engine.Progress) {
 	c.turns = slices.DeleteFunc(c.turns, func(other *turn) bool { return other == t })
 	if t.computes() {
 		c.lookOut(t.leader, last)
-		f.served += time.Since(t.began) * time.Duration(t.tuning.Threads)
+		f.served += (t.now() - t.began) * time.Duration(t.tuning.Threads)
 	}
 	f.running, f.behind, f.worked = false, t.retry, f.worked || t.goes
 	f.settle(c.Each)

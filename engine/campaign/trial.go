@@ -114,10 +114,13 @@ const (
 )
 
 // needs returns a memory budget for reaching a goal, and the disk that the run would fill within the usual budget.
-func (t trial) needs(s shape, goal uint64, seconds float64) (memory, disk uint64) {
+func (t trial) needs(s shape, goal, lastRare uint64, seconds float64) (memory, disk uint64) {
 	// The last rare heap and the deepest witness creep on long after the opening.
 	const creep = 16
 	window := min(goal, max(creep*t.Depth, judgedHeaps))
+	if goal > lastRare {
+		window = max(window, lastRare)
+	}
 	memory = memoryFor(window, s.rare) + uint64(len(t.Totals.Counts))*classMemory
 	if t.Game.Splits() && !s.sparse && s.rare > s.heaps/4 {
 		window, memory = goal, s.denseMemory(goal)

@@ -27,14 +27,16 @@ type turn struct {
 	size, room, offer uint64
 	// length is the time of one core that it is to have.
 	length time.Duration
-	began  time.Time
+	now    func() time.Duration
+	began  time.Duration
 	end    context.CancelFunc
 	// retry says that a run of it is to try again with a larger share.
 	retry bool
 
 	// The run's goroutine writes these.
-	mu       sync.Mutex
-	loaded   time.Time
+	mu sync.Mutex
+	// loaded is the time of the first progress, and 0 before that.
+	loaded   time.Duration
 	progress engine.Progress
 }
 
@@ -49,8 +51,8 @@ func (t *turn) seen() engine.Progress {
 func (t *turn) see(p engine.Progress) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.progress = p; t.loaded.IsZero() {
-		t.loaded = time.Now()
+	if t.progress = p; t.loaded == 0 {
+		t.loaded = max(t.now(), 1)
 	}
 }
 
@@ -58,11 +60,11 @@ func (t *turn) see(p engine.Progress) {
 func (t *turn) timing() (ran time.Duration, paid bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.loaded.IsZero() {
+	if t.loaded == 0 {
 		return 0, false
 	}
-	ran = time.Since(t.loaded)
-	return ran, ran >= max(10*t.loaded.Sub(t.began), shortestTurn)
+	ran = t.now() - t.loaded
+	return ran, ran >= max(10*(t.loaded-t.began), shortestTurn)
 }
 
 // cost is the time of one core that a heap takes, in this turn if it has shown that yet.
@@ -82,7 +84,7 @@ func (t *turn) passesRecord(heaps uint64) bool {
 // start sets a turn going on a goroutine of its own, which leaves all else to the campaign's inbox.
 func (c *campaign) start(ctx context.Context, t *turn) {
 	f := t.form
-	t.goes, t.goal, t.began = f.wanted, f.goal(), time.Now()
+	t.goes, t.goal, t.began = f.wanted, f.goal(), t.now()
 	switch {
 	case t.light:
 		t.goal = min(cmp.Or(t.goal, openingHeaps), openingHeaps)
@@ -92,7 +94,7 @@ func (c *campaign) start(ctx context.Context, t *turn) {
 	if t.computes() {
 		t.length = c.turnLength(f)
 		if t.leader.lookout == nil {
-			t.leader.lookout = NewLookout(t.leader.Dir, t.leader.Goal.Heaps, c.machine.Memory)
+			t.leader.lookout = NewLookout(t.leader.Dir, t.leader.Goal, c.machine.Memory)
 		}
 	}
 	lead, followers := c.configOf(t, t.leader), f.followers()

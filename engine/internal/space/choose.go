@@ -3,6 +3,7 @@ package space
 import (
 	"math/bits"
 
+	"nimseq/checkpoint"
 	"nimseq/engine/game"
 )
 
@@ -44,6 +45,12 @@ func Choose(rule game.Octal, counts [2][]uint64) Mask {
 		mask.Removed = removed
 	}
 	return mask
+}
+
+// OnlyAwaitsMask reports whether a rare heap will be common once the mask is revised. That is so of the first
+// value with a new highest bit, for which the mask was not chosen, and is no discovery.
+func OnlyAwaitsMask(rule game.Octal, counts [2][]uint64, h checkpoint.Heap) bool {
+	return Choose(rule, counts).Common(h.Value, h.Heap)
 }
 
 // SplitParity returns the parity of the counters that splitting moves remove, if they agree on one.
