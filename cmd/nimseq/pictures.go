@@ -105,12 +105,12 @@ func readStrips(c *cli.Context, snap *checkpoint.Snapshot, r *report.Report) err
 		say(c.App.ErrWriter, "fetching the values that the page shows; dropped ones are computed again")
 	})
 	defer slow.Stop()
-	add := func(s *page.Stretch, values []uint16) {
+	add := func(s *page.Span, values []uint16) {
 		for _, v := range values {
 			s.Values = append(s.Values, uint32(v))
 		}
 	}
-	read := func(s *page.Stretch, heaps report.Range) error {
+	read := func(s *page.Span, heaps report.Range) error {
 		s.From = heaps.From
 		warn := func(d *checkpoint.Damage) { say(c.App.ErrWriter, d.Error()+"; computing its values again") }
 		return engine.Values(c.Context, snap, heaps.From, heaps.To, tuningOf(c), warn, func(_ uint64, values []uint16) error {

@@ -24,7 +24,7 @@ type Page struct {
 	Heaps  uint64
 	Period *Period
 	// Opening starts at the first heap. Later lies around the preperiod, or at the end of a search.
-	Opening, Later Stretch
+	Opening, Later Span
 	// Exceptions are heaps whose value differs from the periodic continuation.
 	// SomeExceptions says that there may be others among the heaps shown.
 	Exceptions     []uint64
@@ -44,8 +44,8 @@ type Fact struct{ Label, Text string }
 // Period is where the values repeat.
 type Period struct{ Preperiod, Length uint64 }
 
-// Stretch holds the values from heap From on.
-type Stretch struct {
+// Span holds the values from heap From on.
+type Span struct {
 	From   uint64
 	Values []uint32
 }

@@ -30,7 +30,7 @@ func TestTextIsEscaped(t *testing.T) {
 func TestPeriodAndExceptionsAreMarked(t *testing.T) {
 	html := render(t, &Page{
 		Heaps: 8, Period: &Period{Preperiod: 2, Length: 2}, Exceptions: []uint64{1},
-		Opening: Stretch{Values: []uint32{0, 2, 0, 1, 0, 1, 0, 1}}, Counts: []uint64{4, 3, 1},
+		Opening: Span{Values: []uint32{0, 2, 0, 1, 0, 1, 0, 1}}, Counts: []uint64{4, 3, 1},
 	})
 	for _, want := range []string{`G(1) = 2" class="exception"`, `G(2) = 0" class="block"`, `G(3) = 1" class="block"`, `G(4) = 0">`} {
 		if !strings.Contains(html, want) {
@@ -40,7 +40,7 @@ func TestPeriodAndExceptionsAreMarked(t *testing.T) {
 }
 
 func TestOneHeap(t *testing.T) {
-	html := render(t, &Page{Heaps: 1, Opening: Stretch{Values: []uint32{0}}, Counts: []uint64{1}, Records: []Point{{}}})
+	html := render(t, &Page{Heaps: 1, Opening: Span{Values: []uint32{0}}, Counts: []uint64{1}, Records: []Point{{}}})
 	if strings.Count(html, "<svg") != 3 || strings.Contains(html, "NaN") {
 		t.Errorf("want three sound charts:\n%s", html)
 	}
@@ -49,7 +49,7 @@ func TestOneHeap(t *testing.T) {
 // Noise at the limits of every list is the worst case for size.
 func TestSizeIsBounded(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	p := &Page{Heaps: 1 << 62, Sparse: true, Counts: make([]uint64, 1<<16), Later: Stretch{From: 1 << 61}}
+	p := &Page{Heaps: 1 << 62, Sparse: true, Counts: make([]uint64, 1<<16), Later: Span{From: 1 << 61}}
 	for i := range uint32(1 << 16) {
 		p.Opening.Values = append(p.Opening.Values, random.Uint32N(1<<16))
 		p.Records = append(p.Records, Point{uint64(i) << 45, i})
@@ -76,7 +76,7 @@ func TestSizeIsBounded(t *testing.T) {
 func TestFiguresAreGreyAndAColumnWide(t *testing.T) {
 	p := &Page{
 		Heaps: 8, Period: &Period{Preperiod: 2, Length: 2}, Exceptions: []uint64{1}, Records: []Point{{}, {1, 2}},
-		Opening: Stretch{Values: []uint32{0, 2, 0, 1, 0, 1, 0, 1}}, Counts: []uint64{4, 3, 1},
+		Opening: Span{Values: []uint32{0, 2, 0, 1, 0, 1, 0, 1}}, Counts: []uint64{4, 3, 1},
 	}
 	files, err := p.Figures()
 	if err != nil || len(files) != 2*strings.Count(render(t, p), "<svg") {

@@ -45,12 +45,12 @@ func (p *Page) strips() (strips []strip) {
 	}
 	cells = min((cells+uint64(columns)-1)/uint64(columns), uint64(stripCells/columns)) * uint64(columns)
 	var shown uint64
-	for _, s := range []Stretch{p.Opening, p.Later} {
+	for _, s := range []Span{p.Opening, p.Later} {
 		if p.Period != nil && shown > p.Period.Preperiod {
 			break
 		}
 		if skip := min(max(shown, s.From)-s.From, uint64(len(s.Values))); skip > 0 {
-			s = Stretch{s.From + skip, s.Values[skip:]}
+			s = Span{s.From + skip, s.Values[skip:]}
 		}
 		values := s.Values[:min(uint64(len(s.Values)), cells)]
 		if len(values) == 0 {

@@ -57,15 +57,15 @@ func (r *Report) LaterRange() Range {
 }
 
 // part is what s holds of a range.
-func part(s page.Stretch, heaps Range) page.Stretch {
+func part(s page.Span, heaps Range) page.Span {
 	end := s.From + uint64(len(s.Values))
 	from := min(max(heaps.From, s.From), end)
-	return page.Stretch{From: from, Values: s.Values[from-s.From : min(max(heaps.To, from), end)-s.From]}
+	return page.Span{From: from, Values: s.Values[from-s.From : min(max(heaps.To, from), end)-s.From]}
 }
 
 // exceptionsIn lists in order heaps that differ from the periodic continuation: all those of the
-// stretches if one period's values are at hand, and otherwise the ones on record.
-func (r *Report) exceptionsIn(stretches ...page.Stretch) (heaps []uint64, incomplete bool) {
+// spans if one period's values are at hand, and otherwise the ones on record.
+func (r *Report) exceptionsIn(spans ...page.Span) (heaps []uint64, incomplete bool) {
 	p := r.Period
 	block := p.Block
 	if len(block) == 0 {
@@ -73,7 +73,7 @@ func (r *Report) exceptionsIn(stretches ...page.Stretch) (heaps []uint64, incomp
 	}
 	switch {
 	case uint64(len(block)) == p.Period:
-		for _, s := range stretches {
+		for _, s := range spans {
 			for i, v := range part(s, Range{To: p.Preperiod}).Values {
 				heap := s.From + uint64(i)
 				periods := (p.Preperiod - heap + p.Period - 1) / p.Period

@@ -47,8 +47,8 @@ type Report struct {
 	Run *Run `json:"run,omitempty"`
 
 	// Opening and Later are values for the page to show.
-	Opening page.Stretch `json:"-"`
-	Later   page.Stretch `json:"-"`
+	Opening page.Span `json:"-"`
+	Later   page.Span `json:"-"`
 	rare    []page.Point
 	proof   *period.Certificate
 }
@@ -155,7 +155,7 @@ func (r *Report) setStatus(s period.Status) {
 // FromValues is the report of the values from heap `from` on. g is nil for a bare list, which name then names.
 // Every value must be small enough to index a table of counts.
 func FromValues(g *game.Game, name string, from uint64, values []uint32) *Report {
-	r := &Report{Name: name, Heaps: from + uint64(len(values)), Opening: page.Stretch{From: from, Values: values},
+	r := &Report{Name: name, Heaps: from + uint64(len(values)), Opening: page.Span{From: from, Values: values},
 		Counts: []uint64{}, Records: []page.Point{}, Zeros: []uint64{}, Published: Published{Bounds: []Bound{}}}
 	if g != nil {
 		_, isOctal := g.Octal()
