@@ -10,8 +10,8 @@ import (
 	"nimseq/engine"
 )
 
-// programMemory is what the process holds outside Go's accounts: the pages of the program itself.
-const programMemory = 10 << 20
+// programMemory is about what the process holds outside Go's accounts: the pages of the program itself.
+const programMemory = 7 << 20
 
 // environmentLimit is GOMEMLIMIT, which stands if it is lower than ours.
 var environmentLimit = debug.SetMemoryLimit(-1)

@@ -27,8 +27,15 @@ type process struct {
 
 func start(t *testing.T, command ...string) *process {
 	t.Helper()
-	p := &process{Cmd: exec.Command(command[0], command[1:]...), done: make(chan struct{})}
+	p := &process{Cmd: exec.Command(command[0], command[1:]...)}
 	p.Stdout, p.Stderr = &p.stdout, &p.stderr
+	p.launch(t)
+	return p
+}
+
+func (p *process) launch(t *testing.T) {
+	t.Helper()
+	p.done = make(chan struct{})
 	if err := p.Start(); err != nil {
 		t.Fatal(err)
 	}
@@ -37,7 +44,6 @@ func start(t *testing.T, command ...string) *process {
 		close(p.done)
 	}()
 	t.Cleanup(func() { p.stop(t, syscall.SIGKILL) })
-	return p
 }
 
 func (p *process) stop(t *testing.T, signal syscall.Signal) {

@@ -1,0 +1,141 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"nimseq/checkpoint"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func closedPipe(t *testing.T) *os.File {
+	reader, writer, err := os.Pipe()
+	must(t, err)
+	must(t, reader.Close())
+	t.Cleanup(func() { _ = writer.Close() })
+	return writer
+}
+
+func TestClosedPipeCostsNoWork(t *testing.T) {
+	dir := t.TempDir()
+	runTo(t, dir, 1000)
+	resumed := exec.Command("nimseq", "run", "--dir", dir, "--heaps", "2000") // It begins by saying that it resumes.
+	resumed.Stderr = closedPipe(t)
+	if err := resumed.Run(); err != nil || savedHeaps(dir) != 2000 {
+		t.Errorf("%d heaps are saved, after %v", savedHeaps(dir), err)
+	}
+	for _, args := range [][]string{{"run", dir, "--heaps", "3000"}, {"values", "kayles", "--heaps", "1e7"}, {"report", dir}} {
+		var stderr strings.Builder
+		command := exec.Command("nimseq", args...)
+		command.Stdout, command.Stderr = closedPipe(t), &stderr
+		if err := command.Run(); command.ProcessState.ExitCode() != 141 || strings.Contains(stderr.String(), "pipe") || savedHeaps(dir) != 3000 {
+			t.Errorf("%v: %v, after %q", args, err, &stderr)
+		}
+	}
+}
+
+// startOnTerminal starts a run without end on a terminal of its own, and returns the terminal's other side.
+func startOnTerminal(t *testing.T, dir string) (*process, *os.File) {
+	screen, err := os.OpenFile("/dev/ptmx", os.O_RDWR|syscall.O_NOCTTY, 0)
+	if err != nil {
+		t.Skip("there are no terminals here:", err)
+	}
+	t.Cleanup(func() { _ = screen.Close() })
+	must(t, unix.IoctlSetPointerInt(int(screen.Fd()), unix.TIOCSPTLCK, 0))
+	number, err := unix.IoctlGetInt(int(screen.Fd()), unix.TIOCGPTN)
+	must(t, err)
+	terminal, err := os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|syscall.O_NOCTTY, 0)
+	must(t, err)
+	p := &process{Cmd: exec.Command("nimseq", "run", busyGame, "--dir", dir, "--save-every", "20ms", "--threads", "1", "--memory", "32MiB")}
+	p.Stdin, p.Stdout, p.Stderr, p.SysProcAttr = terminal, terminal, terminal, &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	p.launch(t)
+	must(t, terminal.Close())
+	p.await(t, func() bool { return savedHeaps(dir) > 0 })
+	return p, screen
+}
+
+func TestClosedTerminalCostsNoWork(t *testing.T) {
+	dir := t.TempDir()
+	p, screen := startOnTerminal(t, dir)
+	must(t, screen.Close())
+	_ = p.Process.Signal(syscall.SIGHUP) // The shell passes it on.
+	for range 3 {
+		before := savedHeaps(dir)
+		p.await(t, func() bool { return savedHeaps(dir) > before })
+	}
+	p.stop(t, syscall.SIGTERM)
+	p.want(t, 143)
+
+	p = startBusy(t, dir, "20ms")
+	p.stop(t, syscall.SIGHUP)
+	p.want(t, 129)
+}
+
+func TestTimeStoppedIsNotWork(t *testing.T) {
+	dir, began := t.TempDir(), time.Now()
+	p := startBusy(t, dir, "20ms")
+	must(t, p.Process.Signal(syscall.SIGSTOP))
+	time.Sleep(3 * time.Second)
+	must(t, p.Process.Signal(syscall.SIGCONT))
+	p.stop(t, syscall.SIGTERM)
+	snap, err := checkpoint.Open(dir)
+	must(t, err)
+	if took := time.Since(began).Seconds(); snap.Seconds() > took-2 {
+		t.Errorf("%.1f seconds of %.1f count as work", snap.Seconds(), took)
+	}
+}
+
+// peakMemory runs a command and follows its own high-water mark, since that of getrusage includes the parent's.
+func peakMemory(t *testing.T, args ...string) (kibibytes uint64) {
+	p := start(t, append([]string{"nimseq"}, args...)...)
+	for {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Process.Pid))
+		_, peak, _ := strings.Cut(string(status), "VmHWM:")
+		_, _ = fmt.Sscan(peak, &kibibytes)
+		select {
+		case <-p.done:
+			p.want(t, exitDone)
+			return kibibytes
+		case <-time.After(2 * time.Millisecond):
+		}
+	}
+}
+
+func TestEveryCommandKeepsToTheRunsBudget(t *testing.T) {
+	if instrumented() {
+		t.Skip("the race detector and coverage take memory of their own")
+	}
+	dir := filepath.Join(t.TempDir(), "run")
+	for _, args := range [][]string{
+		{"run", "0.106", "--dir", dir, "--heaps", "2^24", "--memory", "32MiB"},
+		{"run", dir, "--heaps", "2^25"},
+		{"export", dir, dir + "-bundle"},
+		{"values", dir, "--from", "30e6", "--heaps", "30,000,010"},
+		{"verify", dir, "--heap", "2^24"},
+	} {
+		if peak := peakMemory(t, args...); peak > 32<<10 {
+			t.Errorf("%v takes %d KiB", args, peak)
+		}
+	}
+}
+
+func instrumented() bool {
+	info, _ := debug.ReadBuildInfo()
+	return testing.CoverMode() != "" || slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}

@@ -1,0 +1,178 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"testing"
+	"time"
+
+	"nimseq/checkpoint"
+	"nimseq/engine/internal/solver"
+)
+
+// watchedSolver tells of the end of each Advance.
+type watchedSolver struct {
+	heapSolver
+	stopped func()
+}
+
+func (s watchedSolver) Advance(ctx context.Context, to uint64, sink func(solver.Batch) error) error {
+	defer s.stopped()
+	return s.heapSolver.Advance(ctx, to, sink)
+}
+
+func TestSolverStopsOnlyWhenSomethingIsDue(t *testing.T) {
+	cfg := configFor(t, "0.106", 1<<23)
+	cfg.pace, cfg.Memory = byHeaps(1<<16), MinMemory
+	var stops []uint64
+	cfg.wrap = func(s heapSolver, _ solver.Options) heapSolver {
+		return watchedSolver{s, func() { stops = append(stops, s.Heaps()) }}
+	}
+	mustRun(t, cfg)
+	late := slices.DeleteFunc(stops, func(heaps uint64) bool { return heaps < 1<<21 })
+	if !slices.Equal(late, []uint64{1 << 21, 1 << 22, 1 << 23}) {
+		t.Errorf("the solver stopped at %v", late)
+	}
+}
+
+func TestScheduleGoesByTheTimeAtWork(t *testing.T) {
+	var now time.Duration
+	s := newSchedule(usualPace, func() time.Duration { return now }, &checkpoint.Snapshot{}, checkpoint.State{})
+	const edge = 101 << 16
+	for _, c := range []struct {
+		seconds     time.Duration
+		heaps       uint64
+		point, save bool
+	}{
+		{0, 1 << 15, false, false}, {0, 1 << 16, true, false}, {1, edge, false, false}, {2, edge + 64, false, false},
+		{2, edge + 1<<16, true, false}, {29, edge + 2<<16, true, true}, {58, edge + 2<<16 + 1, false, false}, {59, edge + 2<<16 + 2, false, true},
+	} {
+		now = c.seconds * time.Second
+		point, save := s.due(c.heaps)
+		if point != c.point || save != c.save {
+			t.Errorf("%+v: a point is due: %t, a save: %t", c, point, save)
+		}
+		if point || save {
+			s.stored(checkpoint.State{Space: checkpoint.Space{Heaps: c.heaps}}, point, save)
+		}
+	}
+}
+
+// With no values stored, the examination of 0.16's period needs a second solver beside the first.
+func TestNestedSolversShareOneBudget(t *testing.T) {
+	cfg := configFor(t, "0.16", 0)
+	cfg.pace, cfg.Memory, cfg.Threads, cfg.limits.Window = storingNothing, 48<<20, 1, 1<<16
+	var outer heapSolver
+	whole, nested := cfg.Within(checkpoint.Ledger{}).budget().Memory, 0
+	cfg.wrap = func(s heapSolver, opt solver.Options) heapSolver {
+		if outer == nil {
+			outer = s
+		} else if nested++; opt.Budget.Memory+outer.Memory() > whole || opt.Budget.Workers != 1 {
+			t.Errorf("a nested solver has %+v, beside %d bytes of %d", opt.Budget, outer.Memory(), whole)
+		}
+		return s
+	}
+	limit := debug.SetMemoryLimit(-1)
+	cfg.Progress = func(Progress) {
+		if debug.SetMemoryLimit(-1) != limit {
+			t.Error("the library has set the process's memory limit")
+		}
+	}
+	if r := mustRun(t, cfg); r.Proved == nil || nested == 0 {
+		t.Errorf("%d nested solvers found %+v", nested, r.Proved)
+	}
+}
+
+func TestSharesStayWithinTheWhole(t *testing.T) {
+	for _, memory := range []uint64{MinMemory, 49 << 20, 50 << 20, 1 << 30} {
+		share, jobs := Tuning{Memory: memory}.Divide(100)
+		if n := uint64(jobs); n*share.Memory+processOverhead > memory || share.Memory < leastShare || jobs*share.Threads > runtime.GOMAXPROCS(0) {
+			t.Errorf("%d bytes make %d shares of %+v", memory, jobs, share)
+		}
+	}
+	cfg := configFor(t, "S(1,650000)", 700_000)
+	cfg.Tuning, _ = Tuning{Memory: 50 << 20}.Divide(2)
+	cfg.Memory = leastShare
+	r, err := cfg.run(t.Context())
+	short, ok := errors.AsType[*BudgetError](err)
+	if !ok || short.Have != 50<<20 || r.Memory != 50<<20 {
+		t.Fatalf("got %v, and a stored budget of %d", err, r.Memory)
+	}
+	cfg.Tuning, _ = Tuning{Memory: short.Need}.Divide(2)
+	mustRun(t, cfg)
+}
+
+func TestDefaultsKeepToTheContainer(t *testing.T) {
+	defer func(before func() uint64) { machineMemory = before }(machineMemory)
+	cfg := configFor(t, "0.6", 100)
+	machineMemory = func() uint64 { return 100 << 20 }
+	if r := mustRun(t, cfg); r.Memory != 100<<20 {
+		t.Errorf("a new run has %d bytes", r.Memory)
+	}
+	machineMemory = func() uint64 { return 60 << 20 }
+	cfg.Heaps++
+	r := mustRun(t, cfg)
+	if used := cfg.Within(r.Ledger).Memory; used != 60<<20 || r.Memory != 100<<20 {
+		t.Errorf("in a smaller container the run uses %d bytes, and stores %d", used, r.Memory)
+	}
+}
+
+func TestThreadsAreRecordedAsUsed(t *testing.T) {
+	cfg := configFor(t, "0.6", 100)
+	cfg.Threads = 1000
+	found, err := Find(t.Context(), *cfg.Game, FindConfig{Heaps: 100, Tuning: cfg.Tuning})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, r := range []*Report{found, mustRun(t, cfg)} {
+		if got := r.Stretches[0].Threads; got != runtime.GOMAXPROCS(0) {
+			t.Errorf("%d threads are recorded", got)
+		}
+	}
+}
+
+func TestEventsComeOnce(t *testing.T) {
+	cfg := configFor(t, "0.156", 6000)
+	var events []Event
+	cfg.OnEvent = func(e Event) {
+		if e.Period.Period == 349 {
+			events = append(events, e)
+		}
+	}
+	for _, cfg.Heaps = range []uint64{6000, 6500, 10_000, 20_000} {
+		mustRun(t, cfg)
+	}
+	if len(events) != 2 || events[0].Kind != CandidateFound || events[1].Kind != PeriodProved {
+		t.Errorf("got %+v", events)
+	}
+
+	rare := []checkpoint.Heap{{Heap: 5}, {Heap: 82_860}}
+	for heap := range uint64(6) {
+		rare = append(rare, checkpoint.Heap{Heap: 3<<20 + heap})
+	}
+	if late := lateRareHeaps(rare, 3<<20+1); !slices.Equal(late, rare[3:6]) {
+		t.Errorf("the late rare heaps are %v", late)
+	}
+}
+
+func TestTrivialRunIsCheap(t *testing.T) {
+	mustRun(t, configFor(t, "kayles", 0))
+	cfg := configFor(t, "kayles", 0)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	mustRun(t, cfg)
+	runtime.ReadMemStats(&after)
+	if bytes := after.TotalAlloc - before.TotalAlloc; bytes > 1<<20 {
+		t.Errorf("it allocates %d bytes", bytes)
+	}
+}
+
+func BenchmarkTrivialRun(b *testing.B) {
+	b.ReportAllocs()
+	for b.Loop() {
+		mustRun(b, configFor(b, "kayles", 0))
+	}
+}
