@@ -16,10 +16,13 @@ type cousin struct {
 	ours, theirs uint64
 	// period is set if the cousin has proved one, and has stored the values to the end of it.
 	period *period.Certificate
-	// values are those of the file read last, from heap `from` on.
+	// values are those that were read last, from heap `from` on.
 	from   uint64
 	values []uint16
 }
+
+// cousinBlock is how many values are read at once. A whole file would not fit in the least budget.
+const cousinBlock = 1 << 19
 
 // openCousin returns the heaps that the run in r.Cousin can give this one without computing.
 func (r *run) openCousin() (given.Source, error) {
@@ -71,11 +74,12 @@ func (c *cousin) Values(ctx context.Context, from uint64, dst []uint16) error {
 		}
 		if heap < c.from || heap >= c.from+uint64(len(c.values)) {
 			f, _ := c.snap.ValuesAt(heap)
-			values, err := c.snap.ReadValues(f)
-			if err != nil {
+			c.from = heap - (heap-f.From)%cousinBlock
+			c.values = make([]uint16, min(cousinBlock, f.To-c.from))
+			if err := c.snap.ReadValuesAt(f, c.from, c.values); err != nil {
+				c.values = nil
 				return fmt.Errorf("cannot copy from %s: %w", c.snap.Dir, err)
 			}
-			c.from, c.values = f.From, values
 		}
 		copied := copy(dst, c.values[heap-c.from:])
 		from, dst = from+uint64(copied), dst[copied:]

@@ -101,8 +101,8 @@ func (k *diskKeeper) store(point, save bool) error {
 	return err
 }
 
-// load goes on from the last save, whose state is st.
-func (r *run) load(st checkpoint.State) (*diskKeeper, error) {
+// newKeeper goes on from the last save, whose state is st.
+func (r *run) newKeeper(st checkpoint.State) (*diskKeeper, error) {
 	b := r.Tuning.budget()
 	k := &diskKeeper{
 		books: r.books, reporter: r.reporter,

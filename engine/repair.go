@@ -40,7 +40,7 @@ func RepairRun(ctx context.Context, cfg Config) (*Repairs, error) {
 	return &Repairs{r.store.Snapshot().Heaps, slices.Concat(r.store.Mended, files, proof), r.store.SetAside}, r.blame(err)
 }
 
-// Repair is RepairRun, and returns only what it has mended. New programs should call RepairRun.
+// Repair is RepairRun, and returns only what it has mended. It is not for new programs.
 func Repair(ctx context.Context, dir string, t Tuning, notice func(string)) ([]*checkpoint.Damage, error) {
 	done, err := RepairRun(ctx, Config{Dir: dir, Tuning: t, Notice: notice})
 	if done == nil {

@@ -9,74 +9,9 @@ import (
 	"time"
 
 	"nimseq/checkpoint"
-	"nimseq/engine/game"
 	"nimseq/engine/internal/given"
 	"nimseq/engine/internal/stopwatch"
 )
-
-// Config says what Run is to do. Its functions are called one at a time, though not always on the same goroutine.
-// The run waits for them, so they must be quick.
-type Config struct {
-	// Game may be nil to resume whatever run is in Dir.
-	Game *game.Game
-	Dir  string
-	// Heaps is the number of heaps in all at which to stop, and For the time after which to; 0 is no limit.
-	// A run that is examining a period passes For if it could not otherwise save any progress.
-	Heaps uint64
-	For   time.Duration
-	// Disk is a budget in bytes. Like Tuning.Memory it is stored with the run, and 0 leaves it as it is.
-	Disk uint64
-	Tuning
-	// SaveEvery is the time between saves; 0 means 30 seconds.
-	SaveEvery time.Duration
-	// NoLock does without the lock that keeps out a second writer, for a file system that has no locks.
-	NoLock bool
-	// Cousin, if set, is the directory of a run of a game with the same standard form. The run then computes
-	// nothing: it copies the values that are stored there, and stops where they end.
-	Cousin string
-	// Version is the program's release, for the record.
-	Version string
-	// Progress, if set, is called at the start and then a few times a second.
-	Progress func(Progress)
-	// OnEvent, if set, is told of each finding, by the next save at the latest.
-	OnEvent func(Event)
-	// Notice, if set, is told in one line of a damaged file, a hardware fault or a suspect heap.
-	Notice func(string)
-}
-
-// Check returns the error with which Run would refuse the call, as far as that does not depend on the directory.
-func (c Config) Check() error {
-	if c.Game != nil {
-		if err := checkGame(*c.Game); err != nil {
-			return err
-		}
-	}
-	switch {
-	case c.Dir == "":
-		return wrongCall("a run needs a directory")
-	case c.Heaps > checkpoint.MaxHeaps:
-		return wrongCall("a run takes at most 2^62 heaps")
-	case c.Disk != 0 && c.Disk < checkpoint.MinDisk:
-		return &BudgetError{"disk", c.Disk, checkpoint.MinDisk}
-	}
-	return c.Tuning.check()
-}
-
-// platform is what a run stands on.
-type platform struct {
-	fsys      checkpoint.FS
-	pace      pace
-	newSolver solverMaker
-}
-
-func (c Config) platform() platform {
-	p := platform{fsys: checkpoint.Dir(c.Dir), pace: usualPace, newSolver: newSolver}
-	p.pace.save = cmp.Or(c.SaveEvery, p.pace.save)
-	if c.NoLock {
-		p.fsys = checkpoint.DirWithoutLocks(c.Dir)
-	}
-	return p
-}
 
 // run is one process's work on a run directory. Its Tuning has been through Within.
 type run struct {
@@ -91,6 +26,8 @@ type run struct {
 	books    *bookkeeper
 	job      *job
 	reporter *reporter
+	// keeper is nil until the last save is loaded.
+	keeper *diskKeeper
 	// given are the heaps that Cousin has.
 	given given.Source
 }
@@ -198,20 +135,20 @@ func (r *run) carryOut(ctx context.Context) error {
 		return r.books.setBudgets(r.Disk, r.givenMemory)
 	}
 	// The state is loaded first, so that a memory budget that is too small for it is never stored.
-	k, err := r.resume(ctx)
+	err = r.resume(ctx)
 	if err == nil {
 		err = r.books.setBudgets(r.Disk, r.givenMemory)
 	}
 	if err != nil {
 		return err
 	}
-	r.books.openStretch(r.started, r.Version, k.solver.Kernels(), r.Threads)
-	r.reporter.begin(r.job.game, k.driver)
+	r.books.openStretch(r.started, r.Version, r.keeper.solver.Kernels(), r.Threads)
+	r.reporter.begin(r.job.game, r.keeper.driver)
 
 	if r.For <= 0 {
-		err = r.work(ctx, k)
+		err = r.work(ctx)
 	} else {
-		err = r.workFor(ctx, k)
+		err = r.workFor(ctx)
 	}
 	if ctx.Err() != nil && isCancellation(err) {
 		err = nil
@@ -222,16 +159,16 @@ func (r *run) carryOut(ctx context.Context) error {
 // workFor is work within the time limit. One step of an examination may have to compute dropped values
 // again, and if that took longer than the limit no series of resumes would get past it. So the limit
 // doubles for as long as an examination is due and nothing at all has been gained.
-func (r *run) workFor(ctx context.Context, k *diskKeeper) error {
-	heaps, before := k.watch.Heaps(), k.watch.Bytes()
+func (r *run) workFor(ctx context.Context) error {
+	heaps, before := r.keeper.watch.Heaps(), r.keeper.watch.Bytes()
 	for from, limit := r.started, r.For; ; from, limit = time.Now(), max(2*limit, time.Since(r.started)) {
 		limited, cancel := context.WithDeadline(ctx, from.Add(limit))
-		err := r.work(limited, k)
+		err := r.work(limited)
 		timeIsUp := limited.Err() != nil && isCancellation(err)
 		if cancel(); !timeIsUp {
 			return err
 		}
-		if stuck := k.watch.Stop() == heaps && bytes.Equal(k.watch.Bytes(), before); !stuck || ctx.Err() != nil {
+		if stuck := r.keeper.watch.Stop() == heaps && bytes.Equal(r.keeper.watch.Bytes(), before); !stuck || ctx.Err() != nil {
 			return nil
 		}
 		if limit == r.For {
@@ -241,7 +178,8 @@ func (r *run) workFor(ctx context.Context, k *diskKeeper) error {
 }
 
 // resume loads the last save, and mends the run if that needs it.
-func (r *run) resume(ctx context.Context) (*diskKeeper, error) {
+func (r *run) resume(ctx context.Context) error {
+	r.keeper = nil // Two solvers would not fit in the budget.
 	st, err := r.store.Snapshot().State(r.store.Snapshot().Heaps)
 	if is[*checkpoint.Damage](err) {
 		if _, err = r.mend(ctx, true); err == nil {
@@ -249,21 +187,22 @@ func (r *run) resume(ctx context.Context) (*diskKeeper, error) {
 		}
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return r.load(st)
+	r.keeper, err = r.newKeeper(st)
+	return err
 }
 
 // faultLimit is the number of faults at which a process gives up.
 const faultLimit = 3
 
 // work drives the run, and takes it back to the last save after each fault.
-func (r *run) work(ctx context.Context, k *diskKeeper) error {
+func (r *run) work(ctx context.Context) error {
 	for faults := 1; ; faults++ {
-		err := k.drive(ctx)
+		err := r.keeper.drive(ctx)
 		fault, ok := errors.AsType[*faultError](err)
 		if !ok {
-			r.reporter.show(k.tally)
+			r.reporter.show(r.keeper.tally)
 			return err
 		}
 		if err := r.books.rollBack(fault.Heap); err != nil {
@@ -275,7 +214,7 @@ func (r *run) work(ctx context.Context, k *diskKeeper) error {
 				"and verify the run on another", fault, faults, saved)
 		}
 		r.notify("hardware fault? %v; going back to the save at heap %d", fault, saved)
-		if k, err = r.resume(ctx); err != nil {
+		if err = r.resume(ctx); err != nil {
 			return err
 		}
 	}
