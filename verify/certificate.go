@@ -43,13 +43,10 @@ func Certificate(ctx context.Context, path string, opt Options) (*Result, error)
 		return nil, err
 	}
 	if filepath.Base(path) != checkpoint.CertificateFile && (!bytes.Contains(text, []byte(`"format"`)) || !bytes.Contains(text, []byte(`"preperiod"`))) {
-		return nil, fmt.Errorf("%s is neither a run directory nor a certificate; a run that proves a period writes %s", path, checkpoint.CertificateFile)
+		return nil, fmt.Errorf("%s is neither a run directory nor a certificate; a run that proves a period writes %s, and nimseq period writes one with --certificate", path, checkpoint.CertificateFile)
 	}
 	a := &audit{Options: opt.within(checkpoint.Ledger{}), result: newResult(opt)}
-	p, err := readProof(text)
-	if err == nil {
-		err = a.prove(ctx, p)
-	}
+	err = a.proveFile(ctx, text)
 	if refuted, ok := errors.AsType[refutation](err); ok {
 		a.fault(path, Range{}, string(refuted), nextForRefuted)
 	} else if err != nil {

@@ -47,8 +47,8 @@ func readProof(text []byte) (*proof, error) {
 	}
 	err := json.Unmarshal(text, &file)
 	if file.Format > certificateFormat {
-		return nil, fmt.Errorf("the certificate has format %d, and this nimseq reads up to format %d; use a newer nimseq",
-			file.Format, certificateFormat)
+		return nil, fmt.Errorf("the certificate has format %d, and this nimseq reads up to format %d, or %d for a game that is not octal; use a newer nimseq",
+			file.Format, certificateFormat, codesFormat)
 	}
 	if err != nil || file.Format != certificateFormat {
 		return nil, refute("is malformed")
@@ -73,7 +73,7 @@ func (p *proof) checkNumbers() error {
 		period.SparseSpace:  len(splits) > 0,
 	}
 	switch {
-	case !applies[p.Kind] || (p.Kind == period.SparseSpace) != (p.Space != nil):
+	case !applies[p.Kind] || (p.Kind == period.SparseSpace) != (p.Space != nil) || p.Saltus > 0 || p.Multiple > 0:
 		return refute("names the theorem %q, which does not apply to %s in this form", p.Kind, p.Game)
 	case p.Period == 0 || max(p.Start, p.Period) > checkpoint.MaxHeaps/8 || p.Space != nil && p.Space.Depth > checkpoint.MaxHeaps/8:
 		return refute("has a period, a start or a depth that no run can have")

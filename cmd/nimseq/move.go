@@ -36,7 +36,7 @@ Examples:
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "all", Usage: "list every winning move, not just a few"},
 			&cli.BoolFlag{Name: "explain", Usage: "show each heap's options, their values and the mex"},
-			positiveFlag("heaps", "", "compute at most `H` heaps of an octal game (default: 2^24, or 2^20 in search of a period)"),
+			positiveFlag("heaps", "", "look for a period in `H` heaps, and compute no more of an octal game (default: 2^20 for its period, else 2^24)"),
 			threadsFlag(), memoryFlag(), jsonFlag(),
 		},
 		Action: findMoves,

@@ -28,20 +28,21 @@ func periodCommand() *cli.Command {
 		Usage:     "look for a period without a run directory",
 		ArgsUsage: "GAME|FILE",
 		Description: `
-Stops as soon as a period is proved. One that no theorem covers, such as an arithmetic period
-or any in a FILE of values, is marked as observed, not proved. With neither --heaps nor --for,
-an octal game gets 2^30 heaps or 30 seconds, and any other 16,384 heaps, or 2,048 if it is cubic.
+Stops as soon as a period is proved, which may be an arithmetic one: G(n + p) = G(n) + saltus.
+One that no theorem covers, such as any in a FILE of values, is marked as observed, not proved.
+With neither --heaps nor --for, an octal game gets 2^30 heaps or 30 seconds, and any other as
+many as take a moment.
 
 Examples:
   nimseq period kayles --html kayles.html
-  nimseq period 0.28 --heaps 4000
+  nimseq period 0.28 --certificate 0.28.json
   nimseq period b002186.txt`,
 		Flags: []cli.Flag{
 			positiveFlag("heaps", "", "look at the heaps below `H`"),
 			countFlag("from", "", "a bare list in a FILE starts at heap `A` (default: 0)"),
 			asFlag(table.ValueNames()), columnFlag(),
 			durationFlag("for", "stop after this `TIME`"),
-			htmlFlag(), figuresFlag(), threadsFlag(), memoryFlag(), jsonFlag(),
+			certificateFlag(), htmlFlag(), figuresFlag(), threadsFlag(), memoryFlag(), jsonFlag(),
 		},
 		Action: findPeriod,
 	}
@@ -56,6 +57,9 @@ func findPeriod(c *cli.Context) error {
 		return err
 	}
 	t, err := parseInput(args[0])
+	if err == nil {
+		err = checkCertificateFlag(c, t)
+	}
 	var r *report.Report
 	switch {
 	case err != nil:
@@ -93,8 +97,13 @@ func periodOfGame(c *cli.Context, g game.Game) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if unbounded && r.Period == nil {
+	// More heaps cannot prove the period of a named set.
+	_, _, isCode := g.Cycle()
+	if unbounded && s.Proof() == nil && (r.Period == nil || isCode) {
 		display.Note(fmt.Sprintf("stopped at the default limit, after %s heaps; --heaps or --for goes further", quantity.Power(r.Heaps)))
+	}
+	if err := writeCertificate(c, s.Proof(), display.Note); err != nil {
+		return nil, err
 	}
 	if !wantsPictures(c) {
 		return r, nil

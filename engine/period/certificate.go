@@ -19,7 +19,7 @@ import (
 // Kind names the theorem that proves a period.
 type Kind string
 
-// The four theorems.
+// The theorems for octal games.
 const (
 	Window       Kind = "window"
 	GuySmith     Kind = "guy-smith"
@@ -27,19 +27,33 @@ const (
 	SparseSpace  Kind = "sparse-space"
 )
 
-// format is the version of the certificate file and of the watch's state.
-const format = 1
+// The theorems for hexadecimal and repeating codes, which package sequence applies.
+const (
+	Frontier         Kind = "frontier"
+	ExtendedGuySmith Kind = "extended-guy-smith"
+	Austin           Kind = "austin"
+)
 
-// Certificate says why G(n+Period) = G(n) for every n from Preperiod on. Both are the least.
+const (
+	// format is the version of the certificate file and of the watch's state.
+	format = 1
+	// arithmeticFormat is that of a certificate with a Multiple, which a reader of format 1 would misread.
+	arithmeticFormat = 2
+)
+
+// Certificate says why G(n+Period) = G(n) + Saltus for every n from Preperiod on. Both are the least.
 type Certificate struct {
 	Game      string `json:"game"`
 	Preperiod uint64 `json:"preperiod"`
 	Period    uint64 `json:"period"`
+	Saltus    uint64 `json:"saltus,omitempty"`
 	Kind      Kind   `json:"certificate"`
-	// The theorem needs G(n+Period) = G(n) for Start <= n < End. Start is its N: at least 1 and Preperiod.
+	// Multiple is 0 for an octal game. For any other, the theorem takes so many periods as one.
+	Multiple uint64 `json:"multiple,omitempty"`
+	// The theorem needs the period to hold for Start <= n < End. Start is its N: at least 1 and Preperiod.
 	Start uint64 `json:"start"`
 	End   uint64 `json:"end"`
-	// Heaps is the number of values that the proof takes: End + Period.
+	// Heaps is the number of values that the proof takes: End and the period that the theorem takes.
 	Heaps uint64 `json:"heaps"`
 	// Space is set for SparseSpace alone.
 	Space *Space `json:"sparse_space,omitempty"`
@@ -61,14 +75,22 @@ type certificateFile struct {
 	Certificate
 }
 
+func (c *Certificate) format() int {
+	if c.Multiple > 0 {
+		return arithmeticFormat
+	}
+	return format
+}
+
 // Bytes is the text of the certificate file.
 func (c *Certificate) Bytes() []byte {
-	text, _ := json.MarshalIndent(certificateFile{format, *c}, "", "  ") // Numbers and strings cannot fail.
+	text, _ := json.MarshalIndent(certificateFile{c.format(), *c}, "", "  ") // Numbers and strings cannot fail.
 	return append(text, '\n')
 }
 
 // ParseCertificate reads a certificate file. It checks that the numbers fit the theorem named,
-// not that the game's values bear them out.
+// not that the game's values bear them out. Of a game that is not octal, it leaves the length of the
+// window to package verify too.
 func ParseCertificate(text []byte) (*Certificate, error) {
 	var f certificateFile
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
@@ -78,20 +100,21 @@ func ParseCertificate(text []byte) (*Certificate, error) {
 	if err != nil {
 		return nil, fmt.Errorf("not a certificate: %w", err)
 	}
-	if f.Format != format {
-		return nil, fmt.Errorf("not a certificate of format %d", format)
+	if f.Format != f.format() {
+		return nil, fmt.Errorf("not a certificate of format %d", f.format())
 	}
 	g, err := game.Parse(f.Game)
 	if err != nil {
 		return nil, err
 	}
-	if !rulesOf(g).fits(&f.Certificate) {
+	if !rulesOf(g).fits(&f.Certificate) && !f.fitsArithmetic(g) {
 		return nil, errors.New("the certificate's numbers do not fit its theorem and its game")
 	}
 	return &f.Certificate, nil
 }
 
-// Reduce returns the heap below Preperiod+Period whose value is that of heap n, which is not negative.
+// Reduce returns the heap below Preperiod+Period whose value is that of heap n, which is not negative,
+// less a Saltus for each period between them.
 func (c *Certificate) Reduce(n *big.Int) uint64 {
 	reduced, _ := periodic.Pattern{Preperiod: c.Preperiod, Period: c.Period}.Reduce(n)
 	return reduced
@@ -181,7 +204,7 @@ func (r rules) earliest(preperiod, p uint64, space checkpoint.Space) *Certificat
 
 // fits reports whether a certificate's numbers are those that its theorem asks for in this game.
 func (r rules) fits(c *Certificate) bool {
-	if r.kind == "" || c.Game != r.game || c.Period == 0 || c.Start < max(c.Preperiod, 1) ||
+	if r.kind == "" || c.Game != r.game || c.Period == 0 || c.Saltus > 0 || c.Multiple > 0 || c.Start < max(c.Preperiod, 1) ||
 		max(c.Start, c.Period) > checkpoint.MaxHeaps/4 || c.Heaps != c.End+c.Period {
 		return false
 	}
@@ -191,4 +214,19 @@ func (r rules) fits(c *Certificate) bool {
 	}
 	return c.Kind == SparseSpace && s.Depth <= checkpoint.MaxHeaps && c.End == c.Start+s.Depth+r.reach &&
 		s.LastRare < c.Start && s.LastRare <= s.Depth && (!s.ByPosition || c.Period%2 == 0)
+}
+
+// fitsArithmetic reports whether a certificate names the theorem for a game that is not octal, and has a window.
+func (c *Certificate) fitsArithmetic(g game.Game) bool {
+	kind := Frontier
+	if g.Splits() && c.Saltus > 0 {
+		kind = Austin
+	} else if g.Splits() {
+		kind = ExtendedGuySmith
+	}
+	_, isOctal := g.Octal()
+	_, _, isCode := g.Cycle()
+	return isCode && !isOctal && c.Game == g.String() && c.Kind == kind && c.Space == nil &&
+		min(c.Period, c.Multiple) > 0 && max(c.Period, c.Multiple) < 1<<32 &&
+		max(c.Preperiod, 1) <= c.Start && c.Start < c.End && c.End < c.Heaps && c.Heaps-c.End == c.Multiple*c.Period
 }

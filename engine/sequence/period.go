@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"nimseq/engine"
+	"nimseq/engine/internal/arithmetic"
 	"nimseq/engine/internal/periodic"
 	"nimseq/engine/period"
 )
@@ -42,8 +43,12 @@ type Finding struct {
 }
 
 const (
-	// The defaults of SearchHeaps.
-	octalSearch, otherSearch = 1 << 20, 1 << 14
+	// The defaults of SearchHeaps. A heap out of reach is refused only after this search, so it must be brief.
+	linearSearch, setSearch, splittingSearch = 1 << 20, 1 << 14, 1 << 13
+	// searchBytes is the memory for each heap of such a search: the method's, the values, their differences and the matches.
+	searchBytes = 28
+	// firstTry is the number of heaps at which a proof is first tried for a game that is not octal.
+	firstTry uint64 = 1 << 8
 	// observedHeaps is the most values of an octal game that are computed again to observe a candidate in.
 	observedHeaps = 1 << 20
 )
@@ -71,11 +76,20 @@ func (s *Sequence) FindPeriod(ctx context.Context) (*Finding, error) {
 }
 
 func (s *Sequence) searchHeaps() uint64 {
-	preset := uint64(octalSearch)
-	if !s.isOctal() {
-		preset = min(Limit(s.game)/4, otherSearch)
+	preset := uint64(linearSearch)
+	switch {
+	case s.isOctal():
+	case s.game.Splits():
+		preset = min(Limit(s.game)/4, splittingSearch)
+	case !arithmetic.Covers(s.game):
+		preset = setSearch
 	}
-	return min(cmp.Or(s.opt.SearchHeaps, preset), s.limit)
+	heaps := min(cmp.Or(s.opt.SearchHeaps, preset), s.limit)
+	// A search that need not reach a given heap makes do with the memory that there is.
+	for !s.isOctal() && (s.opt.SearchHeaps == 0 || s.opt.SearchTime > 0) && s.opt.affords(heaps*searchBytes) != nil {
+		heaps /= 2
+	}
+	return heaps
 }
 
 // errSearchTime tells the end of SearchTime from a deadline of the caller's.
@@ -110,10 +124,30 @@ func (s *Sequence) searchBySolver(ctx context.Context, heaps uint64) (*Finding, 
 	return findingOf(report), err
 }
 
+// errProved ends the computing of values that are no longer needed.
+var errProved = errors.New("the period is proved")
+
+// searchByDefinition tries for a proof at each doubling of the heaps, and at the last.
 func (s *Sequence) searchByDefinition(ctx context.Context, heaps uint64) (*Finding, error) {
-	values, err := s.reader().All(ctx, 0, heaps)
+	if err := s.opt.affords(heaps * searchBytes); err != nil {
+		return nil, err
+	}
+	var values []uint32
+	var proved *period.Certificate
+	tryAt := min(firstTry, heaps)
+	err := s.reader()(ctx, 0, heaps, func(next []uint32) (err error) {
+		for values = append(values, next...); tryAt <= uint64(len(values)); tryAt = max(min(2*tryAt, heaps), tryAt+1) {
+			if proved, err = arithmetic.Prove(ctx, s.game, values[:tryAt]); err != nil || proved != nil {
+				return cmp.Or(err, errProved)
+			}
+		}
+		return nil
+	})
 	if len(values) > len(s.held) {
 		s.held = values
+	}
+	if proved != nil {
+		return &Finding{Heaps: tryAt, Proof: proofFrom(proved)}, nil
 	}
 	f := &Finding{Heaps: uint64(len(values))}
 	if p, ok := Observe(values); ok {
@@ -134,11 +168,14 @@ func findingOf(r *engine.Report) *Finding {
 }
 
 func proofOf(r *engine.Report) *Proof {
-	c := r.Proved
-	if c == nil {
+	if r.Proved == nil {
 		return nil
 	}
-	return &Proof{Pattern{Preperiod: c.Preperiod, Period: c.Period}, c.Kind, c.Bytes()}
+	return proofFrom(r.Proved)
+}
+
+func proofFrom(c *period.Certificate) *Proof {
+	return &Proof{Pattern{c.Preperiod, c.Period, c.Saltus}, c.Kind, c.Bytes()}
 }
 
 // Observe looks for a pattern in bare values, numbered from 0. The pattern must cover the last half

@@ -83,11 +83,15 @@ func (s *Sequence) solve(ctx context.Context, heaps []*big.Int, most int, effort
 		}
 		searched[size] = true
 		want, room := new(big.Int).Xor(p.Values[i], p.Value), most-len(p.Moves)
+		options, err := s.options(ctx, heap)
+		if err != nil {
+			return nil, err
+		}
 		// One move more than there is room for shows that the list is not complete.
-		found, complete, err := s.options().WithValue(ctx, heap, want, max(room, room+1), effort)
+		found, complete, err := options.WithValue(ctx, heap, want, max(room, room+1), effort)
 		// The mex promises an option of every lower value, so this search ends.
 		if err == nil && !complete && len(found)+len(p.Moves) == 0 && want.Cmp(p.Values[i]) < 0 {
-			found, _, err = s.options().WithValue(ctx, heap, want, 1, play.Thorough)
+			found, _, err = options.WithValue(ctx, heap, want, 1, play.Thorough)
 		}
 		if err != nil {
 			return nil, err
@@ -144,7 +148,11 @@ func (s *Sequence) Explain(ctx context.Context, heap *big.Int, most int) (*Expla
 	if err != nil {
 		return nil, err
 	}
-	found, err := s.options().Sample(ctx, heap, mex, most)
+	options, err := s.options(ctx, heap)
+	if err != nil {
+		return nil, err
+	}
+	found, err := options.Sample(ctx, heap, mex, most)
 	if err != nil {
 		return nil, err
 	}
@@ -157,13 +165,16 @@ func (s *Sequence) Explain(ctx context.Context, heap *big.Int, most int) (*Expla
 	return e, nil
 }
 
-// options returns the way to find the options of this game's heaps.
-func (s *Sequence) options() play.Finder {
+// options returns the way to find the options of a heap.
+func (s *Sequence) options(ctx context.Context, heap *big.Int) (play.Finder, error) {
 	scanner := play.Scanner{Game: s.game, Read: s.Read, Room: s.room()}
 	if s.proof != nil {
 		scanner.Pattern = s.proof.pattern()
 	}
-	return scanner
+	if !s.isOctal() && (s.proof != nil || s.game.Splits()) {
+		return play.NewClasses(ctx, scanner, heap)
+	}
+	return scanner, nil
 }
 
 func moves(found []play.Move) []Move {

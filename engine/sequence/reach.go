@@ -11,6 +11,7 @@ import (
 
 	"nimseq/engine"
 	"nimseq/engine/game"
+	"nimseq/engine/internal/arithmetic"
 	"nimseq/engine/internal/periodic"
 )
 
@@ -56,7 +57,7 @@ func (s *Sequence) Reach(ctx context.Context, end *big.Int) error {
 // probeHeaps returns the heaps in which to look for a period on the way to heap `end`, or 0 if that would not pay.
 func (s *Sequence) probeHeaps(end *big.Int, within bool) uint64 {
 	switch {
-	case s.proof != nil || s.run != nil || !s.isOctal():
+	case s.proof != nil || s.run != nil || !s.isOctal() && !arithmetic.Covers(s.game):
 		return 0
 	case !within && s.searched < s.searchHeaps():
 		return s.searchHeaps()
@@ -149,7 +150,7 @@ func (e *ReachError) Error() string {
 		return text + fmt.Sprintf("the limit here is %s heaps", count(e.Limit))
 	}
 	_, growth := e.Game.Limit()
-	return text + fmt.Sprintf("%s is computed from the definition, in %s time, so its limit is %s heaps", subject, growth, commas(whole(e.Limit)))
+	return text + fmt.Sprintf("%s is computed in %s time, so its limit is %s heaps", subject, growth, commas(whole(e.Limit)))
 }
 
 // commas copies n, which humanize would change.

@@ -2,6 +2,7 @@ package sequence
 
 import (
 	"context"
+	"slices"
 
 	"nimseq/checkpoint"
 	"nimseq/engine"
@@ -71,6 +72,14 @@ func (o Options) affords(bytes uint64) error {
 	return nil
 }
 
+// valuesPerByte allows for the bitsets of the earlier heaps being shorter than those of the last.
+const valuesPerByte = 12
+
+func leavesThree(g game.Game) bool {
+	from, length, isCode := g.Cycle()
+	return isCode && slices.ContainsFunc(slices.Collect(g.Moves(from+length)), func(m game.Move) bool { return m.Leaves&game.LeaveThree != 0 })
+}
+
 // byDefinition computes any game from heap 0, slowly enough to deliver in small batches.
 func byDefinition(g game.Game, opt Options) periodic.Reader[uint32] {
 	step := Limit(g) >> 10
@@ -79,13 +88,19 @@ func byDefinition(g game.Game, opt Options) periodic.Reader[uint32] {
 			return err
 		}
 		var values []uint32
-		n := uint64(0)
+		n, largest := uint64(0), uint32(0)
 		for v := range g.Sequence() {
 			if n >= to {
 				break
 			}
 			if n++; n > from {
 				values = append(values, v)
+			}
+			if largest = max(largest, v); n == to/8 && leavesThree(g) {
+				// The method keeps a bitset of values for each heap. An eighth of the way shows how they grow.
+				if err := opt.affords(to * 8 * uint64(largest) / valuesPerByte); err != nil {
+					return err
+				}
 			}
 			if n%step != 0 && n < to {
 				continue

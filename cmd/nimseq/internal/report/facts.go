@@ -75,8 +75,8 @@ func (r *Report) periodFacts(f *facts) {
 		return
 	}
 	if c := r.proof; c != nil {
-		f.add("Certificate", "%s: G(n + %s) = G(n) for %s <= n < %s, which takes %s",
-			c.Kind, count(c.Period), count(c.Start), count(c.End), quantity.Plural(c.Heaps, "heap"))
+		f.add("Certificate", "%s: %s for %s <= n < %s, which takes %s",
+			c.Kind, equation(c), count(c.Start), count(c.End), quantity.Plural(c.Heaps, "heap"))
 		if c.Space != nil {
 			f.add("Certificate", "no heap above %s is rare, and heaps %s to %s have witnesses within the depth searched, a part of at most %s",
 				count(c.Space.LastRare), count(c.End), count(c.Heaps-1), count(c.Space.Depth))
@@ -96,7 +96,7 @@ func (r *Report) periodFacts(f *facts) {
 		f.add("Exceptions", "the last heap at which G(n) differs from G(n + p), and from the periodic continuation, is %s; "+
 			"the earlier ones are not listed for a preperiod or period this long", count(p.Preperiod-1))
 	default:
-		f.add("Exceptions", "G(n) differs from G(n + %s): %s", count(p.Period), listExceptions(e.Shift))
+		f.add("Exceptions", "%s differs from G(n + %s): %s", raised(p.Saltus), count(p.Period), listExceptions(e.Shift))
 		f.add("Exceptions", "G(n) differs from the periodic continuation: %s", listExceptions(e.Continuation))
 		f.add("Exceptions", "G(n) is a value that the periodic part never takes: %s", listExceptions(e.Absent))
 	}

@@ -9,6 +9,7 @@ import (
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/cmd/nimseq/internal/report"
 	"nimseq/cmd/nimseq/internal/table"
+	"nimseq/engine/period"
 	"nimseq/engine/sequence"
 )
 
@@ -39,6 +40,13 @@ func Game(ctx context.Context, s *sequence.Sequence) (*report.Report, error) {
 	}
 	if p := found.Observed; p != nil {
 		r.Observe(p.Preperiod, p.Period, p.Saltus)
+	}
+	if found.Report == nil && found.Proof != nil {
+		c, err := period.ParseCertificate(found.Proof.Certificate)
+		if err != nil {
+			return nil, err
+		}
+		r.Prove(c)
 	}
 	return r, nil
 }

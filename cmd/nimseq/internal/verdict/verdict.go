@@ -10,6 +10,7 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/cmd/nimseq/internal/quantity"
+	"nimseq/engine/period"
 	"nimseq/verify"
 )
 
@@ -60,7 +61,8 @@ func (v Verdict) WriteText(w io.Writer) error {
 		fmt.Fprintf(&p, "%s: %s, %s heaps in %s\nDigest %s\n", v.Path, v.Game, quantity.Heaps(v.Heaps), quantity.Plural(v.Segments, "segment"), v.Digest)
 		checked, unchecked = v.ofRun()
 	case v.Period != nil:
-		fmt.Fprintf(&p, "%s: %s has preperiod %s and period %s\n", v.Path, v.Game, quantity.Count(v.Period.Preperiod), quantity.Count(v.Period.Period))
+		fmt.Fprintf(&p, "%s: %s has preperiod %s and period %s%s\n", v.Path, v.Game,
+			quantity.Count(v.Period.Preperiod), quantity.Count(v.Period.Period), saltus(" with saltus ", v.Period.Saltus))
 		checked = []string{fmt.Sprintf("heaps %s, computed from the rules by %s", span(verify.Range{To: v.Heaps}), by(v.Method))}
 	case v.OK:
 		fmt.Fprintf(&p, "%s: %s, no heaps yet\n", v.Path, v.Game)
@@ -149,13 +151,30 @@ func (v Verdict) ofRun() (checked, unchecked []string) {
 	return checked, unchecked
 }
 
+// conditions says what the theorems that allow a saltus ask for beside their window.
+var conditions = map[period.Kind]string{
+	period.Frontier: "the options by repeating digits repeat as well",
+	period.Austin:   "every lower value has a witness, and no heap has a rival",
+}
+
+// saltus writes a saltus after some words, or nothing if it is 0.
+func saltus(words string, s uint64) string {
+	if s == 0 {
+		return ""
+	}
+	return words + quantity.Count(s)
+}
+
 func (v Verdict) ofPeriod(isRun bool) (checked, unchecked []string) {
 	p, count := v.Period, quantity.Count[uint64]
-	checked = []string{fmt.Sprintf("the %s certificate: G(n + %s) = G(n) for %s <= n < %s, on exact values",
-		p.Kind, count(p.Period), count(p.Preperiod), count(p.End))}
+	checked = []string{fmt.Sprintf("the %s certificate: G(n + %s) = G(n)%s for %s <= n < %s, on exact values",
+		p.Kind, count(p.Period), saltus(" + ", p.Saltus), count(p.Preperiod), count(p.Heaps-p.Period))}
+	if words, ok := conditions[p.Kind]; ok {
+		checked = append(checked, fmt.Sprintf("%s, for the period %s from heap %s", words, count(p.Multiple*p.Period), count(p.Start)))
+	}
 	if p.Preperiod > 0 {
-		checked = append(checked, fmt.Sprintf("the preperiod %s is exact: G(%s) differs from G(%s)",
-			count(p.Preperiod), count(p.Preperiod-1), count(p.Preperiod-1+p.Period)))
+		checked = append(checked, fmt.Sprintf("the preperiod %s is exact: G(%s)%s differs from G(%s)",
+			count(p.Preperiod), count(p.Preperiod-1), saltus(" + ", p.Saltus), count(p.Preperiod-1+p.Period)))
 	}
 	checked = append(checked, fmt.Sprintf("the period %s is the least: no proper divisor of it is a period", count(p.Period)))
 	if isRun && !p.Complete {

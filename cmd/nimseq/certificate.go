@@ -1,0 +1,70 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/urfave/cli/v2"
+
+	"nimseq/engine/period"
+	"nimseq/engine/sequence"
+)
+
+// largestCertificate is well above the size of any certificate file.
+const largestCertificate = 1 << 20
+
+func certificateFlag() cli.Flag {
+	return &cli.StringFlag{Name: "certificate", Usage: "write the proof of the period into `FILE`, for verify to check"}
+}
+
+// checkCertificateFlag refuses, before the work, a --certificate that could not be written after it.
+func checkCertificateFlag(c *cli.Context, t target) error {
+	path := c.String("certificate")
+	switch {
+	case !c.IsSet("certificate"):
+		return nil
+	case path == "":
+		return errors.New("--certificate needs the name of a file")
+	case t.path != "":
+		return errors.New("--certificate needs a game: values without a rule prove no period")
+	case holdsOtherThanCertificate(path, t.game.String()):
+		return fmt.Errorf("%s exists and is no certificate of %s, so it is left alone; choose another name", path, t)
+	}
+	if err := canWrite(path); err != nil {
+		return fmt.Errorf("cannot write the certificate: %w", err)
+	}
+	return nil
+}
+
+// holdsOtherThanCertificate keeps a slip from destroying a file, such as the proof of another game.
+func holdsOtherThanCertificate(path, game string) bool {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return false
+	}
+	if info.Size() > largestCertificate {
+		return true
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return true
+	}
+	old, err := period.ParseCertificate(text)
+	return err != nil || old.Game != game
+}
+
+// writeCertificate writes the file of --certificate, or says that there is no proof to write.
+func writeCertificate(c *cli.Context, proof *sequence.Proof, note func(string)) error {
+	path := c.String("certificate")
+	switch {
+	case path == "":
+	case proof == nil:
+		note(fmt.Sprintf("no period is proved, so %s is not written", path))
+	default:
+		if err := os.WriteFile(path, proof.Certificate, 0o666); err != nil {
+			return fmt.Errorf("cannot write the certificate: %w", err)
+		}
+	}
+	return nil
+}
