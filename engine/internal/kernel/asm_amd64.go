@@ -65,9 +65,6 @@ func gather64AVX512(hit *byte, planes *byte, program *int32, words int, flips *b
 func gather256AVX512(hit *byte, planes *byte, program *int32, words int, flips *byte)
 
 //go:noescape
-func gather1024AVX512(hit *byte, planes *byte, program *int32, words int, flips *byte)
-
-//go:noescape
 func mexAVX512(classes *byte, hit *byte, stride int, planes int) uint64
 
 //go:noescape
@@ -96,6 +93,12 @@ func expandAVX2(values *uint16, classes *byte, vectors int, tables *[4][16]byte)
 
 //go:noescape
 func witnessAVX2(left *[128]byte, open *byte, groups int, bits *byte, list *int32, turns int) int
+
+//go:noescape
+func scanClassesAVX2(a *byte, b *byte, length int, class uint64) int
+
+//go:noescape
+func wordRowsAVX2(classes *byte, hit *byte, stride int, planes int, table *uint64, before *[64]uint64, after *[64]uint64) uint64
 
 //go:noescape
 func siftAVX2(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, runs *int32, count int, own uint64) int

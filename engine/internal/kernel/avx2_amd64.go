@@ -16,6 +16,10 @@ func (avx2) Roll(hashes *[Lanes]uint16, values []uint16, low, span uint16) int {
 	return rollAVX2(hashes, values, low, span)
 }
 
+func (avx2) ScanClasses(a, b []byte, class uint8) int {
+	return scanClassesAVX2(first(a), first(b[:len(a)]), len(a), uint64(class))
+}
+
 func (avx2) Witness(left *[GroupBytes]byte, open, sets []byte, at int, list []int32) int {
 	return GroupBytes * witnessAVX2(left, first(open), len(open)/GroupBytes, &sets[at], first(list), len(list)/ListStep)
 }
@@ -37,13 +41,15 @@ func (avx2) Expand(values []uint16, classes []byte, e *Expansion) {
 }
 
 func (avx2) Gather(hit, planes []byte, at int, program []int32, width int) {
-	if width == 64 {
+	if width == Lanes {
 		gather64AVX2(&hit[0], &planes[at], &program[0], len(program), raw(flips[:]))
-		return
+	} else {
+		gather256AVX2(&hit[0], &planes[at], &program[0], len(program), raw(flips[:]))
 	}
-	for i := 0; i < width; i += 256 {
-		gather256AVX2(&hit[i], &planes[at+i], &program[0], len(program), raw(flips[:]))
-	}
+}
+
+func (avx2) Rows(classes, hit []byte, stride, planes int, t *RowTable, before, after *Free) uint64 {
+	return wordRowsAVX2(&classes[0], &hit[0], stride, planes, &t.near[0][0], (*[Lanes]uint64)(before), (*[Lanes]uint64)(after))
 }
 
 func (avx2) Mex(classes, hit []byte, stride, planes int) uint64 {

@@ -30,13 +30,10 @@ func (avx512) Widen(open, base, above, equal []byte, pattern uint64) {
 }
 
 func (avx512) Gather(hit, planes []byte, at int, program []int32, width int) {
-	switch width {
-	case 64:
+	if width == Lanes {
 		gather64AVX512(&hit[0], &planes[at], &program[0], len(program), raw(flips[:]))
-	case 256:
+	} else {
 		gather256AVX512(&hit[0], &planes[at], &program[0], len(program), raw(flips[:]))
-	default:
-		gather1024AVX512(&hit[0], &planes[at], &program[0], len(program), raw(flips[:]))
 	}
 }
 

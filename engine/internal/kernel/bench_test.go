@@ -82,9 +82,9 @@ func BenchmarkExpand(b *testing.B) {
 func BenchmarkGather(b *testing.B) {
 	const groups = 64
 	program := dice{rand.New(rand.NewPCG(1, 0))}.program(groups, 1088, benchReach)
-	each(b, 1024*(len(program)-3*groups), func(k Set, d dice) func() {
+	each(b, 256*(len(program)-3*groups), func(k Set, d dice) func() {
 		hit, planes := make([]byte, 4*1088), d.bits(benchReach+Slack+64, 80)
-		return func() { k.Gather(hit, planes, benchReach, program, 1024) }
+		return func() { k.Gather(hit, planes, benchReach, program, 256) }
 	})
 }
 

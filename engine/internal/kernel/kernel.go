@@ -26,6 +26,7 @@ type Set interface {
 	hashKernels
 	proverKernels
 	planeKernels
+	rowKernels
 	siftKernels
 
 	// Register returns the fastest Register for these taps whose limit is at least `classes`,

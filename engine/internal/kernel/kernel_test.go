@@ -131,10 +131,17 @@ func TestExpand(t *testing.T) {
 	})
 }
 
+func TestScanClasses(t *testing.T) {
+	twins(t, func(k Set, d dice) []int {
+		size, limit := d.IntN(500), 1+d.IntN(256)
+		return []int{k.ScanClasses(below[byte](d, size, limit), below[byte](d, size, limit), uint8(d.IntN(256)))}
+	})
+}
+
 func TestGather(t *testing.T) {
 	twins(t, func(k Set, d dice) []byte {
 		hit := d.bits(4*1100, 50)
-		k.Gather(hit, d.bits(4096+Slack, 200), 3000, d.program(1+d.IntN(9), 1100, 3000), 64<<(2*d.IntN(3)))
+		k.Gather(hit, d.bits(4096+Slack, 200), 3000, d.program(1+d.IntN(9), 1100, 3000), 64<<(2*d.IntN(2)))
 		return hit
 	})
 }

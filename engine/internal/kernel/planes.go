@@ -4,7 +4,7 @@ import "math/bits"
 
 // In a stack of planes each heap has one byte in each plane: class c is bit c%8 in plane c/8.
 type planeKernels interface {
-	// Gather runs a program over `width` heaps: 64, 256 or 1024. A program is a non-empty list of
+	// Gather runs a program over `width` heaps: 64 or 256. A program is a non-empty list of
 	// groups, as AppendGroup writes them.
 	Gather(hit, planes []byte, at int, program []int32, width int)
 	// Permute ORs into hit what the taps make of the class bytes of 64 heaps, and so needs no planes

@@ -131,9 +131,10 @@ func (p *Path) start(end uint64) (*flow, error) {
 	f := &flow{access: p.access, view: p.access.View(), skew: p.skew}
 	v := &f.view
 	sparse := space.New(p.access.Rule, v.Mask, v.Rare, v.Counts)
+	depth := int(min(listDepth(sparse), p.access.Limits.Window))
 	plan, suits := propose.Choose(propose.Setting{
 		Space: sparse, Kernels: p.access.Kernels, Tape: &v.Tape, From: v.Heaps, Ceiling: ceiling(v),
-		Ahead: int(v.Ahead), Workers: p.access.Budget.Workers, Tuning: p.tuning,
+		Ahead: int(v.Ahead), Depth: depth, Workers: p.access.Budget.Workers, Tuning: p.tuning,
 	})
 	if !suits {
 		// The game's shape changes slowly.
@@ -142,7 +143,7 @@ func (p *Path) start(end uint64) (*flow, error) {
 	}
 	proving := prove.Setting{
 		Space: sparse, Kernels: p.access.Kernels, Tape: &v.Tape, From: v.Heaps, Ceiling: ceiling(v),
-		Ahead: int(v.Ahead), Depth: int(min(listDepth(sparse), p.access.Limits.Window)),
+		Ahead: int(v.Ahead), Depth: depth,
 	}
 	if err := p.access.Reserve(plan.Memory + proving.Memory()); err != nil {
 		return nil, err
@@ -150,7 +151,7 @@ func (p *Path) start(end uint64) (*flow, error) {
 	if p.learned == nil || p.learned.mask != v.Mask {
 		p.learned = &learned{mask: v.Mask, provers: make([]prove.Prover, p.access.Budget.Workers)}
 	}
-	p.learned.index.Start(proving)
+	p.learned.index.Start(proving, p.learned.workspace.Classes())
 	f.begin(plan.Start(&p.learned.workspace), &p.learned.index, p.learned.provers)
 	return f, nil
 }

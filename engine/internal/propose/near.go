@@ -28,7 +28,7 @@ func newPattern(size int) pattern { return pattern{make([]byte, size), bytes.Rep
 func (p pattern) set(i, class int) { p.classes[i], p.gaps[i] = byte(class), 0 }
 
 func newNearTaps(live *space.Space, reach int) nearTaps {
-	n := nearTaps{inner: paired(live.Lags(0, kernel.Lanes)), outer: paired(live.Lags(kernel.Lanes, reach))}
+	n := nearTaps{inner: paired(classTaps(live.Lags(0, kernel.Lanes))), outer: paired(classTaps(live.Lags(kernel.Lanes, reach)))}
 	layer, previous := 0, 0
 	for _, t := range live.Lags(0, reach) {
 		if layer++; t.Lag != previous {
@@ -73,7 +73,7 @@ func (p *planes) settle(n uint64, at int, hit []byte) int {
 	l := lanes{first: n, classes: classes, values: p.Tape.Span(n, n+kernel.Lanes)}
 	for doubted != 0 {
 		lane := bits.TrailingZeros64(doubted)
-		class := p.redo(at, lane, hit)
+		class := p.redo(at, lane, 0, hit)
 		if class == 8*p.count {
 			var reached uint64
 			if class, reached = p.beyond(&l, lane); class >= p.Ceiling {
@@ -124,16 +124,16 @@ func (p *planes) beyond(l *lanes, lane int) (class int, reached uint64) {
 	}
 	l.values[lane] = p.Value(class, n)
 	l.written++
-	return class, p.outliers.scatter(p, n, class)
+	return class, p.scatter(n, class)
 }
 
 // strike notes that a heap has an option of this class.
 func strike(hit []byte, heap, class int) { hit[class>>3*hitStride+heap] |= 1 << (class & 7) }
 
-// redo returns the least class of one lane that is neither hit nor given by a near tap,
-// or the first class beyond the planes.
-func (p *planes) redo(at, lane int, hit []byte) int {
-	for plane := range p.count {
+// redo returns the least class of one lane, from a plane on, that is neither hit nor given by a near tap;
+// or else the first class beyond the planes.
+func (p *planes) redo(at, lane, firstPlane int, hit []byte) int {
+	for plane := firstPlane; plane < p.count; plane++ {
 	candidates:
 		for free := ^hit[plane*hitStride+lane]; free != 0; free &= free - 1 {
 			class := byte(8*plane + bits.TrailingZeros8(free))

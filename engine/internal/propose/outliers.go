@@ -8,30 +8,33 @@ import (
 	"nimseq/engine/internal/tape"
 )
 
-// bucketHeaps is the number of heaps that share a list of waiting options.
+// bucketHeaps is the number of heaps that share a list of waiting outliers.
 const bucketHeaps = 1 << 11
 
-// outliers carries the options that heaps beyond the planes give to classes within them.
+// outliers carries the options that heaps beyond the planes give to classes within them. An outlier gives
+// those that fall in the block in hand, and then waits in the bucket of the next heap that it reaches.
 type outliers struct {
 	// effects[c] lists what a heap of class c gives, by lag. It is filled on first use.
 	effects [][]effect
-	// waiting is a ring of buckets, of the options for heaps after the block in hand.
-	waiting [][]option
-	block   Block
-	hit     []byte
+	// waiting is a ring of buckets, and spare holds the room of emptied ones.
+	waiting, spare [][]outlierHeap
+	block          Block
+	hit            []byte
 	// parts and given serve plainMex.
 	parts []space.Rare
 	given *tape.Marks
 }
 
+// effect sets a bit in hit. Its place there is relative to the outlier's, and so includes the lag.
 type effect struct {
-	lag   uint32
-	class uint8
+	lag, place int32
+	bit        uint8
 }
 
-type option struct {
-	heap  uint16 // within the bucket
-	class uint8
+type outlierHeap struct {
+	heap uint64
+	// given counts the effects that are done.
+	class, given int32
 }
 
 func (p *planes) loadOutliers() {
@@ -40,7 +43,7 @@ func (p *planes) loadOutliers() {
 	for buckets*bucketHeaps < p.Reach()+3*bucketHeaps {
 		buckets *= 2
 	}
-	o.effects, o.waiting = make([][]effect, p.Ceiling), make([][]option, buckets)
+	o.effects, o.waiting = make([][]effect, p.Ceiling), make([][]outlierHeap, buckets)
 	o.block, o.given = Block{From: p.From, To: p.From}, new(tape.Marks)
 	o.parts = asParts(p.Taps)
 
@@ -48,15 +51,31 @@ func (p *planes) loadOutliers() {
 	for n := p.From - min(p.From-1, uint64(p.Reach())); n < p.From; {
 		values := p.Tape.Span(n, p.From)
 		for i, v := range values {
-			if v >= least && p.Class(v) >= 8*p.count && p.Common(v, n+uint64(i)) {
-				o.scatter(p, n+uint64(i), p.Class(v))
+			if heap := n + uint64(i); v >= least && p.Class(v) >= 8*p.count && p.Common(v, heap) {
+				past, _ := slices.BinarySearchFunc(p.effects(p.Class(v)), p.From-heap, func(e effect, lag uint64) int { return int(e.lag) - int(lag) })
+				o.give(outlierHeap{heap, int32(p.Class(v)), int32(past)})
 			}
 		}
 		n += uint64(len(values))
 	}
 }
 
-func (o *outliers) bucket(n uint64) *[]option {
+func (p *planes) effects(class int) []effect {
+	effects := &p.outliers.effects[class]
+	if *effects == nil {
+		*effects = []effect{}
+		for _, t := range p.Taps {
+			// A tap that reads class bytes sees the outlier there.
+			seen := class < kernel.None && p.live(t) && p.permutes(t) && t.Lag >= kernel.Lanes
+			if given := class ^ t.Class; given < 8*p.count && !seen {
+				*effects = append(*effects, effect{int32(t.Lag), int32(given/8*hitStride + t.Lag), 1 << (given % 8)})
+			}
+		}
+	}
+	return *effects
+}
+
+func (o *outliers) bucket(n uint64) *[]outlierHeap {
 	return &o.waiting[n/bucketHeaps&uint64(len(o.waiting)-1)]
 }
 
@@ -65,46 +84,43 @@ func (o *outliers) open(b Block, hit []byte) {
 	o.block, o.hit = b, hit
 	for start := b.From - b.From%bucketHeaps; start < b.To; start += bucketHeaps {
 		bucket := o.bucket(start)
-		for _, w := range *bucket {
-			if n := start + uint64(w.heap); n >= b.From && n < b.To {
-				strike(hit, int(n-b.From), int(w.class))
-			}
+		due := *bucket
+		if len(due) == 0 {
+			continue
 		}
-		if start+bucketHeaps <= b.To {
-			// Most options come through short lags, so the room is more use a little way ahead.
-			soon := o.bucket(start + uint64(min(len(o.waiting)/2, 64))*bucketHeaps)
-			*soon, *bucket = append((*bucket)[:0], *soon...), nil
+		*bucket = nil
+		for _, h := range due {
+			o.give(h)
 		}
+		o.spare = append(o.spare, due[:0])
 	}
 }
 
-// scatter hands on the options of outlier n, and returns the lanes that it reached among its own 64.
-func (o *outliers) scatter(p *planes, n uint64, class int) (lanes uint64) {
-	if o.effects[class] == nil {
-		o.effects[class] = []effect{}
-		for _, t := range p.Taps {
-			// A tap that reads class bytes sees the outlier there.
-			seen := class < kernel.None && p.live(t) && p.permutes(t)
-			if given := class ^ t.Class; given < 8*p.count && !seen {
-				o.effects[class] = append(o.effects[class], effect{uint32(t.Lag), uint8(given)})
-			}
+// give strikes an outlier's options in the block in hand, and puts it by for the next.
+func (o *outliers) give(h outlierHeap) {
+	effects, hit := o.effects[h.class], o.hit
+	at, end, i := int(h.heap-o.block.From), int32(o.block.To-h.heap), int(h.given)
+	for ; i < len(effects) && effects[i].lag < end; i++ {
+		hit[at+int(effects[i].place)] |= effects[i].bit
+	}
+	if h.given = int32(i); i < len(effects) {
+		bucket := o.bucket(h.heap + uint64(effects[i].lag))
+		if last := len(o.spare) - 1; last >= 0 && *bucket == nil {
+			*bucket, o.spare = o.spare[last], o.spare[:last]
 		}
+		*bucket = append(*bucket, h)
 	}
-	effects := o.effects[class]
-	if n < o.block.From {
-		past, _ := slices.BinarySearchFunc(effects, int(o.block.From-n), func(e effect, lag int) int { return int(e.lag) - lag })
-		effects = effects[past:]
-	}
-	for _, e := range effects {
-		to := n + uint64(e.lag)
-		if to < o.block.To {
-			strike(o.hit, int(to-o.block.From), int(e.class))
-			lanes |= 1 << (n%kernel.Lanes + uint64(e.lag))
-		} else {
-			bucket := o.bucket(to)
-			*bucket = append(*bucket, option{uint16(to % bucketHeaps), e.class})
+}
+
+// scatter hands on the options of a new outlier, and returns the lanes that it reached among its own 64.
+func (p *planes) scatter(n uint64, class int) (lanes uint64) {
+	for _, e := range p.effects(class) {
+		if e.lag >= kernel.Lanes {
+			break
 		}
+		lanes |= 1 << (n%kernel.Lanes + uint64(e.lag))
 	}
+	p.outliers.give(outlierHeap{heap: n, class: int32(class)})
 	return lanes
 }
 

@@ -22,7 +22,7 @@ const (
 //
 // Taps are sorted by lag into three kinds. Far ones are gathered a block ahead, on any thread. Middle
 // ones are gathered in tiers, as widely as their lags allow. Near ones decide few values, so they are
-// only compared with the candidates (near.go), unless they are many (crowded.go).
+// only compared with the candidates (near.go), unless they are many (rows.go).
 // The few heaps whose classes are beyond the planes are
 // found by a scalar loop, and scatter their options forward (outliers.go).
 type planes struct {
@@ -32,21 +32,24 @@ type planes struct {
 	block          int
 	classes, stack *tape.Ring
 	hits           [2][]byte // options found so far, for the blocks in hand
-	far            tier
-	parts          int // of the far tier
-	middle         []tier
-	near           nearTaps
-	crowded        *crowdedTaps // nil unless it stands in for near
-	outliers       outliers
-	expansion      *kernel.Expansion
+	// The narrow and wide tiers are gathered in order, and the far one ahead, in parts.
+	narrow, wide, far tier
+	parts             int
+	near              nearTaps
+	rows              *rowTaps // nil unless it stands in for near
+	outliers          outliers
+	expansion         *kernel.Expansion
 }
 
 // livePlanes returns the number of planes that costs least, or 0 if too many heaps lie beyond any.
 func livePlanes(s Setting) int {
-	// In loads for each tap: a plane costs a load for each 64 heaps, or 8 without vectors, and an outlier about 6.
-	cost := func(count int) float64 {
-		return float64(count)/float64(2*s.Kernels.Strengths().VectorBytes) + 6*s.Beyond(8*count)
+	// Costs are for each heap and tap, in about nanoseconds.
+	const outlierCost = 2
+	planeCost := 0.5 / float64(s.Kernels.Strengths().VectorBytes)
+	if s.Kernels.Strengths().QuickPermute {
+		planeCost /= 2
 	}
+	cost := func(count int) float64 { return planeCost*float64(count) + outlierCost*s.Beyond(8*count) }
 	// No near tap may turn the byte None into a class in the planes.
 	most := min(kernel.None, s.Ceiling) / 8
 	for _, t := range s.Lags(0, longestNear) {
@@ -67,17 +70,27 @@ func livePlanes(s Setting) int {
 	return best
 }
 
+// planeBlock is the best length of a block. Taps shorter than two blocks are tried in the sequential step,
+// so many workers are better off with short blocks, though those make poorer use of the cache.
+func (s Setting) planeBlock() int {
+	const manyWorkers, manyTaps = 4, 600
+	if s.Workers >= manyWorkers && len(s.Taps) >= manyTaps {
+		return longestNear / 2
+	}
+	return planeBlock
+}
+
 // Planes is the Method for up to 248 classes.
 func Planes(s Setting) (Plan, bool) {
 	count := livePlanes(s)
 	if count == 0 {
 		return Plan{}, false
 	}
-	p := &planes{Setting: s, count: count, block: min(planeBlock, s.LongestBlock)}
+	p := &planes{Setting: s, count: count, block: min(s.planeBlock(), s.LongestBlock)}
 	live := *s.Space
 	live.Taps = slices.DeleteFunc(slices.Clone(s.Taps), func(t space.Tap) bool { return !p.live(t) })
 	stack := tape.Shape{Ahead: 2 * planeBlock}
-	classes := tape.Shape{Rows: 1, Reach: longestNear, Ahead: s.Ahead}
+	classes := tape.Shape{Rows: 1, Reach: max(longestNear, s.Depth), Ahead: s.Ahead}
 	for _, t := range live.Taps {
 		if p.permutes(t) {
 			classes.Reach = max(classes.Reach, t.Lag)
@@ -109,7 +122,7 @@ func (p *planes) live(t space.Tap) bool {
 func (p *planes) load() {
 	p.expansion = p.Setting.expansion(0xff)
 	for i := range p.hits {
-		p.hits[i] = make([]byte, max(p.count, 16)*hitStride) // crowded taps read 16 planes
+		p.hits[i] = make([]byte, p.count*hitStride)
 	}
 	p.classes.Load(p.Tape, p.Mask, p.From, kernel.None, func(at, class int) {
 		p.classes.Bytes[at] = byte(min(class, kernel.None))
@@ -133,28 +146,28 @@ func (p *planes) Prepare(b Block, part int) {
 	for plane := 0; plane < p.count && from < to; plane++ {
 		clear(hit[plane*hitStride:][from:to])
 	}
-	for i := from; i < min(to, heaps); i += kernel.Lanes {
-		p.apply(&p.far, b, hit, i)
-	}
+	p.apply(&p.far, p.places(b.From), hit, from, min(to, heaps))
 }
 
 func (p *planes) Propose(b Block) uint64 {
 	hit := p.hits[b.Index%len(p.hits)]
 	p.outliers.open(b, hit)
 	settle := p.settle
-	if p.crowded != nil {
-		settle = p.settleCrowded
+	if p.rows != nil {
+		settle = p.settleRows
 	}
-	stackAt, classAt := p.stack.At(b.From), p.classes.At(b.From)
-	for i := 0; i < int(b.To-b.From); i += kernel.Lanes {
-		for t := range p.middle {
-			p.apply(&p.middle[t], b, hit, i)
-		}
-		if done := settle(b.From+uint64(i), classAt+i, hit[i:]); done < kernel.Lanes {
-			return b.From + uint64(i+done)
-		}
-		if p.stacked > 0 {
-			p.Kernels.Publish(p.stack.Bytes[stackAt+i:], p.stack.Stride, p.stacked, p.classes.Bytes[classAt+i:])
+	at, heaps := p.places(b.From), int(b.To-b.From)
+	for from := 0; from < heaps; from += p.wide.width {
+		to := min(from+p.wide.width, heaps)
+		p.apply(&p.wide, at, hit, from, to)
+		for i := from; i < to; i += kernel.Lanes {
+			p.apply(&p.narrow, at, hit, i, i+kernel.Lanes)
+			if done := settle(b.From+uint64(i), at.classes+i, hit[i:]); done < kernel.Lanes {
+				return b.From + uint64(i+done)
+			}
+			if p.stacked > 0 {
+				p.Kernels.Publish(p.stack.Bytes[at.stack+i:], p.stack.Stride, p.stacked, p.classes.Bytes[at.classes+i:])
+			}
 		}
 	}
 	p.classes.Mirror(b.From, b.To)

@@ -8,7 +8,7 @@
 // Two methods suit two shapes of game. With T taps and C classes, a heap costs about
 //
 //	Register, C <= 32:  T*C/512 shuffles, and a few cycles for the short lags
-//	Planes,   C <= 248: T*C/512 loads or shuffles
+//	Planes,   C <= 248: T*C/512 loads or shuffles, and about 16 loads where the short lags are many
 //
 // With more classes than that, the solver's exact path is quicker.
 package propose
@@ -75,7 +75,9 @@ type Setting struct {
 	// Ceiling is above every class so far, and a multiple of 64. No class reaches it.
 	Ceiling int
 	// Ahead is how far proposals may run before the oldest unfinished heap.
-	Ahead   int
+	Ahead int
+	// Depth is how far back the prover reads the class bytes.
+	Depth   int
 	Workers int
 	Tuning
 }
@@ -84,6 +86,9 @@ type Setting struct {
 type Workspace struct {
 	classes, rows tape.Ring
 }
+
+// Classes holds a class byte for each proposed heap, as Finish describes it, or None for a rare one.
+func (w *Workspace) Classes() *tape.Ring { return &w.classes }
 
 // Plan is a proposer that is chosen and not yet built.
 type Plan struct {
@@ -136,10 +141,9 @@ func asParts(taps []space.Tap) []space.Rare {
 }
 
 // paired repeats a tap if their number is odd.
-func paired(taps []space.Tap) []kernel.Tap {
-	out := classTaps(taps)
-	if len(out)%2 == 1 {
-		out = append(out, out[0])
+func paired(taps []kernel.Tap) []kernel.Tap {
+	if len(taps)%2 == 1 {
+		return append(taps, taps[0])
 	}
-	return out
+	return taps
 }

@@ -45,7 +45,7 @@ func Register(s Setting) (Plan, bool) {
 	if classes == 0 {
 		return Plan{}, false
 	}
-	shape := tape.Shape{Rows: 1, Reach: s.Reach() + kernel.Lanes, Ahead: s.Ahead}
+	shape := tape.Shape{Rows: 1, Reach: max(s.Reach()+kernel.Lanes, s.Depth), Ahead: s.Ahead}
 	return Plan{Memory: shape.Memory(), Start: func(w *Workspace) Proposer {
 		r := &register{Setting: s, classes: &w.classes, expansion: s.expansion(0xff &^ outlier)}
 		r.kernel = s.Kernels.Register(classTaps(s.Taps), classes)

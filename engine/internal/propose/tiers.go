@@ -8,14 +8,15 @@ import (
 	"nimseq/engine/internal/space"
 )
 
-// tileLags is the span of one plane that fits the first-level cache.
-const tileLags = 24 << 10
+// wideLanes is the most heaps whose sums fit the registers.
+const wideLanes = 256
 
 // tier is the taps of one range of lags, none shorter than its width.
 type tier struct {
 	width    int
-	program  []int32      // for kernel.Gather
 	permuted []kernel.Tap // for kernel.Permute
+	// tiles are programs for kernel.Gather. What each reads fits the first-level cache.
+	tiles [][]int32
 }
 
 // permutes reports whether a tap reads class bytes. It must not turn the byte None into a class.
@@ -23,85 +24,93 @@ func (p *planes) permutes(t space.Tap) bool {
 	return p.Kernels.Strengths().QuickPermute && kernel.None^t.Class >= 8*p.count
 }
 
-// compile sorts the taps into near ones, middle tiers and the far tier.
+// compile sorts the taps into near ones and three tiers.
 func (p *planes) compile(live *space.Space) {
-	widths := []int{kernel.Lanes}
-	for width := 256; width <= longestNear && p.block%width == 0; width *= 4 {
-		widths = append(widths, width)
-	}
 	// A wider near range pays while it holds few of the taps, and so decides few values.
-	p.crowded = p.newCrowdedTaps(live)
-	for p.crowded == nil && len(widths) > 1 && 4*len(live.Lags(0, widths[1])) <= len(live.Taps) {
-		widths = widths[1:]
+	near := kernel.Lanes
+	for p.rows = p.newRowTaps(live); p.rows == nil && near < longestNear && 4*len(live.Lags(0, 2*near)) <= len(live.Taps); {
+		near *= 2
 	}
-	p.near = newNearTaps(live, widths[0])
-	for i, width := range widths {
-		end := 2 * p.block
-		if i+1 < len(widths) {
-			end = widths[i+1]
-		}
-		p.middle = append(p.middle, p.tier(live.Lags(width, end), width))
+	p.near = newNearTaps(live, near)
+
+	p.narrow.width, p.wide.width = kernel.Lanes, kernel.Lanes
+	if p.block%wideLanes == 0 {
+		p.wide.width = wideLanes
 	}
-	// Two blocks are in hand at a time, so two threads need no parts. More take narrower gathers.
-	p.parts = (p.Workers + 1) / 2
-	width := widths[len(widths)-1]
-	for width > kernel.Lanes && p.parts*width > p.block {
-		width /= 4
+	// Two blocks are in hand at a time, so two workers need no parts. More take narrower gathers.
+	p.far.width, p.parts = p.wide.width, (p.Workers+1)/2
+	if p.parts*p.far.width > p.block {
+		p.far.width = kernel.Lanes
 	}
-	p.parts = min(p.parts, p.block/width)
-	p.far = p.tier(live.From(2*p.block), width)
+	p.parts = min(p.parts, p.block/p.far.width)
+
+	wide, far := max(near, p.wide.width), max(near, 2*p.block)
+	p.fill(&p.narrow, live.Lags(near, wide))
+	p.fill(&p.wide, live.Lags(wide, far))
+	p.fill(&p.far, live.From(far))
 }
 
-func (p *planes) tier(taps []space.Tap, width int) tier {
-	gathered := slices.DeleteFunc(slices.Clone(taps), p.permutes)
-	permuted := slices.DeleteFunc(slices.Clone(taps), func(t space.Tap) bool { return !p.permutes(t) })
-	return tier{width, p.program(gathered), paired(permuted)}
-}
-
-// apply gives a tier's options to the 64 heaps from the i-th of a block, and at times to more.
-func (p *planes) apply(t *tier, b Block, hit []byte, i int) {
-	if len(t.program) > 0 && i&(t.width-1) == 0 {
-		p.Kernels.Gather(hit[i:], p.stack.Bytes, p.stack.At(b.From)+i, t.program, t.width)
-	}
-	if len(t.permuted) > 0 {
-		p.Kernels.Permute(hit[i:], hitStride, p.count, p.classes.Bytes, p.classes.At(b.From)+i, t.permuted)
+func (p *planes) fill(t *tier, taps []space.Tap) {
+	t.permuted = paired(classTaps(slices.DeleteFunc(slices.Clone(taps), func(t space.Tap) bool { return !p.permutes(t) })))
+	for taps = slices.DeleteFunc(slices.Clone(taps), p.permutes); len(taps) > 0; {
+		count := p.tileLength(taps, t.width)
+		t.tiles, taps = append(t.tiles, p.program(taps[:count])), taps[count:]
 	}
 }
 
-// program gathers these taps into the planes. It reads one tile of one plane at a time,
-// so that the loads hit the first-level cache.
+// tileLength is the number of these taps, from the first on, that go into one program. A program pays for
+// each plane and low class that it writes, so it takes enough to be worth that, even beyond the cache.
+func (p *planes) tileLength(taps []space.Tap, width int) int {
+	const cacheBytes, least = 24 << 10, 128
+	count := 1
+	for count < len(taps) && (count < least || p.count*(taps[count].Lag-taps[0].Lag+width) <= cacheBytes) {
+		count++
+	}
+	if len(taps)-count < least/2 || !p.Kernels.Strengths().QuickGather {
+		return len(taps)
+	}
+	return count
+}
+
+// program gathers these taps into the planes. Those whose classes share their low bits are flipped together.
 func (p *planes) program(taps []space.Tap) (program []int32) {
-	type key struct{ tile, source, target, low int }
 	type group struct {
-		key
-		sources []int32
+		target, low int
+		offsets     []int32
 	}
-	var groups []group
-	index := map[key]int{}
+	groups := make([]group, 8*p.count)
 	for target := range p.count {
 		for _, t := range taps {
-			source := target ^ t.Class/8
-			if source >= p.count {
-				continue
+			if plane := target ^ t.Class/8; plane < p.count {
+				g := &groups[8*target+t.Class%8]
+				*g = group{target, t.Class % 8, append(g.offsets, int32(plane*p.stack.Stride-t.Lag))}
 			}
-			k := key{t.Lag / tileLags, source, target, t.Class % 8}
-			if !p.Kernels.Strengths().QuickGather {
-				// Scalar loads are too slow to wait for the cache, and do better in a few long groups.
-				k.tile, k.source = 0, 0
-			}
-			if _, ok := index[k]; !ok {
-				index[k], groups = len(groups), append(groups, group{key: k})
-			}
-			g := &groups[index[k]]
-			g.sources = append(g.sources, int32(source*p.stack.Stride-t.Lag))
 		}
 	}
 	// Groups of one length in a row keep the inner loop predictable.
-	slices.SortStableFunc(groups, func(a, b group) int {
-		return cmp.Or(a.source-b.source, a.tile-b.tile, len(a.sources)-len(b.sources))
-	})
+	slices.SortStableFunc(groups, func(a, b group) int { return cmp.Compare(len(a.offsets), len(b.offsets)) })
 	for _, g := range groups {
-		program = kernel.AppendGroup(program, g.target*hitStride, g.low, g.sources)
+		if len(g.offsets) > 0 {
+			program = kernel.AppendGroup(program, g.target*hitStride, g.low, g.offsets)
+		}
 	}
 	return program
 }
+
+// apply gives a tier's options to the heaps from..to-1 of a block, and up to the next multiple of its width.
+// The block's first heap lies at these places.
+func (p *planes) apply(t *tier, at places, hit []byte, from, to int) {
+	for _, program := range t.tiles {
+		for i := from; i < to; i += t.width {
+			p.Kernels.Gather(hit[i:], p.stack.Bytes, at.stack+i, program, t.width)
+		}
+	}
+	for i := from; i < to && len(t.permuted) > 0; i += kernel.Lanes {
+		p.Kernels.Permute(hit[i:], hitStride, p.count, p.classes.Bytes, at.classes+i, t.permuted)
+	}
+}
+
+// places holds a heap's offsets in the two rings.
+type places struct{ stack, classes int }
+
+func (p *planes) places(n uint64) places { return places{p.stack.At(n), p.classes.At(n)} }

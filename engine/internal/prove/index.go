@@ -47,6 +47,9 @@ type Index struct {
 	Setting
 	sets   tape.Ring
 	splits []game.Move
+	// classes is the proposer's ring, and parts holds the class bytes of the small parts, backwards from its end.
+	classes *tape.Ring
+	parts   []byte
 	// lags[c] lists the lags of the common small parts of class c.
 	lags [][]int32
 	// offsets outlive a Start, unless they lose their meaning; that makes a new generation.
@@ -70,8 +73,9 @@ func (x *Index) deepen(part uint64) {
 // Counts holds the number of even and of odd heaps in each class.
 type Counts [][2]uint64
 
-// Start loads the heaps before s.From.
-func (x *Index) Start(s Setting) {
+// Start loads the heaps before s.From. The ring will hold the class byte of each heap that is added, and of
+// s.Depth before it.
+func (x *Index) Start(s Setting, classes *tape.Ring) {
 	if s.Depth != x.Depth || s.Ahead != x.Ahead {
 		x.offsets = nil
 		x.generation++
@@ -88,6 +92,10 @@ func (x *Index) Start(s Setting) {
 	}
 	// A part below half of every heap to come leaves another that is larger, so the split is legal.
 	deepest := min(uint64(s.Depth), (s.From-s.Rule.Reach()-1)/2, uint64(len(s.Tape.Prefix))-1, s.From-s.Tape.Start(s.From))
+	x.classes, x.parts = classes, make([]byte, deepest-min(deepest, s.Rule.Reach()))
+	for i := range x.parts {
+		x.parts[i] = byte(s.Class(s.Tape.Prefix[len(x.parts)-i]))
+	}
 	for _, m := range x.splits {
 		for lag := tape.RoundUp(m.Removed+1, 8); lag <= deepest; lag += 8 {
 			if v := s.Tape.Prefix[lag-m.Removed]; s.Common(v, lag-m.Removed) {

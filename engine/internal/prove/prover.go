@@ -103,7 +103,7 @@ func (p *Prover) leftovers(x *Index, target int, first uint64, at int) (uint64, 
 		left[w] = binary.LittleEndian.Uint64(p.left[8*w:])
 		count += bits.OnesCount64(left[w])
 	}
-	l := &p.lists[target]
+	l, classesAt := &p.lists[target], x.classes.At(first)
 	toLearn := count - l.known/entriesPerLeftover
 	for w := range left {
 		for ; left[w] != 0; left[w] &= left[w] - 1 {
@@ -126,8 +126,8 @@ func (p *Prover) leftovers(x *Index, target int, first uint64, at int) (uint64, 
 				}
 				l.credit -= failurePenalty * tries
 			}
-			part, outcome := x.Tape.Search(x.Kernels, x.splits, n, n, 1, n, v)
-			if outcome != tape.Found {
+			part, found := x.scan(n, classesAt+lane, v)
+			if !found {
 				return n, false
 			}
 			x.deepen(part)
@@ -135,6 +135,26 @@ func (p *Prover) leftovers(x *Index, target int, first uint64, at int) (uint64, 
 		}
 	}
 	return 0, true
+}
+
+// scan looks for any split of heap n that is worth v. The class bytes, where the heap lies at `at`, are quicker
+// to scan than the values, but they only suggest a part, and they lack the rare heaps and the deep ones.
+func (x *Index) scan(n uint64, at int, v uint16) (part uint64, found bool) {
+	// The least parts have untypical values, so they are left to the second scan.
+	start := len(x.parts) - len(x.parts)/16
+	for _, m := range x.splits {
+		others := x.classes.Bytes[at-int(m.Removed)-len(x.parts):]
+		for i := start; ; {
+			if i = x.Kernels.ScanClasses(x.parts[:i], others, uint8(x.Class(v))); i < 0 {
+				break
+			}
+			if part = uint64(len(x.parts) - i); x.Tape.Prefix[part]^x.Tape.At(n-m.Removed-part) == v {
+				return part, true
+			}
+		}
+	}
+	part, outcome := x.Tape.Search(x.Kernels, x.splits, n, n, 1, n, v)
+	return part, outcome == tape.Found
 }
 
 // bestPart looks for a witness for heap n whose larger part has as frequent a class as may be.

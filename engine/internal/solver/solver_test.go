@@ -225,6 +225,7 @@ func TestLongRunsStoppedAnywhereEqualThePlainMethod(t *testing.T) {
 		{"0.127", "by position, late rare heaps", 140_000},
 		{"0.167", "two splitting digits", 140_000},
 		{"0.454", "three splitting digits", 140_000},
+		{"4.045", "crowded short lags", 140_000},
 		{"4.404", "three splitting digits, a leading 4", 70_000},
 		{"0.6[1]", "endless 1s", 140_000},
 		{"0.376", "rare heaps that go on", 140_000},

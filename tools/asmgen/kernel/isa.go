@@ -11,14 +11,13 @@ import (
 
 // isa hides the differences between the two vector widths.
 type isa struct {
-	name      string
-	bytes     int
-	registers int
+	name  string
+	bytes int
 }
 
 var (
-	avx2   = isa{"AVX2", 32, 16}
-	avx512 = isa{"AVX512", 64, 32}
+	avx2   = isa{"AVX2", 32}
+	avx512 = isa{"AVX512", 64}
 )
 
 // Truth tables for VPTERNLOG.

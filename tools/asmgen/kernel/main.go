@@ -15,10 +15,8 @@ func main() {
 		s.spread()
 		s.count()
 		s.widen()
-		for _, width := range []int{64, 256, 1024} {
-			if width/s.bytes <= s.registers/2 {
-				s.gather(width)
-			}
+		for _, width := range []int{64, 256} {
+			s.gather(width)
 		}
 		s.mex()
 		s.clash()
@@ -32,6 +30,8 @@ func main() {
 	// These gain nothing from width: expand is bound by its stores, witness by loads that straddle lines.
 	expand()
 	witness()
+	scanClasses()
+	wordRows()
 
 	siftRows()
 	siftHalves()

@@ -13,7 +13,7 @@ func (s isa) gather(width int) {
 	p := s.function(fmt.Sprintf("gather%d", width), "hit *byte, planes *byte, program *int32, words int, flips *byte", "")
 	hit, planes, program, end, flips := p[0], p[1], p[2], p[3], p[4]
 	LEAQ(indexed(program, end, 4, 0), end)
-	nibble, rotations := s.load(splat(15)), s.rotations()
+	nibble := s.load(splat(15))
 
 	Label("group")
 	sources, target, flip := GP64(), relative(hit, at(program, 4)), GP64()
@@ -24,7 +24,7 @@ func (s isa) gather(width int) {
 	sum := s.zeros(width / s.bytes)
 	advance(program, 12)
 	repeat("source", sources, func() {
-		s.orRotated(relative(planes, at(program, 0)), rotations, sum)
+		s.orFrom(relative(planes, at(program, 0)), sum)
 		advance(program, 4)
 	})
 	low, high := s.vector(), s.vector()

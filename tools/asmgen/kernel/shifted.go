@@ -7,7 +7,7 @@ import (
 )
 
 // A 64-byte load that straddles two cache lines takes two to three times as long as one that does not.
-// So the AVX-512 kernels for long stretches read whole lines, blend each with the next, and rotate the blend into place.
+// So the AVX-512 scan reads whole lines, blends each with the next, and rotates the blend into place.
 // The rotations are a table in engine/internal/kernel: 64 byte orders, then 64 blend masks.
 const blendMasks = 64 * 64
 
@@ -35,27 +35,5 @@ func lines(address, rotations reg.GPVirtual) (reg.VecVirtual, reg.OpmaskVirtual)
 func (s isa) orFrom(source reg.GPVirtual, sum []reg.VecVirtual) {
 	for i, v := range sum {
 		s.or(at(source, i*s.bytes), v, v)
-	}
-}
-
-// orRotated is orFrom for many vectors, and spoils the address. It reads a third of them as they lie,
-// which keeps the load ports busy while the others are rotated.
-func (s isa) orRotated(source, rotations reg.GPVirtual, sum []reg.VecVirtual) {
-	direct := len(sum) / 3
-	if !s.wide() || len(sum) < 8 {
-		direct = len(sum)
-	}
-	s.orFrom(source, sum[:direct])
-	if direct == len(sum) {
-		return
-	}
-	rotation, fromNext := lines(source, rotations)
-	line := s.load(at(source, 64*direct))
-	for i := direct; i < len(sum); i++ {
-		next := s.load(at(source, 64*(i+1)))
-		VPBLENDMB(next, line, fromNext, line)
-		VPERMB(line, rotation, line)
-		VPORQ(line, sum[i], sum[i])
-		line = next
 	}
 }

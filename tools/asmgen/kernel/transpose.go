@@ -62,6 +62,11 @@ func (s isa) interleave(plane, offsets reg.Register, first int) []reg.VecVirtual
 			}
 		}
 	}
+	return interleaveBytes(s, v)
+}
+
+// interleaveBytes transposes eight vectors: each 16 bytes of vector j get the eight bytes of places 2j and 2j+1.
+func interleaveBytes(s isa, v []reg.VecVirtual) []reg.VecVirtual {
 	for range 3 {
 		var next []reg.VecVirtual
 		for j := range 4 {
