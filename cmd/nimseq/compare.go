@@ -36,7 +36,7 @@ Examples:
 			positiveFlag("heaps", "", "compare only the heaps below `H`; for counts, the number of heaps counted"),
 			countFlag("from", "", "a bare list starts at heap `A` (default: 0 or 1, whichever fits)"),
 			asFlag(table.Names()), columnFlag(),
-			threadsFlag(), jsonFlag(),
+			threadsFlag(), memoryFlag(), jsonFlag(),
 		},
 		Action: compareTargets,
 	}

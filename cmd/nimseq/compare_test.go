@@ -1,9 +1,12 @@
 package main
 
 import (
+	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -64,10 +67,33 @@ func TestEveryTableReadsBack(t *testing.T) {
 			}
 			wantMatch(t, args[1], file, c.want)
 			wantMatch(t, c.game, file, c.want)
-			if got := execute(t.Context(), []string{"compare", "0.4", file}, io.Discard, io.Discard); got == exitDone && !strings.HasSuffix(c.call, "--heaps 1") {
+			// A value or two fit many games.
+			short := strings.HasPrefix(c.want, "1 value") || strings.HasPrefix(c.want, "2 values")
+			if !short && execute(t.Context(), []string{"compare", "0.4", file}, io.Discard, io.Discard) == exitDone {
 				t.Error("it matches another game too")
 			}
 		})
+	}
+}
+
+func TestBareCountsOfAnySizeMatch(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "counts.txt")
+	for _, game := range []string{"grundy", "0.007", "0.167", "kayles"} {
+		values := strings.Split(strings.TrimSpace(output(t, "values", game, "--heaps", "2^13+1", "--format", "list")), ",")
+		for n := 2; n < len(values); n *= 2 {
+			counts := map[string]int{}
+			for _, v := range values[1 : n+1] {
+				counts[v]++
+			}
+			table := fmt.Sprintf("0 %d\n", counts["0"])
+			for _, v := range slices.Sorted(maps.Keys(counts)) {
+				table += fmt.Sprintf("%s %d\n", v, counts[v])
+			}
+			if err := os.WriteFile(file, []byte(table), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			wantMatch(t, game, file, "matches")
+		}
 	}
 }
 
@@ -102,5 +128,23 @@ func TestPublishedCountsMatch(t *testing.T) {
 			}
 			wantMatch(t, c.game, file, "counts heaps 1 to n")
 		})
+	}
+}
+
+// A run that is too short shows at once how each table is read, however long it would take to check.
+func TestPublishedCountsAreTakenForCounts(t *testing.T) {
+	files, _ := filepath.Glob(filepath.Join(publishedDir, "counts", "*.txt"))
+	if len(files) == 0 {
+		t.Skip("the published tables are not beside this checkout")
+	}
+	runs := t.TempDir()
+	for _, file := range files {
+		game, power, _ := strings.Cut(strings.TrimSuffix(filepath.Base(file), ".txt"), "-heaps-1-to-2p")
+		dir := filepath.Join(runs, game)
+		output(t, "run", game, "--heaps", "5000", "--dir", dir)
+		var stderr strings.Builder
+		if execute(t.Context(), []string{"compare", dir, file}, io.Discard, &stderr); !strings.Contains(stderr.String(), "(2^"+power+") heaps") {
+			t.Errorf("%s: %s", file, &stderr)
+		}
 	}
 }

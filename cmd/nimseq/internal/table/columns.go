@@ -153,14 +153,15 @@ func (s *sheet) twoColumns() []Reading {
 	}
 	terms := sequences(values)
 	readings = append(readings, terms...)
-	if len(s.rows) == 1 && !s.has(paired) {
-		return append(readings, s.list())
+	alone := len(s.rows) == 1 && !s.has(paired)
+	if alone {
+		readings = append(readings, s.list())
 	}
 	// Counts that leave out value 0 and then only rise would be long to check, and are no game's.
 	if values.Tables[0].Origin == nil && (terms == nil || len(s.rows) <= fewRows) {
 		readings = append(readings, values.as(Counts, asCounts, countsWords))
 	}
-	if s.has(paired) {
+	if alone || s.has(paired) {
 		return readings
 	}
 	if values.err != nil && s.sameWidth(s.rows, 2) == nil {

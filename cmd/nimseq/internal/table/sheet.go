@@ -204,6 +204,15 @@ func (s *sheet) notes(r Reading) (notes []string) {
 	if len(s.skipped) > 0 {
 		notes = append(notes, fmt.Sprintf("Not read, as titles or comments: %s.", listed("line", s.skipped)))
 	}
+	var named []int
+	for line, name := range s.names {
+		if hasDigit(name) {
+			named = append(named, int(line))
+		}
+	}
+	if slices.Sort(named); len(named) > 0 {
+		notes = append(notes, fmt.Sprintf("Not read, as a name: what stands before the list on %s.", listed("line", named)))
+	}
 	if s.total != nil {
 		note := fmt.Sprintf("Not read, as a total: line %d.", s.totalLine)
 		if t := r.Tables[0]; t.Kind == Counts && len(r.Tables) == 1 {

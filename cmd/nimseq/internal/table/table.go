@@ -4,7 +4,7 @@
 // package does not choose: it returns every Reading that fits the shape of the file. A caller that
 // knows the game tries each, and one that does not asks for the only likely one.
 //
-// Bytes become text (text.go), text becomes a sheet of rows and cells (scan.go, cells.go), and the
+// Bytes become text (text.go), text becomes a sheet of rows and cells (scan.go, notation.go), and the
 // sheet gives its readings (header.go, columns.go, lists.go).
 package table
 

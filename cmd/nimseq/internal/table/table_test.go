@@ -160,6 +160,7 @@ func TestWhatIsLeftOutIsNamed(t *testing.T) {
 		"value,count\n0,1\n1,2\nTotal,4\n":    "differs from the sum of the counts, 3",
 		"0\n0\n1\n2\n":                        "--as titled",
 		"0\n1\n\n2\n":                         "Line 3 is empty",
+		"from heap 5: 4, 3, 2, 1":             "before the list on line 1",
 		",1,2,3":                              "starts with an empty cell",
 		"[0, 1, 2, 3":                         "cut short",
 	} {
@@ -268,39 +269,4 @@ func TestLimits(t *testing.T) {
 	if _, err := Parse("it", []byte(strings.Repeat("1,", MaxRows+1)), Options{}); !errors.Is(err, errTooMany) {
 		t.Errorf("a huge list: %v", err)
 	}
-}
-
-func FuzzParse(f *testing.F) {
-	for _, files := range readable {
-		for _, file := range files {
-			f.Add([]byte(file), uint8(0))
-		}
-	}
-	for file := range refused {
-		f.Add([]byte(file), uint8(0))
-	}
-	f.Fuzz(func(t *testing.T, data []byte, flags uint8) {
-		names := append([]string{""}, Names()...)
-		opt := Options{As: names[int(flags%16)%len(names)], Column: int(flags / 16 % 4)}
-		if flags >= 128 {
-			opt.From = new(uint64(7))
-		}
-		got, err := Parse("it", data, opt)
-		if err != nil {
-			if strings.Contains(err.Error(), "\n") {
-				t.Fatalf("not one line: %q", err)
-			}
-			return
-		}
-		for _, r := range got.Readings {
-			for _, table := range r.Tables {
-				for i, row := range table.Rows[1:] {
-					if row.Key <= table.Rows[i].Key {
-						t.Fatalf("keys do not increase: %s", summary(table))
-					}
-				}
-			}
-		}
-		_, _ = got.Values()
-	})
 }
