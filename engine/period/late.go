@@ -49,7 +49,7 @@ func (w *Watch) examineLate(ctx context.Context, src Source, space checkpoint.Sp
 	}
 	e := examination{Watch: w, values: &comparer{src, w.maxHeld, w.maxHeld}, space: space, resumed: w.notes.Progress != nil}
 	if e.resumed {
-		e.values.chunk = leafHeaps
+		e.values.chunk = min(w.smallStep(), w.maxHeld)
 	} else {
 		w.notes.Progress = &progress{}
 	}
@@ -65,6 +65,10 @@ func (w *Watch) examineLate(ctx context.Context, src Source, space checkpoint.Sp
 	w.notes.Progress = nil
 	return nil
 }
+
+// smallStep is the heaps that an examination takes at first when it resumes. Fewer would take no less
+// time in a long run, where the way from a restart point costs more.
+func (w *Watch) smallStep() uint64 { return min(max(w.Heaps()/32, leafHeaps), 1<<20) }
 
 // chooseCertificate sets Checking if a candidate has the heaps that it needs, and otherwise a later Due.
 func (e *examination) chooseCertificate(ctx context.Context) error {
@@ -161,7 +165,7 @@ func (e *examination) locate(ctx context.Context, p uint64) (uint64, error) {
 	// The preperiod is above bound - p, and usually not by much, so one step will do.
 	step := max(min(e.Heaps()-e.Status(0).Bound, e.Heaps()/64), 1)
 	if e.resumed {
-		step = leafHeaps
+		step = e.smallStep()
 	}
 	for ; *e.SeemsFrom > 0; step *= 4 {
 		from := *e.SeemsFrom - min(*e.SeemsFrom, step)

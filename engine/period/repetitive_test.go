@@ -108,7 +108,7 @@ func TestTheMarkedWindowIsPickedOnItsReturn(t *testing.T) {
 
 // Each process may read only a small part of what the examination takes, and leaves just the watch's bytes.
 func TestShortResumesFinishAnExamination(t *testing.T) {
-	const heaps, allowance = 1 << 22, 150_000
+	const heaps, allowance = 1 << 22, 450_000
 	g, errStopped := must(game.Parse("0.77")), errors.New("stopped")
 	values := repeatFrom(tiled(heaps, noise(1, 300, 16), noise(2, 300, 16)), 900_000, 2*3*170_003)
 	examine := func(w *Watch, left int) error {

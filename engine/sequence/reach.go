@@ -1,7 +1,6 @@
 package sequence
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math/big"
@@ -9,7 +8,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"nimseq/engine"
 	"nimseq/engine/game"
 	"nimseq/engine/internal/arithmetic"
 	"nimseq/engine/internal/periodic"
@@ -20,8 +18,8 @@ const (
 	octalHeaps = 1 << 36
 	// A period can save all the work, so one is looked for first, in a small share of the heaps.
 	leastProbe, mostProbe, probeShare = 1 << 11, 1 << 20, 32
-	// bytesPerHeld gives the held values, of four bytes each, an eighth of the memory.
-	bytesPerHeld = 32
+	// heldShare gives the values in memory, of valueBytes each, an eighth of the budget.
+	heldShare, valueBytes = 8, 4
 )
 
 // Limit returns the most heaps of a game that [New] computes. Only a proved period or a run goes further.
@@ -87,10 +85,8 @@ func (s *Sequence) prepare(ctx context.Context, heap *big.Int) error {
 	return s.hold(ctx, min(most, max(end.Uint64(), min(2*uint64(len(s.held)), s.room()))))
 }
 
-func (s *Sequence) memory() uint64 { return cmp.Or(s.opt.Memory, engine.DefaultMemory) }
-
 // room is the most values that are kept in memory.
-func (s *Sequence) room() uint64 { return s.memory() / bytesPerHeld }
+func (s *Sequence) room() uint64 { return s.opt.Memory / heldShare / valueBytes }
 
 // hold keeps the first values of a game in memory, if they fit. A run can seek, and so needs none.
 func (s *Sequence) hold(ctx context.Context, heaps uint64) error {

@@ -19,9 +19,6 @@ func (o Options) besideHeld() engine.Tuning {
 	return share
 }
 
-// heldShare gives the values in memory an eighth of the budget.
-const heldShare = 8
-
 // bySolver computes an octal game with the engine, from heap 0.
 func bySolver(g game.Game, opt Options) periodic.Reader[uint32] {
 	return func(ctx context.Context, from, to uint64, sink func([]uint32) error) error {

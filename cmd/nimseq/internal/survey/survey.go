@@ -8,6 +8,7 @@ import (
 	"math/big"
 
 	"nimseq/checkpoint"
+	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/cmd/nimseq/internal/report"
 	"nimseq/engine"
 	"nimseq/engine/game"
@@ -22,6 +23,9 @@ const (
 	// Games are compared on at most comparedEach values, of valueBytes each, and those of all take
 	// at most an eighth of the memory.
 	comparedEach, valueBytes, comparedShare = 1 << 16, 4, 8
+	// rowBytes is the memory that a row takes beside those values, on average over the octal codes.
+	// The least budget has room for freeRows of them.
+	rowBytes, freeRows = 16 << 10, 128
 	// With less memory than this, for each heap or in all, a search sees fewer periods at once. Each game
 	// gets that much if the budget has it, so that a row does not depend on the number of cores.
 	ampleForHeap, ample = 128, 320 << 20
@@ -106,9 +110,14 @@ func Run(ctx context.Context, games []game.Game, heaps uint64, t engine.Tuning, 
 	}
 	s := &Survey{Rows: make([]*Row, len(games)), Groups: []Group{}, NearMisses: []sequence.Likeness{}}
 	t = t.Within(checkpoint.Ledger{})
-	compared := min(comparedEach, cmp.Or(heaps, DefaultHeaps), t.Memory/comparedShare/valueBytes/uint64(len(games)))
-	w := work{games: games, rows: s.Rows, heaps: heaps, compared: compared, whole: t, progress: progress}
-	if err := w.round(ctx, int(min(uint64(len(games)), t.Memory/min(ample, ampleForHeap*cmp.Or(heaps, DefaultHeaps))))); err != nil {
+	rows := rowBytes * uint64(max(len(games)-freeRows, 0))
+	if need := engine.MinMemory + rows; t.Memory < need {
+		return nil, fmt.Errorf("%s are too many: %w", quantity.Plural(len(games), "game"), &engine.BudgetError{Budget: "memory", Have: t.Memory, Need: need})
+	}
+	compared := min(comparedEach, cmp.Or(heaps, DefaultHeaps), (t.Memory-rows)/comparedShare/valueBytes/uint64(len(games)))
+	w := work{games: games, rows: s.Rows, heaps: heaps, compared: compared, kept: rows + compared*valueBytes*uint64(len(games)),
+		whole: t, progress: progress}
+	if err := w.round(ctx, int(min(uint64(len(games)), (t.Memory-w.kept)/min(ample, ampleForHeap*cmp.Or(heaps, DefaultHeaps))))); err != nil {
 		return nil, err
 	}
 	// The games that did not fit a share now get the whole budget, one after another.

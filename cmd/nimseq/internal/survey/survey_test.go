@@ -28,3 +28,14 @@ func TestGamesShareOneBudget(t *testing.T) {
 		t.Errorf("with the %d bytes that it asked for: %v", short.Need, err)
 	}
 }
+
+func TestRowsCountAgainstTheBudget(t *testing.T) {
+	games, err := Codes(3, true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = Run(t.Context(), games, 100, engine.Tuning{Memory: engine.MinMemory}, func(uint64) { t.Error("a game was examined") })
+	if short, ok := errors.AsType[*engine.BudgetError](err); !ok || short.Need <= engine.MinMemory {
+		t.Errorf("got %v", err)
+	}
+}

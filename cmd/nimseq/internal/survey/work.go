@@ -24,16 +24,18 @@ type work struct {
 	rows  []*Row
 	// Each game is taken to `heaps`, or to its default if that is 0, and its row keeps `compared` values.
 	heaps, compared uint64
-	whole           engine.Tuning
-	progress        func(done uint64)
-	done            atomic.Uint64
+	// The rows take `kept` bytes of the whole budget.
+	kept     uint64
+	whole    engine.Tuning
+	progress func(done uint64)
+	done     atomic.Uint64
 }
 
 // round examines the games that have no row yet, at most so many at a time. Unless they go one at
 // a time, one that does not fit its share of the memory is left without a row.
 func (w *work) round(ctx context.Context, most int) error {
 	share, jobs := w.whole.Divide(most)
-	share.Memory -= w.compared * valueBytes * uint64(len(w.games)/jobs)
+	share.Memory -= w.kept / uint64(jobs)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(jobs)
 	for i, g := range w.games {
