@@ -12,6 +12,7 @@ import (
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/cmd/nimseq/internal/tabular"
 	"nimseq/engine"
+	"nimseq/engine/atlas"
 	"nimseq/engine/campaign"
 )
 
@@ -59,7 +60,9 @@ type gamePlan struct {
 	// Solved says that the trial proved a period. The figures are then for that.
 	Solved bool `json:"solved"`
 
-	period string
+	// period is the one that the trial proved, in words, and published says that the tables list one.
+	period    string
+	published bool
 }
 
 func plan(c *cli.Context) error {
@@ -98,7 +101,7 @@ func plan(c *cli.Context) error {
 
 func planOf(goal campaign.Goal, f *campaign.Forecast) gamePlan {
 	p := gamePlan{Game: goal.Game.String(), UsefulThreads: f.UsefulThreads, Warnings: f.Warnings,
-		TrialHeaps: f.TrialHeaps, Rate: f.Rate, Solved: f.Period != nil}
+		TrialHeaps: f.TrialHeaps, Rate: f.Rate, Solved: f.Period != nil, published: atlas.Lookup(goal.Game).Period != nil}
 	if goal.Heaps > 0 {
 		p.Heaps = &goal.Heaps
 	}
@@ -162,6 +165,8 @@ func (g gamePlan) outlook() string {
 		return "out of reach"
 	case g.Solved:
 		return "solved in the trial: " + g.period
+	case g.published:
+		return "has a published period"
 	case g.Heaps == nil:
 		return "no current bound"
 	case len(g.Warnings) > 0:
