@@ -4,6 +4,8 @@ package main
 
 import (
 	"math/rand/v2"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -59,5 +61,17 @@ func TestASignalStopsACampaignWithItsTable(t *testing.T) {
 	start(t, "nimseq", "run", "--dir", dir).want(t, exitMachine)
 	if p.stop(t, syscall.SIGTERM); p.want(t, 143).stdout.Len() == 0 {
 		t.Errorf("no table, and %s", &p.stderr)
+	}
+}
+
+func TestEachTaskOfASlurmArrayTakesItsShard(t *testing.T) {
+	if _, err := exec.LookPath("bash"); err != nil {
+		t.Skip("the script needs bash")
+	}
+	script := exec.CommandContext(t.Context(), "bash", filepath.Join("..", "..", "tools", "slurm", "campaign.sbatch"), "my hunt", "?.??", "--heaps", "9")
+	script.Env = append(os.Environ(), "SLURM_ARRAY_TASK_ID=3", "SHARDS=8", "SLURM_CPUS_PER_TASK=2", "SLURM_MEM_PER_NODE=800",
+		"NIMSEQ="+standIn(t, t.TempDir(), "nimseq", `printf '%s|' "$@"`))
+	if out, err := script.Output(); string(out) != "run|--dir|my hunt/shard-3|--shard|3/8|--threads|2|--memory|700MiB|?.??|--heaps|9|" {
+		t.Errorf("printed %q, and %v", out, err)
 	}
 }

@@ -68,6 +68,9 @@ func memoryFor(window, rare uint64) uint64 {
 	return (proved.Need(window, rare)/3*4/mebibyte+1)*mebibyte + engine.MinMemory + spareMemory
 }
 
+// fits reports whether an estimate of memoryFor may fit a budget, were it not on the safe side.
+func fits(estimate, budget uint64) bool { return estimate-spareMemory <= budget }
+
 // denseMemory is the budget that a game without a sparse space needs to reach a heap.
 func (s shape) denseMemory(heaps uint64) uint64 {
 	heaps = min(heaps, 1<<50)

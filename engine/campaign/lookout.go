@@ -85,7 +85,7 @@ type warning struct {
 // warnings says what lies between the heaps so far and a goal.
 func (s shape) warnings(goal Goal, memory uint64) []warning {
 	switch last := goal.LastRareHeap; {
-	case s.heaps < last && (goal.Heaps == 0 || goal.Heaps > last) && memory+spareMemory < memoryFor(last, 0):
+	case s.heaps < last && (goal.Heaps == 0 || goal.Heaps > last) && !fits(memoryFor(last, 0), memory):
 		return []warning{{trouble: littleMemory, text: fmt.Sprintf("the published rare heap %s will need a memory budget of about %s, not %s",
 			commas(last), humanize.IBytes(memoryFor(last, 0)), humanize.IBytes(memory))}}
 	// A goal that is this near holds no surprise.
@@ -114,11 +114,11 @@ func (s shape) denseWarnings(goal, memory uint64) (list []warning) {
 		list = append(list, warning{longWindow, "without a sparse space nimseq holds fewer than 2^30 heaps", true})
 	}
 	held := uint64(judgedHeaps)
-	for held < proved.LargestWindow && s.denseMemory(2*held-held/8) <= memory {
+	for held < proved.LargestWindow && fits(s.denseMemory(2*held-held/8), memory) {
 		held *= 2
 	}
 	switch need := s.denseMemory(goal); {
-	case goal != 0 && goal < proved.LargestWindow && need > memory:
+	case goal != 0 && goal < proved.LargestWindow && !fits(need, memory):
 		list = append(list, warning{trouble: littleMemory, text: fmt.Sprintf("a memory budget of %s lasts to about heap %s, and heap %s needs %s",
 			humanize.IBytes(memory), nearestPower(float64(held)), commas(goal), humanize.IBytes(need))})
 	case goal == 0 && float64(held) < min(limit, end):

@@ -170,6 +170,7 @@ func (c *campaign) enlarge(t *turn, p *player, err error) bool {
 		return false
 	default:
 		f.ways = min(t.ways-1, max(1, int(float64(t.ways)*float64(short.Have)/float64(short.Need))))
+		c.notify(p, "it has outgrown its share of the memory, so fewer games will run beside it")
 	}
 	t.retry = true
 	return true

@@ -3,8 +3,8 @@
 #
 #   sbatch --array=1-16 tools/slurm/campaign.sbatch DIR GAME... [FLAGS OF RUN...]
 #
-# Quote a pattern, as in '?.????'. Shortly before its time is up a task saves and stops, and the same command
-# goes on from there. To submit only some tasks again, set SHARDS to the first array's size. NIMSEQ names the
+# Quote a pattern, as in '?.????'. Shortly before its time is up a task saves and stops, and submitting it
+# again goes on from there. To submit only some tasks again, set SHARDS to the first array's size. NIMSEQ names the
 # binary if it is not on the PATH. Once the tasks have ended, this makes one campaign of them:
 #
 #   mkdir ALL && for shard in DIR/shard-*; do cp -R "$shard"/. ALL; done
@@ -32,10 +32,12 @@ fi
 dir=$1/shard-$SLURM_ARRAY_TASK_ID
 shift
 
-# The job's memory is in MiB, and the page cache needs some of it. A flag among the arguments comes later, and wins.
-limits=(--threads "${SLURM_CPUS_PER_TASK:-1}")
-if ((${SLURM_MEM_PER_NODE:-0} > 0)); then
-	limits+=(--memory "$((SLURM_MEM_PER_NODE * 7 / 8))MiB")
+# Slurm gives the memory in MiB, and 0 for all that the node has. An eighth is left for all but nimseq.
+cores=${SLURM_CPUS_PER_TASK:-1}
+memory=${SLURM_MEM_PER_NODE:-$((${SLURM_MEM_PER_CPU:-0} * cores))}
+limits=(--threads "$cores")
+if ((memory > 0)); then
+	limits+=(--memory "$((memory * 7 / 8))MiB")
 fi
 
 exec "${NIMSEQ:-nimseq}" run --dir "$dir" --shard "$SLURM_ARRAY_TASK_ID/${SHARDS:-$SLURM_ARRAY_TASK_COUNT}" "${limits[@]}" "$@"
