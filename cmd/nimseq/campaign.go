@@ -62,7 +62,7 @@ func runCampaign(c *cli.Context) error {
 	switch {
 	case games == nil:
 		return err
-	case c.Context.Err() != nil && err != nil:
+	case c.Err() != nil && err != nil:
 		err = fmt.Errorf("%w; the games are saved in %s, and the same command goes on from there", signalCause(c.Context, err), cfg.Dir)
 		// The table is due all the same, as one run's report is.
 		c.Context = context.WithoutCancel(c.Context)

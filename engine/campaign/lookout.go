@@ -32,6 +32,9 @@ func NewLookout(dir string, goal Goal, memory uint64) *Lookout {
 
 // See takes the run's progress, and returns the warnings that it has not given before.
 func (l *Lookout) See(p engine.Progress) (warnings []string) {
+	if !p.Game.Splits() {
+		return nil // It needs no sparse space, and its moves bound its values.
+	}
 	if float64(p.MaxValue) > l.largestBelow(p.Heaps) {
 		// The record lies between this look and the last.
 		l.records = append(l.records, checkpoint.Heap{Heap: (max(l.heaps, p.From) + p.Heaps) / 2, Value: p.MaxValue})
@@ -61,7 +64,7 @@ func (l *Lookout) readPast() {
 				thinned = append(thinned, h)
 			}
 		}
-		l.records, stored = append(thinned, later...), r.Ledger
+		l.records, stored = slices.Concat(thinned, later), r.Ledger
 	}
 	l.memory, l.read = engine.Tuning{Memory: l.memory}.Within(stored).Memory, true
 }

@@ -48,6 +48,10 @@ func (t trial) costs(s shape) func(heap float64) float64 {
 	if end == 0 {
 		return func(float64) float64 { return 0 }
 	}
+	if !t.Game.Splits() {
+		cost := t.costBetween(end/2, end)
+		return func(float64) float64 { return cost }
+	}
 	if s.sparse || s.rare <= s.heaps/4 {
 		// A heap costs in proportion to the rare heaps before it.
 		cost, rare := t.costBetween(end/2, end), t.rareHeaps(s)
@@ -117,17 +121,19 @@ const (
 func (t trial) needs(s shape, goal, lastRare uint64, seconds float64) (memory, disk uint64) {
 	// The last rare heap and the deepest witness creep on long after the opening.
 	const creep = 16
-	window := min(goal, max(creep*t.Depth, judgedHeaps))
+	rule, _ := t.Game.Octal()
+	window := min(goal, max(creep*t.Depth, judgedHeaps)) + rule.Reach()
 	if goal > lastRare {
 		window = max(window, lastRare)
 	}
 	memory = memoryFor(window, s.rare) + uint64(len(t.Totals.Counts))*classMemory
-	if t.Game.Splits() && !s.sparse && s.rare > s.heaps/4 {
+	dense := !s.sparse && s.rare > s.heaps/4
+	if dense {
 		window, memory = goal, s.denseMemory(goal)
 	}
 	// Values pack to about their entropy, which rises by less than a bit with each doubling.
 	width := entropy(t.Totals.Counts)/8 + 0.1
-	if window == goal {
+	if dense {
 		width = min(width+math.Log2(float64(goal)/float64(max(t.Heaps, 1)))/8, 2)
 	}
 	stored := float64(min(goal, storedHeaps))
