@@ -188,6 +188,21 @@ func readText(path string, limit int64) ([]byte, error) {
 	return text, errors.Join(err, file.Close())
 }
 
+// tryWriting fails before a replay if its receipt could not be kept after it.
+func (b *receiptBook) tryWriting() error {
+	if b == nil {
+		return nil
+	}
+	trial, err := os.CreateTemp(b.dir, "trial")
+	if err == nil {
+		err = errors.Join(trial.Close(), os.Remove(trial.Name()))
+	}
+	if err != nil {
+		return fmt.Errorf("cannot keep receipts in %s: %w", b.dir, err)
+	}
+	return nil
+}
+
 func (b *receiptBook) write(r receipt) error {
 	if b == nil {
 		return nil

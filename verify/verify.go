@@ -163,6 +163,9 @@ func (a *audit) replayAll(ctx context.Context, todo []Range, book *receiptBook) 
 	if len(todo) == 0 {
 		return nil, nil
 	}
+	if err := book.tryWriting(); err != nil {
+		return nil, err
+	}
 	workers, err := a.sideBySide(todo)
 	if err != nil {
 		return nil, err

@@ -80,7 +80,7 @@ func New(g game.Game, opt Options) *Sequence {
 // Open returns the sequence in a run directory or a bundle, as of its last save. It writes nothing
 // there, and goes no further than the run did. The memory budget is the run's, unless opt has one.
 //
-// A period that the run has proved is used without checking its whole certificate again; package verify does that.
+// A period that the run has proved is checked here in a sample at most. Only package verify checks it whole.
 func Open(dir string, opt Options) (*Sequence, error) {
 	snap, err := checkpoint.Open(dir)
 	if err != nil {
