@@ -17,7 +17,7 @@ const (
 	maxCertificate = 1 << 22
 	// fewHeaps is the most heaps for which a certificate file is checked by the plain method unasked.
 	fewHeaps = 1 << 16
-	// briefScan is the most heaps whose witnesses are looked for one by one without Options.Plain.
+	// briefScan is the most heaps whose witnesses are looked for one by one, but by the plain method or in a check of everything.
 	briefScan = 1 << 26
 
 	nextForRefuted = "do not rely on this period; nimseq period GAME proves the true one, if there is one"
@@ -199,7 +199,7 @@ func (l *leg) checkWitnesses(ctx context.Context, reached checkpoint.Space) (boo
 	if r.size() == 0 || p.shallow(r, reached) {
 		return true, nil
 	}
-	if !l.Plain && r.size() > briefScan {
+	if !l.Plain && l.Shards != 1 && r.size() > briefScan {
 		return false, nil
 	}
 	var err error

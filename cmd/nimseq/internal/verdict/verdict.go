@@ -189,13 +189,13 @@ func (v Verdict) ofPeriod(isRun bool) (checked, unchecked []string) {
 			checked = append(checked, rare+", by the run's value counts")
 			unchecked = append(unchecked, "those counts, where not replayed: that no later heap is rare rests on replay")
 		}
-		witnesses := "have every witness within depth " + count(s.Depth)
+		witnesses := "have every witness within the depth searched, " + count(s.Depth)
 		if len(p.Unwitnessed) == 0 {
 			checked = append(checked, fmt.Sprintf("heaps %s %s", span(verify.Range{From: p.End, To: p.Heaps}), witnesses))
 		} else {
 			needs := "replay"
 			if len(v.known().NotReplayed) == 0 {
-				needs = "--plain, since the engine did not keep to that depth"
+				needs = "--all or --plain, which look for them where the engine has gone deeper"
 			}
 			unchecked = append(unchecked, fmt.Sprintf("that heaps %s %s: that rests on %s", spans(p.Unwitnessed), witnesses, needs))
 		}
