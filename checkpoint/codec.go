@@ -24,7 +24,7 @@ const (
 // Coders are pooled, so that a process holds as many as it uses at once, however many runs it opens.
 var (
 	fastest  = newEncoders(zstd.SpeedFastest)
-	better   = newEncoders(zstd.SpeedBetterCompression)
+	smaller  = newEncoders(zstd.SpeedDefault)
 	smallest = newEncoders(zstd.SpeedBestCompression)
 	decoders = sync.Pool{New: func() any {
 		return must(zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderMaxMemory(maxIndex)))
@@ -65,10 +65,10 @@ func newCodec(threads int, memory uint64) codec {
 	return codec{min(threads, int(min(memory/memoryPerThread, mostThreads))), fastest}
 }
 
-// thorough packs as tightly as a memory budget allows. zstd's best tables take 34 MiB, and the next best 4.
+// thorough packs as tightly as a memory budget allows. zstd's best level has tables of 34 MiB, and gains a few percent on its default.
 func (c codec) thorough(memory uint64) codec {
 	if memory < 128<<20 {
-		return codec{1, better}
+		return codec{1, smaller}
 	}
 	return codec{1, smallest}
 }

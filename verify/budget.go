@@ -14,8 +14,8 @@ const (
 	// bytesPerPlace is what a replay takes for each value of a state's window: two bytes there and two
 	// in the prefix, for the state that it starts from, its own and the one that it must arrive at.
 	bytesPerPlace = 12
-	// bytesPerOpening is what the bound of the opening takes for each heap: its value, and the length of a match.
-	bytesPerOpening = 6
+	// bytesPerOpening is what the bound of the opening takes for each heap: two bytes for its value, four for the length of a match, and room for the collector.
+	bytesPerOpening = 10
 )
 
 // within settles the threads and the memory of a check of a run with this ledger.
