@@ -94,6 +94,23 @@ func TestThePeriodThatMisleadsIsRefused(t *testing.T) {
 	}
 }
 
+func TestEachConditionIsChecked(t *testing.T) {
+	for _, c := range []struct {
+		game  string
+		claim sequence.Pattern
+		want  string
+	}{
+		{"0.20[3]", sequence.Pattern{Preperiod: 1, Period: 3, Saltus: 1}, "far options"},
+		{"0.129", sequence.Pattern{Preperiod: 55, Period: 9, Saltus: 3}, "not below the block"},
+		{"0.209", sequence.Pattern{Preperiod: 1, Period: 9, Saltus: 3}, "no witness"},
+		{"0.3F", sequence.Pattern{Period: 6, Saltus: 3}, "rivals"},
+	} {
+		if _, err := check(t, forge(mustParse(t, c.game), c.claim, 1)); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %v, want %q", c.game, err, c.want)
+		}
+	}
+}
+
 func randomCode(random *rand.Rand) string {
 	digits := strings.Fields([]string{"0 1 2 3", "0 1 2 3 4 5 6 7", "0 1 2 3 4 5 6 7 8 9 A B C D E F", "0 1 2 3 7 F 4! 7! 8! F!"}[random.IntN(4)])
 	some := func(n int) (text string) {
@@ -124,6 +141,10 @@ func TestOnlyTrueCertificatesPass(t *testing.T) {
 			p, err := check(t, *c)
 			if err != nil || !slices.EqualFunc(p.values, values[:c.Heaps], func(a int, b uint32) bool { return a == int(b) }) {
 				t.Fatalf("%+v: %v, on the values %v", c, err, p)
+			}
+			// The engine takes the least multiple that will do, so the checker must refuse the one before.
+			if _, err := check(t, forge(g, truth, c.Multiple/2)); err == nil {
+				t.Fatalf("%+v passes with half its multiple", c)
 			}
 		}
 		for n := range uint64(8 * 8 * 2) {
