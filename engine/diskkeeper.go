@@ -116,7 +116,9 @@ func (r *run) newKeeper(st checkpoint.State) (*diskKeeper, error) {
 	}
 	open, _ := r.books.openSuspect()
 	var err error
-	k.driver, err = newDriver(r.job, b, st, k, r.Heaps, solver.Options{OnSuspect: k.suspects.searching, Resume: open, Given: r.given})
+	k.driver, err = newDriver(r.job, b, st, k, r.Heaps, solver.Options{
+		OnSuspect: k.suspects.searching, OnShortfall: r.noteShortfall, Resume: open, Given: r.given,
+	})
 	k.beginStep()
 	return k, err
 }

@@ -34,8 +34,11 @@ func (p portion) split(b budget.Budget) budget.Budget {
 	return part
 }
 
+// budgetFor is the least memory of which the portion is more than so many bytes.
+func (p portion) budgetFor(bytes uint64) uint64 { return (bytes/uint64(p) + 1) * 32 }
+
 // needs is the error of a use that needs this many bytes, and has less.
-func (p portion) needs(bytes uint64) error { return &shortfallError{(bytes/uint64(p) + 1) * 32} }
+func (p portion) needs(bytes uint64) error { return &shortfallError{p.budgetFor(bytes)} }
 
 // shortfallError says how large a job's budget would have to be. Tuning.explain makes a BudgetError of it.
 type shortfallError struct{ need uint64 }

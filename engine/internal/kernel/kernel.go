@@ -28,6 +28,7 @@ type Set interface {
 	planeKernels
 	rowKernels
 	siftKernels
+	phaseKernels
 
 	// Register returns the fastest Register for these taps whose limit is at least `classes`,
 	// which is at most 32.

@@ -40,6 +40,9 @@ func (a *Access) Reserve(bytes uint64) error {
 	return nil
 }
 
+// Release gives back the path's share of the memory.
+func (a *Access) Release() { a.state.reserved, a.reserved = a.state.reserved-a.reserved, 0 }
+
 // Proof says that the drafts up to a heap are the game's values.
 type Proof struct {
 	// To ends the heaps, which straddle no multiple of tape.Edge.

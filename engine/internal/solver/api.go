@@ -5,6 +5,7 @@ import (
 	"nimseq/engine/internal/budget"
 	"nimseq/engine/internal/given"
 	"nimseq/engine/internal/kernel"
+	"nimseq/engine/internal/phase"
 	"nimseq/engine/internal/proved"
 	"nimseq/engine/internal/space"
 	"nimseq/engine/internal/tape"
@@ -30,6 +31,8 @@ type (
 	Limits = proved.Limits
 	// MemoryError says that going on needs a larger budget.
 	MemoryError = proved.MemoryError
+	// Shortfall says that a larger budget would allow a faster path.
+	Shortfall = phase.Shortfall
 )
 
 // The limits that no budget lifts.
@@ -53,6 +56,8 @@ type Options struct {
 	// OnSuspect, if set, is called before a search goes to History and again as it advances.
 	// Every heap below the suspect has been delivered. An error ends the search and Advance.
 	OnSuspect func(Suspect) error
+	// OnShortfall, if set, is called when the solver goes on more slowly for lack of memory.
+	OnShortfall func(Shortfall)
 	// Resume is the last Suspect of an earlier search, which then need not start again.
 	Resume Suspect
 	// Given are first heaps that have been proved elsewhere, and are not computed again.

@@ -15,6 +15,7 @@ import (
 	"nimseq/engine/internal/exact"
 	"nimseq/engine/internal/given"
 	"nimseq/engine/internal/kernel"
+	"nimseq/engine/internal/phase"
 	"nimseq/engine/internal/pipeline"
 	"nimseq/engine/internal/proved"
 )
@@ -30,10 +31,12 @@ type path interface {
 
 // newPaths lists the paths. The first applies everywhere, and wins a tie.
 func newPaths(state *proved.State, opt Options) []path {
+	rival := func(access *proved.Access) phase.Rival { return exact.New(access, exact.Usual) }
 	return []path{
 		exact.New(state.Access(), exact.Usual),
 		pipeline.New(state.Access(), pipeline.Usual, opt.Skew),
 		given.New(state.Access(), opt.Given),
+		phase.New(state.Access(), phase.Usual, rival, opt.OnShortfall),
 	}
 }
 

@@ -7,8 +7,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// favourHugePages spares the kernels most of their TLB misses, where the system agrees.
-func favourHugePages[T byte | uint16](memory []T) {
+// FavourHugePages spares the kernels most of their TLB misses, where the system agrees.
+func FavourHugePages[T ~byte | ~int8 | ~uint16 | ~int32 | ~uint32](memory []T) {
 	const least = 1 << 20
 	size := len(memory) * int(unsafe.Sizeof(memory[0]))
 	if size < least {

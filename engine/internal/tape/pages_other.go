@@ -2,4 +2,5 @@
 
 package tape
 
-func favourHugePages[T byte | uint16]([]T) {}
+// FavourHugePages does nothing on this system.
+func FavourHugePages[T ~byte | ~int8 | ~uint16 | ~int32 | ~uint32]([]T) {}

@@ -47,7 +47,7 @@ func (r *Ring) Reshape(s Shape) {
 	memory := r.Bytes[:cap(r.Bytes)]
 	if uint64(len(memory)) < s.Memory() {
 		memory = make([]byte, s.Memory())
-		favourHugePages(memory)
+		FavourHugePages(memory)
 	}
 	*r = s.layout()
 	r.Bytes = memory[:s.Memory()]

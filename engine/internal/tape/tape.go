@@ -24,7 +24,7 @@ type Tape struct {
 // Resize gives the tape an empty window of this size, a power of two and at least Edge.
 func (t *Tape) Resize(size uint64) {
 	t.window, t.mask = make([]uint16, size), size-1
-	favourHugePages(t.window)
+	FavourHugePages(t.window)
 }
 
 // Size is the size of the window.

@@ -1,0 +1,20 @@
+//go:build !purego
+
+package kernel
+
+import "unsafe"
+
+func (avx2) TryParts(w *Walk, runs []PartRun, rows []Row) int {
+	return tryPartsAVX2(&w.Windows[0], (*uint32)(&w.Parts[0]), &w.Marks[0], &w.Slots[0], w.Splits, &w.Bounds[0], w.Band,
+		&runs[0].From, len(runs), &rows[0].Offset, len(rows))
+}
+
+func (avx2) PairLists(found []Pairing, sources []Source, keys []int8, origin, flip int32, wanted []uint64) int {
+	pair := pairLists64AVX2
+	if len(wanted) <= 16 {
+		pair = pairLists16AVX2
+	} else if len(wanted) <= 32 {
+		pair = pairLists32AVX2
+	}
+	return pair(&found[:len(sources)][0].Arcs, &sources[0].List, len(sources), unsafe.SliceData(keys), origin, flip, &wanted[0], int32(len(wanted)-1))
+}

@@ -1,0 +1,90 @@
+package phase
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"nimseq/engine/game"
+	"nimseq/engine/internal/budget"
+	"nimseq/engine/internal/kernel"
+)
+
+// sequence extends the values of a game, under one layout at a time: file, walk, and then next for each heap.
+type sequence struct {
+	rule game.Octal
+	// unequal says that some split must have unequal parts.
+	unequal bool
+	// values has room for all the heaps that are to come, and so has the index.
+	values []uint16
+	index  index
+	block  block
+	// walked says that the block follows the index, and that its rounds are over.
+	walked bool
+	// holes is scratch for mex.
+	holes []uint16
+}
+
+// errNoFreeBand says that the values have left no label to stand for a heap that is not there.
+var errNoFreeBand = errors.New("every band has a value")
+
+func newSequence(rule game.Octal, kernels kernel.Set, workers budget.Budget, end int) *sequence {
+	s := &sequence{rule: rule, values: make([]uint16, 0, end)}
+	s.block.index, s.block.splits, s.block.kernels, s.block.workers = &s.index, rule.Splits(), kernels, workers
+	s.unequal = slices.ContainsFunc(s.block.splits, func(m game.Move) bool { return m.Unequal })
+	return s
+}
+
+// inHand reports whether the next heap lies in a walked block.
+func (s *sequence) inHand() bool { return s.walked && len(s.values) < s.block.end() }
+
+// file brings the index up to the block of the next heap, which is not the first. It starts anew if the layout
+// is another, or the values have outgrown the bands, and then asks reserve for all the bytes that it will hold.
+func (s *sequence) file(ctx context.Context, l layout, reserve func(bytes uint64) error) error {
+	x := &s.index
+	s.walked = false
+	for fits := x.layout == l; !fits || len(s.values) >= s.block.end(); {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if !fits {
+			if err := s.adopt(l, reserve); err != nil {
+				return err
+			}
+		}
+		values := s.values[x.filed*l.span():][:l.span()]
+		if fits = x.admits(values); fits {
+			x.file(values)
+		}
+	}
+	return reserve(s.memory(l, x.bands))
+}
+
+// adopt empties the index, and gives it a layout that suits all the values so far.
+func (s *sequence) adopt(l layout, reserve func(bytes uint64) error) error {
+	x := &s.index
+	bands := max(valueBound(s.values), valueBound(l.basis[:])) / bandLabels
+	if err := reserve(s.memory(l, bands)); err != nil {
+		return err
+	}
+	x.reset(l, cap(s.values), bands)
+	s.block.reset()
+	var taken [allLabels / bandLabels]bool
+	for _, v := range s.values {
+		taken[x.labels.label[v]/bandLabels] = true
+	}
+	for band := len(taken) - 1; band >= 0; band-- {
+		if !taken[band] {
+			x.absent = uint16(band * bandLabels)
+			return nil
+		}
+	}
+	return errNoFreeBand
+}
+
+// walk takes the first round of the block that follows the index.
+func (s *sequence) walk(ctx context.Context) error {
+	err := s.block.begin(ctx, s.values)
+	s.walked = err == nil
+	return err
+}

@@ -1,0 +1,148 @@
+package phase
+
+import (
+	"context"
+	"math/bits"
+	"slices"
+
+	"golang.org/x/sys/cpu"
+
+	"nimseq/engine/internal/kernel"
+)
+
+// sourcesAtOnce is how many sources are paired with lists before the walk sees which arcs are done.
+const sourcesAtOnce = 128
+
+// walker is one worker's means of marking a band for the rows of a block.
+type walker struct {
+	kernel.Walk
+	// batches has one for each arc of rows.
+	batches []batch
+	// partArcs[s] has bit c if arc c+s has rows left, so that the parts of arc c are to meet source s.
+	partArcs []uint64
+	// firstLines[c] is the first column of arc c, as an offset in a window.
+	firstLines []int32
+	pairings   [sourcesAtOnce]kernel.Pairing
+	// fetched keeps the compiler from dropping loads that only warm the cache.
+	fetched int32
+	_       cpu.CacheLinePad
+}
+
+// batch is the rows of one arc that are still in the walk, and the parts that wait to be tried on them.
+type batch struct {
+	rows        []kernel.Row
+	used, parts int32
+	runs        [kernel.BatchParts]kernel.PartRun
+}
+
+// reset fits the walker to a block's layout.
+func (w *walker) reset(b *block) {
+	w.Walk = kernel.Walk{
+		Windows: b.windows, Parts: b.parts, Marks: make([]uint32, len(b.wanted)),
+		Slots: b.slots, Splits: len(b.shifts), Bounds: b.wanted,
+	}
+	w.batches, w.partArcs, w.firstLines = make([]batch, b.arcs), make([]uint64, b.arcs), make([]int32, b.arcs)
+	room := make([]kernel.Row, b.q+kernel.RowSlack)
+	for arc, rows := range b.rows {
+		w.batches[arc].rows, room = room[:0], room[len(rows):]
+		w.firstLines[arc] = int32(b.firstColumn(arc) * kernel.WindowLabels)
+	}
+}
+
+// enter starts a walk with the rows whose heaps want a band, and reports whether there are any.
+func (w *walker) enter(b *block, band int32) bool {
+	clear(w.partArcs)
+	for arc, rows := range b.rows {
+		t := &w.batches[arc]
+		t.rows, t.used, t.parts = t.rows[:0], 0, 0
+		for _, row := range rows {
+			if b.wants(int(row.Residue), band) {
+				t.rows = append(t.rows, row)
+			}
+		}
+		if len(t.rows) > 0 {
+			w.toggle(arc)
+		}
+	}
+	if w.done() {
+		return false
+	}
+	w.Band = band
+	clear(w.Marks)
+	for _, s := range b.strays {
+		w.Marks[s.slot] |= s.labels[band]
+	}
+	return true
+}
+
+// toggle notes that an arc has rows, or that it has none left.
+func (w *walker) toggle(arc int) {
+	for s := range w.partArcs {
+		w.partArcs[s] ^= 1 << ((arc - s) & (len(w.partArcs) - 1))
+	}
+}
+
+func (w *walker) done() bool { return w.partArcs[0] == 0 }
+
+// walk marks the options in the band that splits into two filed heaps give. A row leaves once its heaps have
+// all that they want, so a row that stays has met every source.
+func (w *walker) walk(ctx context.Context, b *block) error {
+	// The parts that meet window w are those of block filed-w, in the band that completes the xor.
+	lists := int32(b.blockLists())
+	origin, flip := int32(b.filed+1)*lists, -lists|w.Band*int32(b.arcs)
+	for sources := range slices.Chunk(b.route, sourcesAtOnce) {
+		if w.done() || ctx.Err() != nil {
+			break
+		}
+		count := b.kernels.PairLists(w.pairings[:], sources, b.keys, origin, flip, w.partArcs)
+		// With no branch between them, these misses of the cache overlap.
+		for _, p := range w.pairings[:count] {
+			w.fetched |= b.starts[p.Lists+int32(bits.TrailingZeros64(p.Arcs))]
+		}
+		for i := 0; i < count && ctx.Err() == nil; i++ {
+			w.gather(b, w.pairings[i])
+		}
+	}
+	for arc := range w.batches {
+		if w.batches[arc].parts > 0 {
+			w.try(b, arc)
+		}
+	}
+	return ctx.Err()
+}
+
+// gather adds the lists of a pairing to the batches of the rows that they lead to, and tries each batch that fills.
+func (w *walker) gather(b *block, p kernel.Pairing) {
+	arcBits, listBits := bits.TrailingZeros(uint(b.arcs)), bits.TrailingZeros(uint(b.blockLists()))
+	source, starts := int(p.Source), b.starts[p.Lists:]
+	s, band := source&(b.arcs-1), int32(source>>arcBits&(b.bands-1)*bandLabels)
+	window := int32(b.window(source>>listBits) + lanes)
+	for left := p.Arcs & w.partArcs[s]; left != 0; left &= left - 1 {
+		c := bits.TrailingZeros64(left)
+		// Where the arcs wrap round, the difference of the columns is negative.
+		arc, origin := (c+s)&(b.arcs-1), window-w.firstLines[c]+int32((c+s)>>arcBits*b.q*kernel.WindowLabels)
+		t := &w.batches[arc]
+		for from, end := starts[c], starts[c+1]; from < end && len(t.rows) > 0; {
+			count := min(end-from, kernel.BatchParts-t.parts)
+			t.runs[t.used] = kernel.PartRun{From: from, Count: count, Origin: origin, Band: band}
+			if from, t.used, t.parts = from+count, t.used+1, t.parts+count; t.parts == kernel.BatchParts {
+				w.try(b, arc)
+			}
+		}
+	}
+}
+
+// try splits the waiting parts off an arc's rows.
+func (w *walker) try(b *block, arc int) {
+	t := &w.batches[arc]
+	for ; t.parts < kernel.BatchParts; t.used++ {
+		// To try a part again is harmless, and fills the batch.
+		again := t.runs[t.used-1]
+		again.Count = min(again.Count, kernel.BatchParts-t.parts)
+		t.runs[t.used], t.parts = again, t.parts+again.Count
+	}
+	t.rows = t.rows[:b.kernels.TryParts(&w.Walk, t.runs[:t.used], t.rows)]
+	if t.used, t.parts = 0, 0; len(t.rows) == 0 {
+		w.toggle(arc)
+	}
+}
