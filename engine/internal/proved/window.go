@@ -42,6 +42,13 @@ func (s *State) affordableWindow() uint64 {
 	return min(PowerOfTwo(s.setting.Budget.Memory/bytesPerPlace+1)/2, LargestWindow)
 }
 
+// spareWindow is the largest window that is kept just in case. On a small budget, a third is too little for the paths.
+func (s *State) spareWindow() uint64 {
+	const usualPaths = 8 << 20
+	memory := s.setting.Budget.Memory
+	return PowerOfTwo((memory-min(memory/2, usualPaths))/bytesPerPlace+1) / 2
+}
+
 // afford checks that the budget holds the state, and this many bytes for the paths.
 func (s *State) afford(paths uint64) error {
 	more, places := paths+bytesPerRare*uint64(len(s.view.Rare)), s.view.Tape.Size()
@@ -77,7 +84,7 @@ func (s *State) usefulAhead() uint64 {
 
 // roomAhead is how far drafts may run before the last proved heap.
 func (s *State) roomAhead() uint64 {
-	return max(min(s.usefulAhead(), s.affordableWindow()/2, s.setting.Limits.Window), tape.Edge)
+	return max(min(s.usefulAhead(), s.spareWindow()/2, s.setting.Limits.Window), tape.Edge)
 }
 
 // resize makes a window that can keep this many values, and fills it from heap `oldest` on.
@@ -105,7 +112,7 @@ func (s *State) EnsureWindow(ctx context.Context, end uint64) error {
 	}
 	affordable := min(s.affordableWindow()-v.Ahead, s.setting.Limits.Window)
 	// A game with few taps runs so fast that a window beyond the cache would slow it.
-	wanted := min(uint64(len(v.Splits)*len(v.Rare))<<15, generous-v.Ahead)
+	wanted := min(uint64(len(v.Splits)*len(v.Rare))<<15, generous-v.Ahead, max(s.spareWindow(), v.Ahead)-v.Ahead)
 	if s.setting.History == nil && len(v.Splits) > 0 {
 		wanted = generous - v.Ahead
 	}
