@@ -53,7 +53,7 @@ func (c Config) Check() error {
 	case c.Disk != 0 && c.Disk < checkpoint.MinDisk:
 		return &BudgetError{"disk", c.Disk, checkpoint.MinDisk}
 	}
-	return c.Tuning.check()
+	return c.check()
 }
 
 // platform is what a run stands on.

@@ -103,7 +103,7 @@ func (k *diskKeeper) store(point, save bool) error {
 
 // newKeeper goes on from the last save, whose state is st.
 func (r *run) newKeeper(st checkpoint.State) (*diskKeeper, error) {
-	b := r.Tuning.budget()
+	b := r.budget()
 	k := &diskKeeper{
 		books: r.books, reporter: r.reporter,
 		schedule: newSchedule(r.pace, r.clock.Elapsed, r.store.Snapshot(), st),

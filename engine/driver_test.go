@@ -45,14 +45,14 @@ func TestScheduleGoesByTheTimeAtWork(t *testing.T) {
 	s := newSchedule(usualPace, func() time.Duration { return now }, &checkpoint.Snapshot{}, checkpoint.State{})
 	const edge = 101 << 16
 	for _, c := range []struct {
-		seconds     time.Duration
+		seconds     int
 		heaps       uint64
 		point, save bool
 	}{
 		{0, 1 << 15, false, false}, {0, 1 << 16, true, false}, {1, edge, false, false}, {2, edge + 64, false, false},
 		{2, edge + 1<<16, true, false}, {29, edge + 2<<16, true, true}, {58, edge + 2<<16 + 1, false, false}, {59, edge + 2<<16 + 2, false, true},
 	} {
-		now = c.seconds * time.Second
+		now = time.Duration(c.seconds) * time.Second
 		point, save := s.due(c.heaps)
 		if point != c.point || save != c.save {
 			t.Errorf("%+v: a point is due: %t, a save: %t", c, point, save)

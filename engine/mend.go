@@ -11,7 +11,7 @@ import (
 
 // wholeArchive has all of the run's budget, so it is for use while no solver is loaded.
 func (r *run) wholeArchive() *archive {
-	return &archive{job: r.job, budget: r.Tuning.budget(), held: nothingElse}
+	return &archive{job: r.job, budget: r.budget(), held: nothingElse}
 }
 
 // mend finds damaged files, by reading them all or at a glance, and writes them anew.
