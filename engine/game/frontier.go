@@ -63,8 +63,8 @@ func (f *frontier) next() uint32 {
 		mex = firstClear(far, mex+1)
 	}
 	if int(mex) == len(filledAt)-1 {
-		f.filledAt = append(filledAt, -1)
+		f.filledAt = append(f.filledAt, -1)
 	}
-	f.values = append(values, uint32(mex))
+	f.values = append(f.values, uint32(mex))
 	return uint32(mex)
 }

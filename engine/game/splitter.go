@@ -104,7 +104,8 @@ func (s *splitter) splitInTwo(n int) {
 		seen[values[a]^values[b]] = 1
 	}
 	set := &s.pairs[n%len(s.pairs)]
-	words := append(set.Words()[:0], make([]uint64, len(seen)/64)...)
+	words := set.Words()[:0]
+	words = append(words, make([]uint64, len(seen)/64)...)
 	for i := range uint(len(seen) / 8) {
 		// The product gathers the low bits of eight bytes in its top byte.
 		words[i/8] |= binary.LittleEndian.Uint64(seen[8*i:]) * 0x0102040810204080 >> 56 << (i % 8 * 8)

@@ -70,7 +70,10 @@ func (g Game) Values(heaps int) []uint32 {
 // Sequence yields G(0), G(1) and so on without end, each as the mex of all its options.
 func (g Game) Sequence() iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
-		for m := g.plan().start(g); yield(m.next()); {
+		for m := g.plan().start(g); ; {
+			if !yield(m.next()) {
+				return
+			}
 		}
 	}
 }

@@ -69,8 +69,8 @@ func (o Options) affords(bytes uint64) error {
 	return nil
 }
 
-// valuesPerByte allows for the bitsets of the earlier heaps being shorter than those of the last.
-const valuesPerByte = 12
+// valuesPerByte allows for the bitsets of the earlier heaps being shorter than those of the last, and for garbage.
+const valuesPerByte = 9
 
 func leavesThree(g game.Game) bool {
 	from, length, isCode := g.Cycle()
