@@ -49,13 +49,16 @@ var Usual = Tuning{LongestBlock: 2048, LeastTaps: 1024}
 
 // Path holds what is worth keeping from one block to the next.
 type Path struct {
-	access  *proved.Access
-	tuning  Tuning
-	parts   sift.Splits
-	taps    sift.Taps
-	common  commonValues
-	heaps   []pendingHeap
-	workers []worker
+	access *proved.Access
+	tuning Tuning
+	parts  sift.Splits
+	taps   sift.Taps
+	// ranking is due a sample of the last `unsampled` heaps.
+	ranking   sift.Ranking
+	unsampled uint64
+	common    commonValues
+	heaps     []pendingHeap
+	workers   []worker
 }
 
 // worker is one thread's scratch.
@@ -79,8 +82,12 @@ func (*Path) Cost(uint64) float64 { return 1 }
 
 // Advance commits at least one heap below end. It stops soon, at an aligned heap, so that another path may take over.
 func (p *Path) Advance(ctx context.Context, end uint64) error {
-	if err := p.access.Reserve(p.parts.Memory() + p.taps.Memory()); err != nil {
-		return err
+	if needed := p.parts.Memory() + p.taps.Memory(); p.access.Reserve(needed+p.ranking.Memory()) != nil {
+		// The samples only save time.
+		p.ranking = sift.Ranking{}
+		if err := p.access.Reserve(needed); err != nil {
+			return err
+		}
 	}
 	p.access.Begin()
 	view := p.access.View()

@@ -5,6 +5,7 @@ import (
 
 	"nimseq/engine/game"
 	"nimseq/engine/internal/kernel"
+	"nimseq/engine/internal/sift"
 	"nimseq/engine/internal/tape"
 )
 
@@ -34,12 +35,16 @@ func (b *block) follow() {
 	if len(b.oldRare) > 0 {
 		varied = b.oldRare[len(b.oldRare)*99/100].Heap
 	}
+	b.path.ranking.Rank(&b.path.parts)
 	b.path.parts.Follow(&b.view.Tape, b.start, last.Removed, b.size, varied, high)
 	b.followTaps()
 }
 
 // tryOld finds the least value that no old move gives, for some heaps of the block.
 func (b *block) tryOld(w *worker, first, count int) {
+	if first == 0 {
+		b.sample()
+	}
 	heaps := b.path.heaps[first:][:count]
 	for i := range heaps {
 		heaps[i].reset(b.start+uint64(first+i), b.limit)
@@ -53,6 +58,29 @@ func (b *block) tryOld(w *worker, first, count int) {
 	}
 	for group := range slices.Chunk(heaps, cacheGroup) {
 		b.findLeast(w, group)
+	}
+}
+
+// sample shows the ranking some of the heaps before the block: as many as cost about a hundredth of the work.
+func (b *block) sample() {
+	p := b.path
+	if !b.byRare || b.size == 1 {
+		return
+	}
+	// A sampled run costs about as much as this many taps.
+	const tapsPerRun, share = 256, 100
+	spacing := max(share*tapsPerRun*uint64(p.parts.SampledRuns())/uint64(len(b.oldRare)+1), b.size/sift.TileHeaps)
+	p.unsampled = min(p.unsampled, spacing) + b.size
+	for n := b.start - 1; p.unsampled >= spacing; n, p.unsampled = n-1, p.unsampled-spacing {
+		// The rare values just below G(n) are the scarcest.
+		value, wanted := int(b.view.Tape.At(n)), kernel.Page{}
+		page := max(value-1, 0) / kernel.PageKeys
+		for i, common := range p.common.byParity[n&1] {
+			if i/len(wanted) == page {
+				wanted[i%len(wanted)] = ^common & below(i, value)
+			}
+		}
+		p.ranking.Sample(b.kernels, &p.parts, b.view.Splits, n, wanted, page)
 	}
 }
 
@@ -71,7 +99,7 @@ func (b *block) markUnsplit(h *pendingHeap) {
 func (b *block) markedRuns() int {
 	splits := min(b.limit, kernel.PageKeys)
 	if b.byRare {
-		splits = splits * 3 / 4
+		splits = splits * 5 / 8
 	}
 	return min(splits/kernel.RunPairs/len(b.view.Splits)+1, b.path.parts.Runs())
 }

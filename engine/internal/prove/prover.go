@@ -140,16 +140,20 @@ func (p *Prover) leftovers(x *Index, target int, first uint64, at int) (uint64, 
 // scan looks for any split of heap n that is worth v. The class bytes, where the heap lies at `at`, are quicker
 // to scan than the values, but they only suggest a part, and they lack the rare heaps and the deep ones.
 func (x *Index) scan(n uint64, at int, v uint16) (part uint64, found bool) {
-	// The least parts have untypical values, so they are left to the second scan.
-	start := len(x.parts) - len(x.parts)/16
-	for _, m := range x.splits {
-		others := x.classes.Bytes[at-int(m.Removed)-len(x.parts):]
-		for i := start; ; {
-			if i = x.Kernels.ScanClasses(x.parts[:i], others, uint8(x.Class(v))); i < 0 {
-				break
-			}
-			if part = uint64(len(x.parts) - i); x.Tape.Prefix[part]^x.Tape.At(n-m.Removed-part) == v {
-				return part, true
+	// Near a period only the least parts may serve, and only of one move, so the moves take turns.
+	for end, stride := len(x.parts), 1024; end >= kernel.Lanes; end, stride = end-stride, 4*stride {
+		start := max(end-stride, 0)
+		for _, m := range x.splits {
+			others := x.classes.Bytes[at-int(m.Removed)-len(x.parts):]
+			for i := end; ; {
+				// A scan that starts again after a false lead reaches further down, so as to leave nothing out.
+				low := max(i-tape.RoundUp(i-start, kernel.Lanes), 0)
+				if i = low + x.Kernels.ScanClasses(x.parts[low:i], others[low:], uint8(x.Class(v))); i < start {
+					break
+				}
+				if part = uint64(len(x.parts) - i); x.Tape.Prefix[part]^x.Tape.At(n-m.Removed-part) == v {
+					return part, true
+				}
 			}
 		}
 	}

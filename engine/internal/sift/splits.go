@@ -16,10 +16,12 @@ type Splits struct {
 
 	small kernel.Keys
 	large window
-	// runs holds High less the last part of each run. The first few pieces are scattered.
-	runs   []int32
-	pieces []int
-	loaded uint64
+	// runs holds High less the last part of each run. A Ranking's choice comes first, and then some
+	// pieces, scattered. No part up to a run is greater than its depth.
+	runs          []int32
+	depths        []uint64
+	first, pieces []int
+	loaded        uint64
 }
 
 // Follow loads the whole runs among the parts from low to high, and the heaps before n that they leave when a move
@@ -54,15 +56,24 @@ func (s *Splits) Follow(t *tape.Tape, n, removed, low, varied, high uint64) {
 
 func (s *Splits) order() {
 	count := int(s.High-s.Low) / kernel.RunPairs
-	s.runs = s.runs[:0]
-	add := func(run int) { s.runs = append(s.runs, int32((count-1-run)*kernel.RunPairs)) }
+	s.runs, s.depths = make([]int32, 0, count), s.depths[:0]
+	listed, depth := make([]bool, count), s.Low
+	add := func(run int) {
+		if run >= 0 && run < count && !listed[run] {
+			listed[run], depth = true, max(depth, s.Low+uint64(run+1)*kernel.RunPairs)
+			s.runs, s.depths = append(s.runs, int32((count-1-run)*kernel.RunPairs)), append(s.depths, depth)
+		}
+	}
+	for _, run := range s.first {
+		add(run - int(s.Low)/kernel.RunPairs)
+	}
 	for _, p := range s.pieces {
 		for run := range piece {
 			add(p*piece + run)
 		}
 	}
-	for len(s.runs) < count {
-		add(len(s.runs))
+	for run := range count {
+		add(run)
 	}
 }
 
@@ -72,14 +83,17 @@ func (s *Splits) Memory() uint64 { return 2 * uint64(len(s.small.Bytes)+len(s.la
 // Runs is the number of runs.
 func (s *Splits) Runs() int { return len(s.runs) }
 
-// Depth bounds the parts in the first few runs.
-func (s *Splits) Depth(runs int) uint64 {
-	return s.Low + uint64(max(runs, piece*len(s.pieces)))*kernel.RunPairs
-}
+// Depth bounds the parts in the first few runs, one or more.
+func (s *Splits) Depth(runs int) uint64 { return s.depths[runs-1] }
 
 // Name sets p to the splits of `rest` counters in the runs from..to-1.
 func (s *Splits) Name(p *kernel.Pairs, rest uint64, from, to int) {
-	p.A, p.I = &s.small, len(s.small.Bytes)-int(s.High)
-	p.B, p.J = &s.large.Keys, s.large.index(rest-s.High)
-	p.Runs = s.runs[from:to]
+	s.name(p, rest, s.High, s.runs[from:to])
+}
+
+// name counts the runs down from the part `last`.
+func (s *Splits) name(p *kernel.Pairs, rest, last uint64, runs []int32) {
+	p.A, p.I = &s.small, len(s.small.Bytes)-int(last)
+	p.B, p.J = &s.large.Keys, s.large.index(rest-last)
+	p.Runs = runs
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -17,7 +18,7 @@ const (
 	hitStarts = 2 * mostRuns * 8
 	hitKeys   = hitStarts + 2*mostRuns*4
 	// passRows rows of a page fit the registers.
-	passRows = 5
+	passRows = 6
 )
 
 // pairs holds the parameters that sift and mark share.
@@ -133,33 +134,47 @@ func (p *sifting) end() {
 	Label("cleared")
 }
 
-// siftRows looks 32 pairs up at once in each row of the page that is not empty: a row is the 16 bytes
-// that one shuffle reaches.
+// siftRows looks 32 pairs up at once in the page, one row at a time: a row is the 16 bytes that one shuffle
+// reaches. A pass takes the rows from the first that is not empty to the last that fits the registers.
 func siftRows() {
 	p := avx2.sifting()
 	rows := usedRows(p.open)
 	JZ(LabelRef("done"))
-	bias, none := avx2.load(splat(0x70)), avx2.zeros(1)[0]
+	sixteen, none := avx2.load(splat(16)), avx2.zeros(1)[0]
 
 	Label("pass")
 	p.begin()
-	var tables, numbers []reg.VecVirtual
+	first, span := GP64(), GP64()
+	TZCNTQ(rows, first)
+	SHRXQ(first, rows, span)
+	ANDL(U32(1<<(2*passRows)-1), span.As32())
+	rest := GP64()
+	SHLXQ(first, span, rest)
+	XORQ(rest, rows)
+	BSRL(span.As32(), span.As32())
+	// Rows count in twos, so eight times one is its first byte.
+	SHLQ(U8(3), first)
+	base := avx2.broadcast(VPBROADCASTB, first)
+	var tables []reg.VecVirtual
 	for len(tables) < passRows {
-		row, allNumbers := GP64(), GP64()
-		tables, numbers = append(tables, YMM()), append(numbers, YMM())
-		TZCNTQ(rows, row)
-		VBROADCASTI128(indexed(p.open, row, 8, 0), tables[len(tables)-1])
-		LEAQ(table("rowNumbers", pageBytes, func(i int) int { return i &^ 15 }), allNumbers)
-		VBROADCASTI128(indexed(allNumbers, row, 8, 0), numbers[len(tables)-1])
-		BLSRQ(rows, rows)
+		last := YMM()
+		VBROADCASTI128(indexed(p.open, first, 1, 16*len(tables)), last)
+		if len(tables) > 0 {
+			VPXOR(last, tables[len(tables)-1], tables[len(tables)-1])
+		}
+		tables = append(tables, last)
 		more := fmt.Sprint("beyond", len(tables))
 		if len(tables) < passRows {
-			JNZ(LabelRef(more))
+			CMPL(span.As32(), U8(2*(len(tables)-1)))
+			JNE(LabelRef(more))
 		}
+		bias := avx2.load(splat(0x80 - 16*len(tables)))
 		p.loop(fmt.Sprint("rows", len(tables)), func(i reg.Register, offset int) reg.GPVirtual {
 			var missed [2]reg.GPVirtual
 			for half := range missed {
-				x := lookUp(avx2.xorOf(p.aBytes, p.bBytes, i, offset+32*half), bias, tables, numbers)
+				places := avx2.xorOf(p.aBytes, p.bBytes, i, offset+32*half)
+				VPSUBB(base, places, places)
+				x := lookUp(places, bias, sixteen, tables)
 				bit := avx2.xorOf(p.aBits, p.bBits, i, offset+32*half)
 				VPSHUFB(bit, p.bitOf, bit)
 				VPAND(bit, x, x)
@@ -223,18 +238,18 @@ func siftHalves() {
 	keysLeft(p.open)
 }
 
-// lookUp returns the byte of the page at each place, if that is in one of these rows, and else 0.
-func lookUp(places, bias reg.VecVirtual, tables, numbers []reg.VecVirtual) (found reg.VecVirtual) {
-	for row := range tables {
-		// A place in another row saturates to 0x80 or more, for which the shuffle gives 0.
+// lookUp returns the byte at each place, if that is in one of the tables' rows, and else 0. Each table but
+// the last is its row xor the next. A shuffle gives 0 for an index of 0x80 or more, and each step pushes one
+// more row that far, from the top down. So a place gets the tables from the last to its own, whose xor is its row.
+func lookUp(places, bias, sixteen reg.VecVirtual, tables []reg.VecVirtual) (found reg.VecVirtual) {
+	for _, table := range slices.Backward(tables) {
 		x := YMM()
-		VPXOR(numbers[row], places, x)
-		VPADDUSB(bias, x, x)
-		VPSHUFB(x, tables[row], x)
-		if row > 0 {
-			VPOR(found, x, x)
+		VPADDUSB(bias, places, places)
+		VPSHUFB(places, table, x)
+		if found != nil {
+			VPXOR(found, x, x)
 		}
-		found = x
+		found, bias = x, sixteen
 	}
 	return found
 }
