@@ -4,7 +4,6 @@ import (
 	"math"
 	"sort"
 
-	"nimseq/checkpoint"
 	"nimseq/engine"
 	"nimseq/engine/internal/proved"
 	"nimseq/engine/internal/space"
@@ -16,12 +15,27 @@ type shape struct {
 	// rare is the number of rare heaps under the best mask, sparse space or not.
 	rare   uint64
 	sparse bool
-	// records are the first heaps of some record values, the largest last.
-	records []checkpoint.Heap
+	// peaks are in order, and about peakSpacing apart.
+	peaks []peak
+}
+
+// peak is the largest value among so many heaps.
+type peak struct{ heaps, value float64 }
+
+// The growth of the values is measured at four peaks in each of the last five doublings.
+const peakSpacing, peakSpan = 1.189, 32
+
+func peaksOf(r *engine.Report) (peaks []peak) {
+	for heaps := max(float64(r.Heaps)/peakSpan, 1); heaps <= float64(r.Heaps); heaps *= peakSpacing {
+		if i := sort.Search(len(r.Records), func(i int) bool { return float64(r.Records[i].Heap) >= heaps }); i > 0 {
+			peaks = append(peaks, peak{heaps, float64(r.Records[i-1].Value)})
+		}
+	}
+	return peaks
 }
 
 func shapeOf(r *engine.Report) shape {
-	s := shape{heaps: r.Heaps, rare: uint64(len(r.Rare)), sparse: r.Sparse, records: r.Records}
+	s := shape{heaps: r.Heaps, rare: uint64(len(r.Rare)), sparse: r.Sparse, peaks: peaksOf(r)}
 	if rule, _ := r.Game.Octal(); !r.Sparse && r.Game.Splits() && r.Heaps > 0 {
 		s.rare = space.Choose(rule, r.Counts).RareHeaps(r.Counts)
 	}
@@ -35,27 +49,22 @@ func (s shape) dense() bool {
 	return !s.sparse && s.heaps >= judgedHeaps && (s.rare > s.heaps/4 || s.rare > 0 && s.heaps >= late)
 }
 
-// largestBelow is the largest value among so many heaps.
-func (s shape) largestBelow(heaps uint64) float64 {
-	i := sort.Search(len(s.records), func(i int) bool { return s.records[i].Heap >= heaps })
-	if i == 0 {
-		return 1
-	}
-	return max(float64(s.records[i-1].Value), 1)
-}
-
-// valueDoublings are those over which the growth of the values is measured.
-const valueDoublings = 4
-
-// valueLimit estimates the heap at which the values outgrow the largest that a run holds. Without a sparse space
-// they grow as a power of the heap, which the last doublings give. With one they all but stop.
+// valueLimit estimates the heap at which the values of a game without a sparse space outgrow the largest that
+// a run holds. They grow as a power of the heap, so it fits a line to the logarithms of the last peaks.
 func (s shape) valueLimit() float64 {
-	largest := s.largestBelow(s.heaps)
-	power := math.Log2(largest/s.largestBelow(s.heaps>>valueDoublings)) / valueDoublings
-	if !s.dense() || power <= 0 {
+	var n, x, y, xx, xy float64
+	for _, p := range s.peaks {
+		if p.heaps*peakSpan >= float64(s.heaps) && p.value > 0 {
+			heaps, value := math.Log2(p.heaps), math.Log2(p.value)
+			n, x, y, xx, xy = n+1, x+heaps, y+value, xx+heaps*heaps, xy+heaps*value
+		}
+	}
+	const leastPeaks = 4
+	power := (n*xy - x*y) / (n*xx - x*x)
+	if n < leastPeaks || power <= 0 {
 		return math.Inf(1)
 	}
-	return float64(s.heaps) * math.Pow(space.MaxValue/largest, 1/power)
+	return math.Exp2(x/n + (math.Log2(space.MaxValue)-y/n)/power)
 }
 
 // spareMemory is what an estimate adds to be on the safe side.

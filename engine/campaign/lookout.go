@@ -2,14 +2,15 @@ package campaign
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/dustin/go-humanize"
 
-	"nimseq/checkpoint"
 	"nimseq/engine"
+	"nimseq/engine/game"
 	"nimseq/engine/internal/proved"
 	"nimseq/engine/internal/space"
 )
@@ -35,14 +36,13 @@ func (l *Lookout) See(p engine.Progress) (warnings []string) {
 	if !p.Game.Splits() {
 		return nil // It needs no sparse space, and its moves bound its values.
 	}
-	if float64(p.MaxValue) > l.largestBelow(p.Heaps) {
-		// The record lies between this look and the last.
-		l.records = append(l.records, checkpoint.Heap{Heap: (max(l.heaps, p.From) + p.Heaps) / 2, Value: p.MaxValue})
+	if n := len(l.peaks); p.Heaps > 0 && (n == 0 || float64(p.Heaps) >= l.peaks[n-1].heaps*peakSpacing) {
+		l.peaks = append(l.peaks, peak{float64(p.Heaps), float64(p.MaxValue)})
 	}
 	l.heaps, l.rare, l.sparse = p.Heaps, uint64(p.RareHeaps), p.Sparse
 	// Reading a large save takes long, and a run that has one has nothing to be warned of.
 	if !l.read && (l.dense() || l.heaps < l.goal.LastRareHeap) {
-		l.readPast()
+		l.readPast(p.Game)
 	}
 	for _, w := range l.warnings(l.goal, l.memory) {
 		if !l.warned[w.trouble] {
@@ -52,21 +52,22 @@ func (l *Lookout) See(p engine.Progress) (warnings []string) {
 	return warnings
 }
 
-// readPast takes the budget and the record values from the run's last save, if it has one.
-func (l *Lookout) readPast() {
-	var stored checkpoint.Ledger
-	if r, err := engine.ReadReport(l.dir); err == nil {
-		later := slices.DeleteFunc(l.records, func(h checkpoint.Heap) bool { return h.Value <= r.Largest().Value })
-		// Only the last doublings count, and a waiting game should hold little.
-		var thinned []checkpoint.Heap
-		for i, h := range r.Records {
-			if i == len(r.Records)-1 || r.Records[i+1].Heap >= r.Heaps>>(valueDoublings+1) {
-				thinned = append(thinned, h)
-			}
-		}
-		l.records, stored = slices.Concat(thinned, later), r.Ledger
+// readPast takes the budget and the earlier peaks from the run's last save. The first heaps go by
+// between two looks, so if none is saved yet they are computed again, which takes milliseconds.
+func (l *Lookout) readPast(g game.Game) {
+	const firstHeaps = 1 << 13
+	past, err := engine.ReadReport(l.dir)
+	if err != nil {
+		past = &engine.Report{}
 	}
-	l.memory, l.read = engine.Tuning{Memory: l.memory}.Within(stored).Memory, true
+	l.memory, l.read = engine.Tuning{Memory: l.memory}.Within(past.Ledger).Memory, true
+	if past.Heaps < firstHeaps {
+		least := engine.Tuning{Threads: 1, Memory: engine.MinMemory}
+		if past, err = engine.Find(context.Background(), g, engine.FindConfig{Heaps: firstHeaps, Tuning: least}); err != nil {
+			return
+		}
+	}
+	l.peaks = append(peaksOf(past), slices.DeleteFunc(l.peaks, func(p peak) bool { return p.heaps <= float64(past.Heaps) })...)
 }
 
 type trouble int

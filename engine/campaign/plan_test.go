@@ -21,13 +21,28 @@ func timed(g game.Game, seconds func(heaps float64) float64) trial {
 }
 
 func TestTheGrowthWithoutASparseSpaceIsMeasured(t *testing.T) {
-	for _, power := range []float64{0.8, 1} {
+	for _, power := range []float64{0.7, 0.85, 1} {
 		seconds := func(heaps float64) float64 { return 5 * math.Pow(heaps/(1<<18), 1+power) }
 		tried := timed(parse(t, "0.06"), seconds)
 		got := tried.took + integral(tried.costs(shape{heaps: 1 << 18, rare: 1 << 17}), 1<<18, 1<<24)
 		if ratio := got / seconds(1<<24); ratio < 0.9 || ratio > 1.1 {
 			t.Errorf("a cost that grows as n^%v is foretold %.2f times over", power, ratio)
 		}
+	}
+}
+
+func TestTheChangeToThePhasePathIsNotTakenForGrowth(t *testing.T) {
+	// Every split is tried up to heap 2^16, and from there on a heap costs a quarter of that and grows more slowly.
+	cost := func(heap float64) float64 {
+		if heap < 1<<16 {
+			return heap / (1 << 16) * 1e-5
+		}
+		return math.Pow(heap/(1<<16), 0.65) * 1e-5 / 4
+	}
+	tried := timed(parse(t, "0.06"), func(heaps float64) float64 { return integral(cost, 0, heaps) })
+	got := integral(tried.costs(shape{heaps: 1 << 18, rare: 1 << 17}), 1<<18, 1<<24)
+	if ratio := got / integral(cost, 1<<18, 1<<24); ratio < 0.9 || ratio > 1.1 {
+		t.Errorf("the time is foretold %.2f times over", ratio)
 	}
 }
 
@@ -57,7 +72,7 @@ func watch(t *testing.T, code string, goal uint64, largest []uint16, rareShare f
 
 func TestALookoutWarnsOnceOfWhatLiesAhead(t *testing.T) {
 	// These are the largest values of 0.125.
-	largest := []uint16{90, 147, 257, 451, 698, 1085, 1867}
+	largest := []uint16{87, 147, 257, 451, 698, 1085, 1867}
 	far := watch(t, "0.125", 1<<27+1, largest, 0.41)
 	for _, words := range []string{"no sparse space", "outgrow 65,535", "memory budget of 2.0 GiB"} {
 		if strings.Count(far, words) != 1 {
@@ -73,6 +88,18 @@ func TestALookoutWarnsOnceOfWhatLiesAhead(t *testing.T) {
 	}
 	if none := watch(t, "S(1,1000000)", 1<<34, largest, 0.5); none != "" {
 		t.Errorf("for a game that never splits:\n%s", none)
+	}
+}
+
+func TestALookoutThatMissedTheFirstHeapsRaisesNoFalseAlarm(t *testing.T) {
+	// The values of 0.06 reach 65,535 near 2^27, as far as anyone can tell.
+	l, all := NewLookout(t.TempDir(), Goal{Heaps: 1 << 24}, 2<<30), ""
+	for i, value := range []uint16{513, 775} {
+		heaps := 1 << (15 + i)
+		all += strings.Join(l.See(engine.Progress{Game: parse(t, "0.06"), Heaps: uint64(heaps), MaxValue: value, RareHeaps: heaps / 3}), "\n")
+	}
+	if !strings.Contains(all, "no sparse space") || strings.Contains(all, "outgrow") {
+		t.Errorf("the warnings are:\n%s", all)
 	}
 }
 

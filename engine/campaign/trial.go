@@ -7,6 +7,8 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine"
+	"nimseq/engine/internal/phase"
+	"nimseq/engine/internal/proved"
 	"nimseq/engine/internal/space"
 )
 
@@ -38,9 +40,9 @@ func (t trial) timeAt(heaps float64) float64 {
 	return a.seconds + (b.seconds-a.seconds)*(heaps-a.heaps)/max(b.heaps-a.heaps, 1)
 }
 
-// Without a sparse space the cost of a heap grows as a power of it: 1 if every split is tried, and less if most are
-// spared. A power measured outside these is the mark of a change of path, or of a busy machine.
-const leastPower, greatestPower = 0.75, 1
+// Without a sparse space the cost of a heap grows as a power of it: 1 if every split is tried, and about two thirds
+// on the phase path. A power measured outside these is the mark of the change to that path, or of a busy machine.
+const leastPower, greatestPower = 0.65, 1
 
 // costs returns the seconds that each heap from the trial's end on will take.
 func (t trial) costs(s shape) func(heap float64) float64 {
@@ -57,10 +59,11 @@ func (t trial) costs(s shape) func(heap float64) float64 {
 		cost, rare := t.costBetween(end/2, end), t.rareHeaps(s)
 		return func(heap float64) float64 { return cost * rare(heap) / rare(end) }
 	}
-	cost := t.costBetween(end*2/3, end)
-	power := math.Log2(cost / max(t.costBetween(end/3, end/2), 1e-12))
-	power = min(max(power, leastPower), greatestPower)
-	return func(heap float64) float64 { return cost * math.Pow(heap/(end*5/6), power) }
+	// Each doubling learns its layout anew, so whole ones are compared, and two apart to lessen the noise.
+	doubling := func(to float64) float64 { return max(t.timeAt(to)-t.timeAt(to/2), 1e-9) / (to / 2) }
+	cost := doubling(end)
+	power := min(max(math.Log2(cost/doubling(end/4))/2, leastPower), greatestPower)
+	return func(heap float64) float64 { return cost * math.Pow(heap/(end*3/4), power) }
 }
 
 // rareHeaps returns the number of rare heaps to be expected below each heap from the trial's end on.
@@ -129,7 +132,9 @@ func (t trial) needs(s shape, goal, lastRare uint64, seconds float64) (memory, d
 	memory = memoryFor(window, s.rare) + uint64(len(t.Totals.Counts))*classMemory
 	dense := !s.sparse && s.rare > s.heaps/4
 	if dense {
-		window, memory = goal, s.denseMemory(goal)
+		// The time foretold needs the phase path's lists. A goal just past a power of two can do without the next ones.
+		lists := phase.Memory(proved.PowerOfTwo(min(goal-goal/16, proved.LargestWindow)))
+		window, memory = goal, s.denseMemory(goal)+lists/3*5
 	}
 	// Values pack to about their entropy, which rises by less than a bit with each doubling.
 	width := entropy(t.Totals.Counts)/8 + 0.1
