@@ -2,11 +2,7 @@
 
 package kernel
 
-import (
-	"unsafe"
-
-	"golang.org/x/sys/cpu"
-)
+import "golang.org/x/sys/cpu"
 
 func accelerated() []Set {
 	x := &cpu.X86
@@ -19,33 +15,13 @@ func accelerated() []Set {
 	return []Set{avx2{}}
 }
 
-// first is the address of a list that may be empty.
-func first[T int32 | byte](list []T) *T { return unsafe.SliceData(list) }
-
-// raw is the address of a list of structs whose layout the assembly knows.
-func raw[T Tap | stepTap | flip](list []T) *byte {
-	return (*byte)(unsafe.Pointer(unsafe.SliceData(list)))
+func (avx2) Register(taps []Tap, classes int) Register {
+	return registerKernels{step3AVX2, step6AVX2, farSetsAVX2, rows1AVX2, rows2AVX2}.register(taps, classes)
 }
 
-// flip moves bit b of a byte to bit b^low: as two nibble shuffles, and as a matrix over GF(2).
-type flip struct {
-	low, high [16]byte
-	matrix    [8]byte
-	_         [24]byte
+func (avx512) Register(taps []Tap, classes int) Register {
+	return registerKernels{step3AVX512, step6AVX512, farSetsAVX512, rows1AVX2, rows2AVX2}.register(taps, classes)
 }
-
-var flips = func() (flips [8]flip) {
-	for low := range flips {
-		for i := range 16 {
-			flips[low].low[i] = byte(flipBits(uint64(i), int32(low)))
-			flips[low].high[i] = byte(flipBits(uint64(i<<4), int32(low)))
-		}
-		for bit := range 8 {
-			flips[low].matrix[7-bit] = 1 << (bit ^ low)
-		}
-	}
-	return flips
-}()
 
 // rotation undoes the rounding of an address down to its cache line, by the bytes rounded off.
 type rotation struct { //nolint:unused // the assembly reads it
@@ -64,26 +40,6 @@ var rotations = func() *rotation { //nolint:unused // the assembly reads it
 	}
 	return r
 }()
-
-// scanTurns is the longest call of a scan kernel. Assembly is never preempted, so calls stay short.
-const scanTurns = 1 << 14
-
-// scanWith lets a kernel skip the splits that miss, and finds the place with the portable twin.
-func scanWith(scan func(low, high *uint16, turns int, target uint64) int, low, high []uint16, target uint16) int {
-	done := 0
-	for turns := 1; turns > 0 && len(low) >= Lanes; turns = min((len(low)-done)/Lanes, scanTurns) {
-		clean := scan(&low[done], &high[len(low)-1-done], turns, uint64(target))
-		if done += clean; clean < Lanes*turns {
-			break
-		}
-		// Stepping back to a cache line tries a few splits twice, and speeds the rest.
-		done -= int(uintptr(unsafe.Pointer(&low[done-1]))+2) % 64 / 2
-	}
-	if i := (portable{}).Scan(low[done:], high, target); i >= 0 {
-		return done + i
-	}
-	return -1
-}
 
 // countWith counts whole vectors with a kernel, and the rest with the portable twin.
 func countWith(count func(*[2][8]uint64, *byte, int), width int, set []byte) [2]uint64 {

@@ -26,7 +26,8 @@ type meterKey struct{}
 
 // Bar returns a bar that shows the meter. Start it, or add it to a pool.
 func (m *Meter) Bar() *pb.ProgressBar {
-	return pb.New(barSteps).SetTemplateString(barTemplate).Set(meterKey{}, m).Set(pb.CleanOnFinish, true)
+	bar := pb.New(barSteps).SetCurrent(int64(barSteps * m.read().share))
+	return bar.SetTemplateString(barTemplate).Set(meterKey{}, m).Set(pb.CleanOnFinish, true)
 }
 
 func init() {

@@ -78,7 +78,6 @@ func TestBarFitsItsTerminal(t *testing.T) {
 		time.Sleep(time.Second)
 		m.Set(2_000_000, "largest 9")
 		bar := m.Bar()
-		_ = bar.String() // The gauge is a frame behind.
 		for columns, want := range map[int]string{
 			20: "0.007  50% 2M heaps,",
 			50: "0.007  50% 2M heaps, 1M/s, 2.0s left, largest 9",

@@ -1,10 +1,10 @@
-//go:build !purego
+//go:build (amd64 || arm64) && !purego
 
 package kernel
 
 import "unsafe"
 
-// The generator in tools/asmgen knows the layouts of stepPlan, stepTap and rowPlan.
+// The generators in tools/asmgen know the layouts of stepPlan, stepTap and rowPlan.
 
 // stepPlan holds the byte shuffles of the step kernel.
 type stepPlan struct {
@@ -29,6 +29,7 @@ type stepTap struct {
 type registerKernels struct {
 	step3, step6 func(classes *byte, heaps int, plan, mid, far *byte) int
 	farSets      func(sets *[Lanes]uint32, classes, taps *byte, count int)
+	rows1, rows2 func(classes *byte, sets, pending *[Lanes]uint32, plan *uint32) uint64
 }
 
 // stepRegister suits 16 classes and a few short lags, none very short.
@@ -145,10 +146,10 @@ type rowRegister struct {
 	rows          func(classes *byte, sets, pending *[Lanes]uint32, plan *uint32) uint64
 }
 
-func newRowRegister(taps []Tap, farSets func(*[Lanes]uint32, *byte, *byte, int)) *rowRegister {
-	r := &rowRegister{farSets: farSets, rows: rows1AVX2}
+func (k registerKernels) newRowRegister(taps []Tap) *rowRegister {
+	r := &rowRegister{farSets: k.farSets, rows: k.rows1}
 	if leastLag(taps) > 1 {
-		r.rows = rows2AVX2
+		r.rows = k.rows2
 	}
 	for _, t := range taps {
 		if t.Offset <= -Lanes {
@@ -187,19 +188,11 @@ func (r *rowRegister) Run(classes []byte, at, heaps int) int {
 	return heaps
 }
 
-func (avx2) Register(taps []Tap, classes int) Register {
-	return registerKernels{step3AVX2, step6AVX2, farSetsAVX2}.register(taps, classes)
-}
-
-func (avx512) Register(taps []Tap, classes int) Register {
-	return registerKernels{step3AVX512, step6AVX512, farSetsAVX512}.register(taps, classes)
-}
-
 func (k registerKernels) register(taps []Tap, classes int) Register {
 	if classes <= 16 {
 		if r := k.newStepRegister(taps); r != nil {
 			return r
 		}
 	}
-	return newRowRegister(taps, k.farSets)
+	return k.newRowRegister(taps)
 }
