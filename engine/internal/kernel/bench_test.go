@@ -167,3 +167,52 @@ func BenchmarkTranspose(b *testing.B) {
 		return func() { k.Transpose(rows, taps+64, plane, offsets) }
 	})
 }
+
+// BenchmarkMarkFresh starts from half a page of keys, and clears most of them.
+func BenchmarkMarkFresh(b *testing.B) {
+	each(b, 4*4096, func(k Set, d dice) func() {
+		keys := keysOf(below[uint16](d, 2*4096, PageKeys/2))
+		pairs := &Pairs{A: keys, B: keys, J: 4096}
+		for run := range int32(MostRuns) {
+			pairs.Runs = append(pairs.Runs, run*RunPairs)
+		}
+		return func() {
+			var open Page
+			for w := range len(open) / 2 {
+				open[w] = ^uint64(0)
+			}
+			k.Mark(&open, 0, pairs)
+		}
+	})
+}
+
+func BenchmarkScanClasses(b *testing.B) {
+	each(b, 2*4096, func(k Set, d dice) func() {
+		classes := below[byte](d, 2*4096+3, 64)
+		return func() { k.ScanClasses(classes[:4096], classes[4099:], 64) }
+	})
+}
+
+func BenchmarkRoll(b *testing.B) {
+	each(b, 2*4096, func(k Set, _ dice) func() {
+		hashes, values := new([Lanes]uint16), make([]uint16, 4096)
+		return func() { k.Roll(hashes, values, 1, 3) }
+	})
+}
+
+func BenchmarkRows(b *testing.B) {
+	each(b, 6*Lanes, func(k Set, d dice) func() {
+		classes, hit, table := make([]byte, Lanes), d.bits(6*Lanes, 2), NewRowTable(d.taps(24, 1, Lanes, 32))
+		before, after := table.After(classes), new(Free)
+		return func() { k.Rows(classes, hit, Lanes, 6, table, &before, after) }
+	})
+}
+
+func BenchmarkTryParts(b *testing.B) {
+	const rows = 16
+	each(b, rows*BatchParts*2*RowHeaps, func(k Set, d dice) func() {
+		w, list := randomWalk(d.Rand, 100), make([]Row, rows, rows+RowSlack)
+		runs := []PartRun{{Count: BatchParts, Origin: MostColumns * WindowLabels}}
+		return func() { k.TryParts(&w, runs, list) }
+	})
+}

@@ -90,3 +90,19 @@ func (k neon) Mark(open *Page, page int, p *Pairs) int { return k.Sift(open, pag
 func (neon) Transpose(rows []byte, stride int, plane []byte, offsets []int32) {
 	transposeNEON(&rows[0], stride, &plane[0], first(offsets), len(offsets)/16)
 }
+
+// TryParts works out once for all rows where each part's remainders lie. With the residue as the fraction
+// of that place, adding a row's place borrows the lane where it must.
+func (neon) TryParts(w *Walk, runs []PartRun, rows []Row) int {
+	var places [BatchParts]int64
+	var labels [BatchParts]uint16
+	i := 0
+	for _, run := range runs {
+		for _, part := range w.Parts[run.From:][:run.Count] {
+			places[i] = int64(run.Origin-part.back())*MostResidues - int64(part.residue())
+			labels[i] = uint16(run.Band) | part.label()
+			i++
+		}
+	}
+	return tryPartsNEON(&w.Windows[0], &places, &labels, &w.Marks[0], &w.Slots[0], w.Splits, &w.Bounds[0], int(w.Band), &rows[0].Offset, len(rows))
+}

@@ -85,6 +85,7 @@ var (
 
 	andNot     = encoded("bic.16b", 0x4e601c00)
 	maxPairs   = encoded("umaxp.16b", 0x6e20a400)
+	greater32  = encoded("cmgt.4s", 0x4ea03400)
 	not        = encodedUnary("not.16b", 0x6e205800)
 	addBytes16 = encodedUnary("uaddlp.8h", 0x6e202800)
 	least16    = encodedUnary("uminv.8h", 0x6e71a800)
