@@ -168,8 +168,12 @@ func BenchmarkTranspose(b *testing.B) {
 	})
 }
 
-// BenchmarkMarkFresh starts from half a page of keys, and clears most of them.
-func BenchmarkMarkFresh(b *testing.B) {
+// These start from half a page of keys, and clear most of them.
+func BenchmarkSiftFresh(b *testing.B) { benchFresh(b, Set.Sift) }
+func BenchmarkMarkFresh(b *testing.B) { benchFresh(b, Set.Mark) }
+
+func benchFresh(b *testing.B, sift func(Set, *Page, int, *Pairs) int) {
+	b.Helper()
 	each(b, 4*4096, func(k Set, d dice) func() {
 		keys := keysOf(below[uint16](d, 2*4096, PageKeys/2))
 		pairs := &Pairs{A: keys, B: keys, J: 4096}
@@ -181,7 +185,7 @@ func BenchmarkMarkFresh(b *testing.B) {
 			for w := range len(open) / 2 {
 				open[w] = ^uint64(0)
 			}
-			k.Mark(&open, 0, pairs)
+			sift(k, &open, 0, pairs)
 		}
 	})
 }

@@ -5,7 +5,8 @@ package kernel
 // Every arm64 machine that Go runs on has NEON.
 func accelerated() []Set { return []Set{neon{}} }
 
-// neon leaves Permute to its twin: a table lookup for each plane costs no less than Gather's load.
+// neon leaves Mark to its twin, which is bound by its stores, and Permute too: a lookup for each plane
+// costs no less than Gather's load.
 type neon struct{ portable }
 
 func (neon) Name() string { return "neon" }
@@ -83,9 +84,6 @@ func (neon) Register(taps []Tap, classes int) Register {
 func (neon) Sift(open *Page, page int, p *Pairs) int {
 	return siftNEON((*[32]uint64)(open), &p.A.Bytes[p.I], &p.A.Bits[p.I], &p.B.Bytes[p.J], &p.B.Bits[p.J], &p.Runs[0], len(p.Runs), uint64(page<<3))
 }
-
-// Mark needs no kernel of its own, as the sift stops looking for a key once it is hit.
-func (k neon) Mark(open *Page, page int, p *Pairs) int { return k.Sift(open, page, p) }
 
 func (neon) Transpose(rows []byte, stride int, plane []byte, offsets []int32) {
 	transposeNEON(&rows[0], stride, &plane[0], first(offsets), len(offsets)/16)
