@@ -46,8 +46,12 @@ func learnLayouts(values []uint16, most int) []layout {
 	}
 	slices.SortStableFunc(guesses, func(a, b guess) int { return cmp.Compare(b.merit, a.merit) })
 	var layouts []layout
-	for _, g := range guesses[:min(most, len(guesses))] {
-		if g.merit > guesses[0].merit/2 {
+	for _, g := range guesses {
+		if len(layouts) == most || g.merit <= guesses[0].merit/3 {
+			break
+		}
+		// The merit is least sure of how long a block should be, so the layouts differ in that.
+		if !slices.ContainsFunc(layouts, func(l layout) bool { return 4*max(l.q, g.q) < 5*min(l.q, g.q) }) {
 			layouts = append(layouts, g.layout)
 		}
 	}

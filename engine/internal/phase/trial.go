@@ -69,12 +69,13 @@ func (t *trial) giveUp() {
 	t.learned, t.tried, t.due = false, nil, t.end
 }
 
-// enter lists the layouts to try. The champion goes first if it is still among them.
+// enter lists the layouts to try. The champion goes first.
 func (t *trial) enter(layouts []layout) {
-	if i := slices.IndexFunc(layouts, func(l layout) bool { return l.q == t.champion.q }); i > 0 {
-		layouts[0], layouts[i] = layouts[i], layouts[0]
+	if t.champion.q > 0 {
+		layouts = slices.DeleteFunc(layouts, func(l layout) bool { return l.q == t.champion.q })
+		layouts = slices.Insert(layouts, 0, t.champion)
 	}
-	t.learned, t.untried = true, layouts
+	t.learned, t.untried = true, layouts[:min(len(layouts), mostLayouts)]
 }
 
 // best returns the quickest layout so far, or nil.
