@@ -168,6 +168,14 @@ func (b *block) walk(ctx context.Context) error {
 	})
 }
 
+// takeWork returns the work of the walks since its last call.
+func (b *block) takeWork() (work int) {
+	for i := range b.walkers {
+		work, b.walkers[i].work = work+b.walkers[i].work, 0
+	}
+	return work
+}
+
 // note takes the holes from a walker's marks. A heap that still wants the band has done so all along,
 // and kept its rows in the walk while it lacked a label.
 func (b *block) note(w *walker) {

@@ -107,7 +107,12 @@ func (p *Path) walkBlock(ctx context.Context, l layout, most time.Duration, cloc
 	if err := s.walk(ctx); err != nil {
 		return err
 	}
-	p.trial.record(l, paceOf(clock.Elapsed()-began+p.finishing, l.span(), len(p.access.View().Rare)))
+	rare := len(p.access.View().Rare)
+	p.trial.record(timedLayout{
+		layout: l,
+		pace:   paceOf(clock.Elapsed()-began+p.finishing, l.span(), rare),
+		work:   paceOf(time.Duration(s.block.takeWork()), l.span(), rare),
+	})
 	p.finishing = 0
 	return nil
 }

@@ -44,9 +44,11 @@ type trial struct {
 	gain float64
 }
 
+// timedLayout has a layout's pace by the clock, and by a count of its work. Layouts differ by less than a busy
+// machine does from one second to the next, so the count ranks them. The clock compares them with the exact path.
 type timedLayout struct {
 	layout
-	pace pace
+	pace, work pace
 }
 
 // restart forgets the measurements.
@@ -78,12 +80,12 @@ func (t *trial) enter(layouts []layout) {
 	t.learned, t.untried = true, layouts[:min(len(layouts), mostLayouts)]
 }
 
-// best returns the quickest layout so far, or nil.
+// best returns the layout that takes the least work, or nil.
 func (t *trial) best() *timedLayout {
 	if len(t.tried) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(t.tried, func(a, b timedLayout) int { return cmp.Compare(a.pace, b.pace) })
+	slices.SortStableFunc(t.tried, func(a, b timedLayout) int { return cmp.Compare(a.work, b.work) })
 	return &t.tried[0]
 }
 
@@ -114,13 +116,16 @@ func (t *trial) cost(n uint64) float64 {
 	return float64(t.best().pace / t.rival)
 }
 
-// record takes the pace of one block. Blocks differ and machines are busy, so one counts for little.
-func (t *trial) record(l layout, p pace) {
-	if i := slices.IndexFunc(t.tried, func(tried timedLayout) bool { return tried.layout == l }); i >= 0 {
-		t.tried[i].pace += (min(p, 2*t.tried[i].pace) - t.tried[i].pace) / 4
-	} else {
-		t.tried = append(t.tried, timedLayout{l, p})
+// record takes the measure of one block. Blocks differ, so one counts for little.
+func (t *trial) record(block timedLayout) {
+	i := slices.IndexFunc(t.tried, func(tried timedLayout) bool { return tried.layout == block.layout })
+	if i < 0 {
+		t.tried = append(t.tried, block)
+		return
 	}
+	follow := func(mean *pace, next pace) { *mean += (min(next, 2**mean) - *mean) / 4 }
+	follow(&t.tried[i].pace, block.pace)
+	follow(&t.tried[i].work, block.work)
 }
 
 // charge puts off the next trial for the time that one has taken at heap n.

@@ -6,6 +6,8 @@ import (
 	"testing"
 )
 
+func timed(l layout, p pace) timedLayout { return timedLayout{l, p, p} }
+
 // simulate plays a trial over the heaps from n to end, in which a layout's q is its pace and the exact path's is 100.
 // It returns the time taken as a multiple of the exact path's, and the q that led last.
 func simulate(n, end uint64, paces ...int) (took float64, leader int) {
@@ -27,7 +29,7 @@ func simulate(n, end uint64, paces ...int) (took float64, leader int) {
 			}
 			l, most := t.untried[0], min(t.rival, grace*t.leading())
 			if t.untried = t.untried[1:]; pace(l.q) < most {
-				t.record(l, pace(l.q))
+				t.record(timed(l, pace(l.q)))
 			}
 			// Learning and filing take up to a third as long again, and at worst the block is of no use.
 			lost := (min(pace(l.q), most) * 4 / 3).time(block, rare)
@@ -62,19 +64,19 @@ func TestTheBestLayoutWinsThoughTheFirstIsBad(t *testing.T) {
 func TestALayoutThatFallsBehindIsLeft(t *testing.T) {
 	tr := trial{rival: 100, learned: true}
 	first, second := layout{q: 1}, layout{q: 2}
-	tr.record(first, 10)
-	tr.record(second, 20)
-	if tr.record(first, 1e6); tr.best().layout != first {
+	tr.record(timed(first, 10))
+	tr.record(timed(second, 20))
+	if tr.record(timed(first, 1e6)); tr.best().layout != first {
 		t.Error("one slow block changed the layout")
 	}
 	for range 4 {
-		tr.record(first, 1000)
+		tr.record(timed(first, 1000))
 	}
 	if tr.best().layout != second {
 		t.Error("five slow blocks did not")
 	}
 	for range 30 {
-		tr.record(tr.best().layout, 1000)
+		tr.record(timed(tr.best().layout, 1000))
 	}
 	if tr.cost(0) < 1 {
 		t.Errorf("slow layouts cost %v", tr.cost(0))

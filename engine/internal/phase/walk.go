@@ -13,6 +13,9 @@ import (
 // sourcesAtOnce is how many sources are paired with lists before the walk sees which arcs are done.
 const sourcesAtOnce = 128
 
+// The work of a walk is counted in about nanoseconds: for a source, a run of parts, and a row's batch of trials.
+const sourceWork, runWork, rowWork = 4, 64, 176
+
 // walker is one worker's means of marking a band for the rows of a block.
 type walker struct {
 	kernel.Walk
@@ -23,6 +26,7 @@ type walker struct {
 	// firstLines[c] is the first column of arc c, as an offset in a window.
 	firstLines []int32
 	pairings   [sourcesAtOnce]kernel.Pairing
+	work       int
 	// fetched keeps the compiler from dropping loads that only warm the cache.
 	fetched int32
 	_       cpu.CacheLinePad
@@ -94,6 +98,7 @@ func (w *walker) walk(ctx context.Context, b *block) error {
 		if w.done() || ctx.Err() != nil {
 			break
 		}
+		w.work += sourceWork * len(sources)
 		count := b.kernels.PairLists(w.pairings[:], sources, b.keys, origin, flip, w.partArcs)
 		// With no branch between them, these misses of the cache overlap.
 		for _, p := range w.pairings[:count] {
@@ -141,6 +146,7 @@ func (w *walker) try(b *block, arc int) {
 		again.Count = min(again.Count, kernel.BatchParts-t.parts)
 		t.runs[t.used], t.parts = again, t.parts+again.Count
 	}
+	w.work += runWork*int(t.used) + rowWork*len(t.rows)
 	t.rows = t.rows[:b.kernels.TryParts(&w.Walk, t.runs[:t.used], t.rows)]
 	if t.used, t.parts = 0, 0; len(t.rows) == 0 {
 		w.toggle(arc)
