@@ -3,10 +3,10 @@ package kernel
 import "sync/atomic"
 
 const (
-	// RowHeaps is the number of heaps that one trial splits, and BandLabels the labels that it marks.
+	// RowHeaps is the number of heaps that one try splits, and BandLabels the labels that it marks.
 	RowHeaps   = 16
 	BandLabels = 32
-	// WindowLabels is the length of a line of Walk.Windows. A trial reads half of one.
+	// WindowLabels is the length of a line of Walk.Windows. A try reads half of one.
 	WindowLabels = 2 * RowHeaps
 	// BatchParts is the number of parts that a call of TryParts takes.
 	BatchParts = 64

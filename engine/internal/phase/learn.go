@@ -14,7 +14,7 @@ import (
 const (
 	// peaks is the number of rotations that are considered. The strongest may be of no use, as 1/2 is.
 	peaks = 3
-	// A row whose phase drifts by this much of a turn takes about twice the trials.
+	// A row whose phase drifts by this much of a turn takes about twice the tries.
 	costlyDrift = 0.25
 )
 
@@ -35,7 +35,7 @@ func learnLayouts(values []uint16, most int) []layout {
 		for q := max(mostQ/12, 1); q <= mostQ; q++ {
 			p := int(math.Round(float64(q) * r.alpha))
 			drift := lanes * (float64(q)*r.alpha - float64(p)) / costlyDrift
-			// Trials fall as the heaps of a row grow alike. Beside them go the handling of lists, which are short
+			// Tries fall as the heaps of a row grow alike. Beside them go the handling of lists, which are short
 			// in short blocks, and the visits to sources. The constants are fitted, and the trial has the last word.
 			overhead := math.Sqrt(bands/128) * (140/float64(q) + n/(45*float64(q*q)))
 			merit := r.power * r.power * (likeness(equal, q) + 1) / (1 + drift*drift) / (1 + overhead)

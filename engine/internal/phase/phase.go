@@ -6,11 +6,11 @@
 //
 //	column  n*p mod q, where p/q is near alpha
 //	row     16 heaps q apart, and so of nearly one phase
-//	block   q rows, or 16q heaps in a row
+//	block   q rows, or 16q consecutive heaps
 //	cell    the heaps of a block whose columns lie in one arc
 //	band    32 values that tend to occur together, and differ in five bits once they are relabelled
 //
-// One trial splits the same part off all 16 heaps of a row, and marks the options that fall in one band.
+// One try splits the same part off all 16 heaps of a row, and marks the options that fall in one band.
 //
 // Each block takes three passes:
 //
@@ -26,7 +26,7 @@
 // therefore affects only the speed; docs/proofs.md has the proof. Layouts are learned at each doubling (learn.go),
 // and a trial chooses among them and the exact path (trial.go).
 //
-// A heap costs three or four trials for each value below its own, and the lists take about 12 bytes for each heap.
+// A heap costs five or ten tries for each value below its own, and the lists take about 13 bytes for each heap.
 package phase
 
 import (

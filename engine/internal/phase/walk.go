@@ -13,7 +13,7 @@ import (
 // sourcesAtOnce is how many sources are paired with lists before the walk sees which arcs are done.
 const sourcesAtOnce = 128
 
-// The work of a walk is counted in about nanoseconds: for a source, a run of parts, and a row's batch of trials.
+// The work of a walk is counted in about nanoseconds: for a source, a run of parts, and a row's batch of tries.
 const sourceWork, runWork, rowWork = 4, 64, 176
 
 // walker is one worker's means of marking a band for the rows of a block.

@@ -12,7 +12,7 @@ const (
 	columnBytes = 4*batchParts + 32
 	// rowsAhead is how many rows early a window's line is asked for.
 	rowsAhead = 2
-	// unrolled trials make one turn of the loop. More would overflow the cache of decoded instructions.
+	// unrolled tries make one turn of the loop. More would overflow the cache of decoded instructions.
 	unrolled = 8
 )
 
@@ -20,7 +20,7 @@ const (
 type frame struct {
 	// places are offsets in the windows, and borrowed the same for the row in hand.
 	places, residues, flips, borrowed Mem
-	// wideFlips has a whole vector for each part, which spares each trial a broadcast.
+	// wideFlips has a whole vector for each part, which spares each try a broadcast.
 	wideFlips Mem
 }
 

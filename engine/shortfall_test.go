@@ -1,0 +1,32 @@
+package engine
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"nimseq/checkpoint"
+	"nimseq/engine/internal/solver"
+)
+
+func TestARunSaysWhatMoreMemoryWouldGain(t *testing.T) {
+	const need = 300 << 20
+	cfg := configFor(t, "0.06", 100)
+	var notices []string
+	cfg.Memory, cfg.Notice = 64<<20, func(line string) { notices = append(notices, line) }
+	cfg.wrap = func(s heapSolver, opt solver.Options) heapSolver {
+		opt.OnShortfall(solver.Shortfall{Heap: 1 << 22, Need: need, Gain: 12.5})
+		return s
+	}
+	if mustRun(t, cfg); len(notices) != 1 || !strings.Contains(notices[0], "12.5 times as fast") {
+		t.Fatalf("the run said %q", notices)
+	}
+	var mebibytes uint64
+	_, named, _ := strings.Cut(notices[0], "budget of ")
+	if _, err := fmt.Sscanf(named, "%d MiB", &mebibytes); err != nil {
+		t.Fatalf("%q: %v", notices[0], err)
+	}
+	if have := solverPortion.of(Tuning{Memory: mebibytes << 20}.Within(checkpoint.Ledger{}).budget()); have < need {
+		t.Errorf("%q leaves the solver only %d bytes", notices[0], have)
+	}
+}
