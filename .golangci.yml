@@ -32,7 +32,7 @@ linters:
   exclusions:
     rules:
       # avo is made to be dot-imported, so that a generator reads like assembly.
-      - path: (^|/)kernel/
+      - path: (^|/)(kernel|phase)/
         linters: [revive]
         text: dot-imports
 

@@ -9,7 +9,7 @@ import (
 // noteShortfall says what more memory would gain, when the phase path's lists do not fit.
 func (r *run) noteShortfall(s solver.Shortfall) {
 	const mebibyte = 1 << 20
-	gain := "which makes most such games several times as fast"
+	gain := "which makes some games several times as fast"
 	if s.Gain > 0 {
 		gain = fmt.Sprintf("which has made this game %.1f times as fast", s.Gain)
 	}

@@ -3,15 +3,18 @@ package kernel
 import "sync/atomic"
 
 const (
-	// RowHeaps is the number of heaps that one try splits, and BandLabels the labels that it marks.
-	RowHeaps   = 16
+	// RowHeaps is the number of heaps that one try splits.
+	RowHeaps = 16
+	// BandLabels is the number of labels that it marks.
 	BandLabels = 32
 	// WindowLabels is the length of a line of Walk.Windows. A try reads half of one.
 	WindowLabels = 2 * RowHeaps
 	// BatchParts is the number of parts that a call of TryParts takes.
 	BatchParts = 64
-	// MostResidues and MostColumns bound the fields of a Part.
-	MostResidues, MostColumns = 1 << 13, 1 << 10
+	// MostResidues bounds the residue of a Part.
+	MostResidues = 1 << 13
+	// MostColumns bounds its column.
+	MostColumns = 1 << 10
 	// MostArcs is the most keys that PairLists compares with a source's.
 	MostArcs = 64
 	// RowSlack is the number of rows that TryParts may read past its list.

@@ -44,7 +44,8 @@ func randomCode(r *rand.Rand) string {
 // wrongLayout owes nothing to any game. It often has a q of 1, or more arcs than columns.
 func wrongLayout(r *rand.Rand, mostQ, vectors int) layout {
 	l := layout{q: 1 + r.IntN(1+r.IntN(mostQ)), arcs: 1 << r.IntN(7)}
-	for l.p = r.IntN(l.q); gcd(l.p, l.q) != 1; l.p++ {
+	for l.p = r.IntN(l.q); gcd(l.p, l.q) != 1; {
+		l.p++
 	}
 	span := []uint16{0}
 	for i := range l.basis {
