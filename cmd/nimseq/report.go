@@ -38,7 +38,7 @@ Examples:
 			&cli.StringFlag{Name: "receipts", Usage: "take the claim's share replayed from verify's receipts in `DIR`"},
 			&cli.BoolFlag{Name: "counts", Usage: "print the value counts below each power of two, tab-separated"},
 			choiceFlag("bfile", "", "print a `SEQUENCE` as an OEIS b-file", report.RecordValues, report.RecordHeaps, report.RareHeaps, report.Zeros),
-			&cli.BoolFlag{Name: "row", Usage: "print each run as a row of Flammenkamp's table"},
+			&cli.BoolFlag{Name: "row", Usage: "print each run as a row in the manner of Flammenkamp's table"},
 			&cli.BoolFlag{Name: "atlas", Usage: "print a row for each standard form, as the table that the games command embeds"},
 			formatFlag(), memoryFlag(), jsonFlag(),
 		},

@@ -15,7 +15,7 @@ import (
 // Credit says where a published figure comes from.
 type Credit struct {
 	Source string `json:"source"`
-	// Date is that of the publication, or when a table that keeps changing was read.
+	// Date is that of the publication, or when a table that keeps changing was read. It is empty if we do not know it.
 	Date string `json:"date"`
 	// ListedAs is the game's name in the source.
 	ListedAs string `json:"listed_as"`
@@ -26,7 +26,7 @@ type Credit struct {
 type Period struct {
 	Preperiod uint64 `json:"preperiod"`
 	Period    uint64 `json:"period"`
-	// Solved is the year in which it was found.
+	// Solved is the year in which it was found, or 0 if we do not know it.
 	Solved int `json:"solved,omitempty"`
 	Credit
 }

@@ -34,6 +34,16 @@ func TestPeriodsMatchTheirSource(t *testing.T) {
 	}
 }
 
+func TestNoYearIsWithoutASource(t *testing.T) {
+	rows := sourceRows(t, "solved-games.tsv")
+	for _, p := range periods {
+		dated := slices.ContainsFunc(rows, func(row []string) bool { return row[0] == p.ListedAs })
+		if !dated && (p.Solved != 0 || p.Date != "") {
+			t.Errorf("no source dates %+v", p)
+		}
+	}
+}
+
 func TestOpenGamesMatchTheirSource(t *testing.T) {
 	rows, games := sourceRows(t, "open-games.tsv"), OpenGames()
 	if len(rows) != len(games) {

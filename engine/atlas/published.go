@@ -7,8 +7,9 @@ func flammenkamp(game string) Credit {
 	return Credit{Source: "Achim Flammenkamp's table", Date: "2026-10", ListedAs: game}
 }
 
-func guySmith(game string) Credit {
-	return Credit{Source: "Guy and Smith, through Flammenkamp's table and the OEIS", Date: "1956", ListedAs: game}
+// classic credits a period that we have without its finder or its year.
+func classic(game string) Credit {
+	return Credit{Source: "Achim Flammenkamp's table or the OEIS", ListedAs: game}
 }
 
 func rogalski(game string) Credit {
@@ -18,9 +19,9 @@ func rogalski(game string) Credit {
 // periods has three classics, and then every game of up to three digits that Flammenkamp lists as
 // solved and not trivial. Each preperiod lies beyond the zeros that a shift adds, so it moves with the shift.
 var periods = []Period{
-	{71, 12, 1956, guySmith("0.77")},
-	{52, 34, 1956, guySmith("0.137")},
-	{142, 24, 1956, guySmith("0.7777")},
+	{71, 12, 0, classic("0.77")},
+	{52, 34, 0, classic("0.137")},
+	{142, 24, 0, classic("0.7777")},
 	{498, 20, 1956, flammenkamp("0.45")},
 	{3479, 349, 1967, flammenkamp("0.156")},
 	{259, 148, 1976, flammenkamp("0.055")},

@@ -11,12 +11,12 @@ import (
 // valuesShown is how many of the first values a row has.
 const valuesShown = 10
 
-// Classic is runs as rows of Flammenkamp's table.
+// Classic is runs as rows to set beside Flammenkamp's table. Its headings are not transcribed from his.
 type Classic struct {
 	Rows []classicRow `json:"games"`
 }
 
-// classicRow counts over the heaps of one run, heap 0 included as he does.
+// classicRow counts over the heaps of one run, heap 0 included as he does for Grundy's game.
 type classicRow struct {
 	Game   string   `json:"game"`
 	Values []uint32 `json:"values"`

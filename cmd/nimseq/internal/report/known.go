@@ -137,7 +137,11 @@ func (g *knownGame) facts() (f facts) {
 		f.add("Standard form", "%s", g.StandardForm)
 	}
 	if p := g.Period; g.hasPublishedPeriod() {
-		f.add("Published", "period %s from heap %s, solved in %d (%s)", count(p.Period), count(p.Preperiod), p.Solved, cite(p.Credit, g.Game))
+		year := ""
+		if p.Solved > 0 {
+			year = fmt.Sprint(", solved in ", p.Solved)
+		}
+		f.add("Published", "period %s from heap %s%s (%s)", count(p.Period), count(p.Preperiod), year, cite(p.Credit, g.Game))
 	}
 	if g.ListedOpen != nil {
 		f.add("Published", "unsolved (%s)", cite(*g.ListedOpen, g.Game))

@@ -54,7 +54,10 @@ func lookUp(g game.Game, heaps uint64, rate float64, sparse bool) Published {
 
 // cite names the source of a figure that is given for the game called name.
 func cite(c atlas.Credit, name string) string {
-	text := c.Source + ", " + c.Date
+	text := c.Source
+	if c.Date != "" {
+		text += ", " + c.Date
+	}
 	if c.ListedAs != name {
 		text += ", listed as " + c.ListedAs
 	}
