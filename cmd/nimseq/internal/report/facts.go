@@ -78,7 +78,7 @@ func (r *Report) periodFacts(f *facts) {
 		f.add("Certificate", "%s: %s for %s <= n < %s, which takes %s",
 			c.Kind, equation(c), count(c.Start), count(c.End), quantity.Plural(c.Heaps, "heap"))
 		if c.Space != nil {
-			f.add("Certificate", "no heap above %s is rare, and heaps %s to %s have witnesses within the depth searched, a part of at most %s",
+			f.add("Certificate", "no heap above %s is rare, and heaps %s to %s have witnesses within the certificate's bound, a part of at most %s",
 				count(c.Space.LastRare), count(c.End), count(c.Heaps-1), count(c.Space.Depth))
 		}
 	}

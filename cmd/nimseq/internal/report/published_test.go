@@ -48,6 +48,12 @@ func TestAPeriodThatDiffersFromThePublishedOneShowsBoth(t *testing.T) {
 	wantWords(t, FromEngine(e), "from heap 6,872,964,789, proved", published, "this search finds the same period, starting 17,855 heaps earlier")
 }
 
+func TestACertificatesBoundIsNotCalledTheDepthSearched(t *testing.T) {
+	e := searched(t, "0.106", 1<<20)
+	e.Proved = &period.Certificate{Preperiod: 2000, Period: 8, Kind: period.SparseSpace, Heaps: 1 << 20, Space: &period.Space{Depth: 65_536}}
+	wantWords(t, FromEngine(e), "the certificate's bound, a part of at most 65,536")
+}
+
 func TestGamesWithoutARunKeepTheirRows(t *testing.T) {
 	waiting, stuck := parse(t, "0.04"), parse(t, "0.125")
 	o, err := ReadOverview(t.Context(), []campaign.Member{{Game: &waiting}, {Game: &stuck, SetAside: "<b>too large</b>"}}, nil)
