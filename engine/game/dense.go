@@ -15,7 +15,7 @@ type denseSet struct {
 	set   *namedSet
 	heaps int
 	// Bit i of members[shift] says whether i + shift - blockHeaps is a member. With a copy for each
-	// shift, any stretch starts at a whole byte. The first blockHeaps bits stand for moves upwards: none.
+	// shift, any range starts at a whole byte. The first blockHeaps bits stand for moves upwards: none.
 	members    [8][]byte
 	nextMember uint64
 	byValue    []valueClass

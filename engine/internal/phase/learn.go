@@ -73,21 +73,21 @@ func arcsFor(q int) int {
 func valueBound(values []uint16) int { return max(1<<bits.Len16(slices.Max(values)), bandLabels) }
 
 // countEqual counts, for each lag below lags, the heaps of a sample whose value stands that many heaps earlier too.
-// The sample is a stretch from each quarter of the values, since the parts of a split come from all of them.
+// The sample is a piece from each quarter of the values, since the parts of a split come from all of them.
 func countEqual(values []uint16, lags int) []float64 {
-	const stretches, pairsPerLag = 4, 16
+	const pieces, pairsPerLag = 4, 16
 	equal, last := make([]float64, lags), make([]int32, valueBound(values))
 	// earlier[i] is the last place before i with the same value, plus 1.
 	earlier := make([]int32, 3*lags)
-	for k := 1; k <= stretches; k++ {
-		end := len(values) / stretches * k
-		stretch := values[end-min(end, len(earlier)) : end]
+	for k := 1; k <= pieces; k++ {
+		end := len(values) / pieces * k
+		piece := values[end-min(end, len(earlier)) : end]
 		clear(last)
-		for i, v := range stretch {
+		for i, v := range piece {
 			earlier[i], last[v] = last[v], int32(i+1)
 		}
 		// A game with few values shows as much in fewer heaps.
-		for i, left := len(stretch)-1, pairsPerLag*lags; i >= lags && left > 0; i-- {
+		for i, left := len(piece)-1, pairsPerLag*lags; i >= lags && left > 0; i-- {
 			for j := int(earlier[i]) - 1; j >= 0 && i-j < lags; j, left = int(earlier[j])-1, left-1 {
 				equal[i-j]++
 			}

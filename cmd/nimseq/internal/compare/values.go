@@ -159,10 +159,10 @@ func shifted(ctx context.Context, s *sequence.Sequence, t table.Table, shift int
 		for n < len(rows) && (rows[n].Key-rows[n-1].Key < leap || s.Run() == nil && s.Proof() == nil) {
 			n++
 		}
-		stretch, at := rows[:n], heap(rows[0])
+		group, at := rows[:n], heap(rows[0])
 		err := s.Each(ctx, heapOf(t, at), heap(rows[n-1])+1-at, func(values []uint32) error {
-			for ; len(stretch) > 0 && heap(stretch[0])-at < uint64(len(values)); stretch = stretch[1:] {
-				row := stretch[0]
+			for ; len(group) > 0 && heap(group[0])-at < uint64(len(values)); group = group[1:] {
+				row := group[0]
 				if ours := uint64(values[heap(row)-at]); ours != row.Number {
 					r.Difference = &Difference{Heap: heapOf(t, heap(row)), Line: row.Line, Ours: ours, Theirs: row.Number}
 					return errDecided
