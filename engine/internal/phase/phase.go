@@ -132,7 +132,7 @@ func (p *Path) Advance(ctx context.Context, end uint64) error {
 	}
 	err := step(ctx, end, clock)
 	short, isShort := errors.AsType[*proved.MemoryError](err)
-	if !isShort && !errors.Is(err, errNoFreeBand) {
+	if !isShort && !errors.Is(err, errOutgrown) {
 		return err
 	}
 	p.release()

@@ -3,6 +3,7 @@ package phase
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"nimseq/engine/game"
@@ -25,8 +26,9 @@ type sequence struct {
 	holes []uint16
 }
 
-// errNoFreeBand says that the values have left no label to stand for a heap that is not there.
-var errNoFreeBand = errors.New("every band has a value")
+// errOutgrown says that no band is free for the labels that stand for no value, or that the lists are too many to
+// number in 32 bits.
+var errOutgrown = errors.New("the game has outgrown the phase path")
 
 func newSequence(rule game.Octal, kernels kernel.Set, workers budget.Budget, end int) *sequence {
 	s := &sequence{rule: rule, values: make([]uint16, 0, end)}
@@ -64,6 +66,9 @@ func (s *sequence) file(ctx context.Context, l layout, reserve func(bytes uint64
 func (s *sequence) adopt(l layout, reserve func(bytes uint64) error) error {
 	x := &s.index
 	bands := max(valueBound(s.values), valueBound(l.basis[:])) / bandLabels
+	if l.sizes(cap(s.values), bands).lists > math.MaxInt32 {
+		return errOutgrown
+	}
 	if err := reserve(s.memory(l, bands)); err != nil {
 		return err
 	}
@@ -79,7 +84,7 @@ func (s *sequence) adopt(l layout, reserve func(bytes uint64) error) error {
 			return nil
 		}
 	}
-	return errNoFreeBand
+	return errOutgrown
 }
 
 // walk takes the first round of the block that follows the index.

@@ -188,7 +188,7 @@ func TestValuesInEveryBandAreRefused(t *testing.T) {
 	}
 	s := randomSequence(rand.New(rand.NewPCG(15, 6)), rule, values, len(values))
 	l := layout{q: 5, p: 2, arcs: 2, basis: [5]uint16{1, 2, 4, 8, 16}}
-	if err := s.file(t.Context(), l, unlimited); !errors.Is(err, errNoFreeBand) {
+	if err := s.file(t.Context(), l, unlimited); !errors.Is(err, errOutgrown) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -48,8 +48,8 @@ type Path struct {
 	firstHeap uint64
 	// learned is nil before the first start.
 	learned *learned
-	// paused is the last flow, if it can go on from where it stopped.
-	paused *flow
+	// flow is nil unless the last one can go on from where it stopped.
+	flow *flow
 }
 
 // learned is what serves any number of starts under one mask.
@@ -67,6 +67,9 @@ func New(access *proved.Access, tuning Tuning, skew uint64) *Path {
 
 // Cost counts only the starts, since a heap in full flow costs next to nothing beside the exact path.
 func (p *Path) Cost(end uint64) float64 {
+	if !p.access.DraftsStand() {
+		p.drop()
+	}
 	v := p.access.View()
 	if !p.applies(&v) {
 		return math.Inf(1)
@@ -108,21 +111,30 @@ func ceiling(v *proved.View) int {
 
 // Advance commits heaps up to end, or up to the first that it cannot prove; or none, if no proposer suits the game.
 func (p *Path) Advance(ctx context.Context, end uint64) (err error) {
-	f := p.paused
-	p.paused = nil
 	// The shares of the classes drift, so a plan serves only until the heaps have grown by a quarter.
-	if !p.access.Begin() || f == nil || f.committed > f.view.Heaps+f.view.Heaps/4 {
-		if f, err = p.start(end); f == nil {
+	if f := p.flow; f == nil || !p.access.DraftsStand() || f.committed > f.view.Heaps+f.view.Heaps/4 {
+		p.drop()
+		if p.flow, err = p.start(end); p.flow == nil {
 			return err
 		}
 	}
+	p.access.Begin()
+	f := p.flow
 	err = f.run(ctx, end)
 	if f.committed+kernel.Lanes > f.firstUnproved {
 		p.firstHeap = f.firstUnproved + 1
-	} else if f.resumable() {
-		p.paused = f
+	}
+	if !f.resumable() {
+		p.drop()
 	}
 	return err
+}
+
+// drop ends the flow. The index still points at the flow's view, which must not keep an old window in memory.
+func (p *Path) drop() {
+	if p.flow != nil {
+		p.flow.view, p.flow = proved.View{}, nil
+	}
 }
 
 // start returns a new flow, or nil if there is to be none.

@@ -22,12 +22,12 @@ func (s *State) Revoke() { s.reserved, s.drafter = 0, nil }
 // View returns the state as it stands.
 func (a *Access) View() View { return a.state.view }
 
-// Begin takes the room ahead on the tape for this path's drafts. It reports whether those that the path left
-// there still stand: no other path has begun since, and the mask and the window are the same.
-func (a *Access) Begin() (undisturbed bool) {
-	undisturbed, a.state.drafter = a.state.drafter == a, a
-	return undisturbed
-}
+// Begin takes the room ahead on the tape for this path's drafts.
+func (a *Access) Begin() { a.state.drafter = a }
+
+// DraftsStand reports whether the drafts that this path left are still good: no other path has begun since,
+// and the mask and the window are the same.
+func (a *Access) DraftsStand() bool { return a.state.drafter == a }
 
 // Reserve makes this the path's share of the memory, or returns a *MemoryError and leaves the share as it was.
 func (a *Access) Reserve(bytes uint64) error {
