@@ -41,9 +41,9 @@ func verifyCampaign(c *cli.Context, dir string, opt verify.Options) error {
 		}
 		limitMemory(opt.Memory, m.Dir)
 		checked, err := verify.Run(c.Context, m.Dir, optionsFor(m.Dir, opt))
-		if c.Context.Err() != nil {
+		if c.Err() != nil {
 			display.Stop()
-			return c.Context.Err()
+			return c.Err()
 		}
 		result.Add(m.Dir, checked, err)
 		firstErr = cmp.Or(firstErr, err)

@@ -2,7 +2,7 @@
 
 package kernel
 
-type avx2 struct{ portable }
+type avx2 struct{}
 
 func (avx2) Name() string { return "avx2" }
 
