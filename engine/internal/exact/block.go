@@ -19,7 +19,7 @@ import (
 )
 
 // longestShare is the most heaps of a block that one worker takes at a time.
-const longestShare = 256
+const longestShare = 512
 
 // block is the heaps in hand. Blocks of one heap follow each other up to end before anything is committed.
 type block struct {
@@ -84,7 +84,7 @@ func (b *block) run(ctx context.Context) (err error) {
 	take := func(w *worker) bool {
 		first := taken.Load()
 		// Large shares read the same parts, and small ones let the workers end together.
-		size := min(tape.RoundUp((b.size-first)/uint64(2*len(workers))+1, sift.TileHeaps), longestShare, b.size-first)
+		size := min(tape.RoundUp((b.size-first)/uint64(2*len(workers))+1, kernel.Lanes), longestShare, b.size-first)
 		if size > 0 && taken.CompareAndSwap(first, first+size) {
 			b.tryOld(w, int(first), int(size))
 			for tile := first / sift.TileHeaps; tile < (first+size)/sift.TileHeaps; tile++ {

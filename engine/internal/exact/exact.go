@@ -7,7 +7,8 @@
 // Pass 1, in parallel, finds each heap's least value that no old move gives:
 //
 //   - With a sparse space, the splits with a rare part give every common option. Trying them yields the
-//     candidate, the least common value left, which bounds the search (taps.go).
+//     candidate, the least common value left, which bounds the search (taps.go). Where they are many, most
+//     are tried only on the least values left (probing.go).
 //   - The first few thousand splits are marked outright, since many give something new (splits.go).
 //   - Further splits are sifted for the values still open, and a value that outlasts the sift gets a scan
 //     of all the rest (mex.go).
@@ -42,17 +43,22 @@ type Tuning struct {
 	LongestBlock uint64
 	// With fewer than LeastTaps taps a heap is too quick to share out, and blocks have one heap.
 	LeastTaps int
+	// After RankAfter heaps for each worker the taps are ranked. SiftedPerClass of them for each class are then
+	// sifted, to begin with, and the rest only probed. With 0 they are all sifted.
+	RankAfter      uint64
+	SiftedPerClass int
 }
 
 // Usual is the fastest Tuning.
-var Usual = Tuning{LongestBlock: 2048, LeastTaps: 1024}
+var Usual = Tuning{LongestBlock: 2048, LeastTaps: 1024, RankAfter: 1 << 14, SiftedPerClass: 13}
 
 // Path holds what is worth keeping from one block to the next.
 type Path struct {
-	access *proved.Access
-	tuning Tuning
-	parts  sift.Splits
-	taps   sift.Taps
+	access  *proved.Access
+	tuning  Tuning
+	parts   sift.Splits
+	taps    sift.Taps
+	probing probing
 	// ranking is due a sample of the last `unsampled` heaps.
 	ranking   sift.Ranking
 	unsampled uint64
@@ -65,13 +71,15 @@ type Path struct {
 type worker struct {
 	scratch  sift.Scratch
 	pairs    kernel.Pairs
-	classes  []kernel.Page
+	classes  []sift.OpenClasses
 	marks    *tape.Marks
 	searches [cacheGroup]mexSearch
 	going    [cacheGroup]*mexSearch
 	// depth is at least the smaller part of every witness that it found.
 	depth uint64
-	_     cpu.CacheLinePad
+	// outrun counts the heaps whose candidates lay beyond their probes.
+	outrun uint64
+	_      cpu.CacheLinePad
 }
 
 // New returns the path.
@@ -82,13 +90,14 @@ func (*Path) Cost(uint64) float64 { return 1 }
 
 // Advance commits at least one heap below end. It stops soon, at an aligned heap, so that another path may take over.
 func (p *Path) Advance(ctx context.Context, end uint64) error {
-	if needed := p.parts.Memory() + p.taps.Memory(); p.access.Reserve(needed+p.ranking.Memory()) != nil {
+	if p.access.Reserve(p.memory()) != nil {
 		// The samples only save time.
 		p.ranking = sift.Ranking{}
-		if err := p.access.Reserve(needed); err != nil {
+		if err := p.access.Reserve(p.memory()); err != nil {
 			return err
 		}
 	}
+	p.probing.granted = p.probing.due && p.access.Reserve(p.memory()+sift.RankingMemory) == nil
 	p.access.Begin()
 	view := p.access.View()
 	end = min(end, tape.RoundUp(view.Heaps+1, p.spacing(&view)))
@@ -107,6 +116,8 @@ func (p *Path) Advance(ctx context.Context, end uint64) error {
 	}
 	return err
 }
+
+func (p *Path) memory() uint64 { return p.parts.Memory() + p.taps.Memory() + p.ranking.Memory() }
 
 // spacing is the distance between the heaps at which Advance stops.
 func (p *Path) spacing(v *proved.View) uint64 {

@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"nimseq/engine/internal/kernel"
+	"nimseq/engine/internal/sift"
 	"nimseq/engine/internal/tape"
 )
 
@@ -16,7 +17,7 @@ func (b *block) rareBelow(heap uint64) int {
 
 // followTaps decides for how many classes the block's taps are sifted, and readies them.
 func (b *block) followTaps() {
-	if b.siftedClasses = 0; !b.byRare || b.size == 1 || !b.kernels.Strengths().QuickSift {
+	if b.siftedClasses = 0; !b.byRare || b.size == 1 || len(b.oldRare) == 0 || !b.kernels.Strengths().QuickSift {
 		return
 	}
 	// One heap in a hundred may lie beyond the classes, and mark its rare parts one by one.
@@ -33,23 +34,30 @@ func (b *block) followTaps() {
 	classes := min(tape.RoundUp((top+1)*step, int(b.view.Mask.Pivot())), b.limit/2, kernel.PageKeys)
 	if classes >= int(b.view.Mask.Pivot()) {
 		b.siftedClasses = classes
-		b.path.taps.Follow(&b.view.Tape, b.view.Mask, b.view.Splits, b.oldRare[b.rareBelow(b.size):], b.start)
+		block := &sift.Block{
+			Tape: &b.view.Tape, Mask: b.view.Mask, Splits: b.view.Splits, Rare: b.oldRare,
+			Start: b.start, Size: b.size, Limit: b.limit, Classes: classes,
+		}
+		b.path.planProbes(block)
+		b.path.taps.Follow(block)
 	}
 }
 
 // siftTaps closes the common values that the taps give to some heaps of the block.
 func (b *block) siftTaps(w *worker, first int, heaps []pendingHeap) {
 	if w.classes == nil {
-		w.classes = make([]kernel.Page, longestShare)
+		w.classes = make([]sift.OpenClasses, longestShare)
 	}
 	b.path.taps.Sift(b.kernels, &w.scratch, first, w.classes[:len(heaps)], b.siftedClasses)
 	for i := range heaps {
-		h := &heaps[i]
-		h.commonBound = 2 * b.siftedClasses
-		for word, common := range b.path.common.byParity[h.n&1] {
-			h.open.Words()[word] &^= common & below(word, h.commonBound)
+		h, open := &heaps[i], &w.classes[i]
+		if h.commonBound = 2 * b.siftedClasses; open.Known < b.siftedClasses {
+			h.commonBound = int(b.view.Mask.Value(open.Known, h.n))
 		}
-		for word, classes := range w.classes[i][:(b.siftedClasses+63)/64] {
+		for word, common := range b.path.common.byParity[h.n&1][:(b.siftedClasses+31)/32] {
+			h.open.Words()[word] &^= common & below(word, 2*b.siftedClasses)
+		}
+		for word, classes := range open.Page[:(b.siftedClasses+63)/64] {
 			for ; classes != 0; classes &= classes - 1 {
 				h.open.Set(uint(b.view.Mask.Value(64*word+bits.TrailingZeros64(classes), h.n)))
 			}
@@ -65,6 +73,9 @@ func (b *block) candidate(w *worker, h *pendingHeap) int {
 		case v == b.limit:
 			return v
 		case v >= h.commonBound:
+			if h.commonBound < 2*b.siftedClasses {
+				w.outrun++
+			}
 			b.markRareParts(w, h)
 			return h.nextAmong(common, b.limit)
 		case !b.searchOld(w, h, v, b.size-1):

@@ -110,6 +110,9 @@ func siftAVX512(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits
 func markAVX2(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, runs *int32, count int, own uint64) int
 
 //go:noescape
+func probeAVX2(probes *byte, bands *byte, bits *byte, taps *byte, pairs int)
+
+//go:noescape
 func permute8AVX2(hit *byte, stride int, classes *byte, taps *byte, count int, base uint64)
 
 //go:noescape

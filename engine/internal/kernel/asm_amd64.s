@@ -4337,6 +4337,115 @@ DATA packOrder<>+48(SB)/8, $0x0000000600000002
 DATA packOrder<>+56(SB)/8, $0x0000000700000003
 GLOBL packOrder<>(SB), RODATA|NOPTR, $64
 
+// func probeAVX2(probes *byte, bands *byte, bits *byte, taps *byte, pairs int)
+// Requires: AVX, AVX2
+TEXT ·probeAVX2(SB), NOSPLIT, $0-40
+	MOVQ    probes+0(FP), AX
+	MOVQ    bands+8(FP), CX
+	MOVQ    bits+16(FP), DX
+	MOVQ    taps+24(FP), BX
+	MOVQ    pairs+32(FP), SI
+	VMOVDQU oneHot0<>+0(SB), Y0
+	VMOVDQU 64(AX), Y1
+	VMOVDQU 96(AX), Y2
+	VMOVDQU 192(AX), Y3
+	VMOVDQU 224(AX), Y4
+	VMOVDQU 320(AX), Y5
+	VMOVDQU 352(AX), Y6
+	VMOVDQU 448(AX), Y7
+	VMOVDQU 480(AX), Y8
+	TESTQ   SI, SI
+	JZ      pair_end
+
+pair:
+	MOVLQSX      (BX), DI
+	ADDQ         CX, DI
+	MOVLQSX      (BX), R8
+	ADDQ         DX, R8
+	VPBROADCASTD 4(BX), Y9
+	VPBROADCASTD 8(BX), Y10
+	VPXOR        (DI), Y9, Y11
+	VPXOR        (R8), Y10, Y12
+	VPSHUFB      Y12, Y0, Y12
+	VPCMPEQB     (AX), Y11, Y13
+	VPAND        Y12, Y13, Y13
+	VPOR         Y13, Y1, Y1
+	VPCMPEQB     128(AX), Y11, Y13
+	VPAND        Y12, Y13, Y13
+	VPOR         Y13, Y3, Y3
+	VPCMPEQB     256(AX), Y11, Y13
+	VPAND        Y12, Y13, Y13
+	VPOR         Y13, Y5, Y5
+	VPCMPEQB     384(AX), Y11, Y11
+	VPAND        Y12, Y11, Y11
+	VPOR         Y11, Y7, Y7
+	VPXOR        32(DI), Y9, Y9
+	VPXOR        32(R8), Y10, Y10
+	VPSHUFB      Y10, Y0, Y10
+	VPCMPEQB     32(AX), Y9, Y11
+	VPAND        Y10, Y11, Y11
+	VPOR         Y11, Y2, Y2
+	VPCMPEQB     160(AX), Y9, Y11
+	VPAND        Y10, Y11, Y11
+	VPOR         Y11, Y4, Y4
+	VPCMPEQB     288(AX), Y9, Y11
+	VPAND        Y10, Y11, Y11
+	VPOR         Y11, Y6, Y6
+	VPCMPEQB     416(AX), Y9, Y9
+	VPAND        Y10, Y9, Y9
+	VPOR         Y9, Y8, Y8
+	MOVLQSX      12(BX), DI
+	ADDQ         CX, DI
+	MOVLQSX      12(BX), R8
+	ADDQ         DX, R8
+	VPBROADCASTD 16(BX), Y9
+	VPBROADCASTD 20(BX), Y10
+	VPXOR        (DI), Y9, Y11
+	VPXOR        (R8), Y10, Y12
+	VPSHUFB      Y12, Y0, Y12
+	VPCMPEQB     (AX), Y11, Y13
+	VPAND        Y12, Y13, Y13
+	VPOR         Y13, Y1, Y1
+	VPCMPEQB     128(AX), Y11, Y13
+	VPAND        Y12, Y13, Y13
+	VPOR         Y13, Y3, Y3
+	VPCMPEQB     256(AX), Y11, Y13
+	VPAND        Y12, Y13, Y13
+	VPOR         Y13, Y5, Y5
+	VPCMPEQB     384(AX), Y11, Y11
+	VPAND        Y12, Y11, Y11
+	VPOR         Y11, Y7, Y7
+	VPXOR        32(DI), Y9, Y9
+	VPXOR        32(R8), Y10, Y10
+	VPSHUFB      Y10, Y0, Y10
+	VPCMPEQB     32(AX), Y9, Y11
+	VPAND        Y10, Y11, Y11
+	VPOR         Y11, Y2, Y2
+	VPCMPEQB     160(AX), Y9, Y11
+	VPAND        Y10, Y11, Y11
+	VPOR         Y11, Y4, Y4
+	VPCMPEQB     288(AX), Y9, Y11
+	VPAND        Y10, Y11, Y11
+	VPOR         Y11, Y6, Y6
+	VPCMPEQB     416(AX), Y9, Y9
+	VPAND        Y10, Y9, Y9
+	VPOR         Y9, Y8, Y8
+	ADDQ         $0x00000018, BX
+	DECQ         SI
+	JNZ          pair
+
+pair_end:
+	VMOVDQU Y1, 64(AX)
+	VMOVDQU Y2, 96(AX)
+	VMOVDQU Y3, 192(AX)
+	VMOVDQU Y4, 224(AX)
+	VMOVDQU Y5, 320(AX)
+	VMOVDQU Y6, 352(AX)
+	VMOVDQU Y7, 448(AX)
+	VMOVDQU Y8, 480(AX)
+	VZEROUPPER
+	RET
+
 // func permute8AVX2(hit *byte, stride int, classes *byte, taps *byte, count int, base uint64)
 // Requires: AVX, AVX2
 TEXT ·permute8AVX2(SB), NOSPLIT, $0-48

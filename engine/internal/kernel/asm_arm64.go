@@ -71,4 +71,7 @@ func siftNEON(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *
 func transposeNEON(rows *byte, stride int, plane *byte, offsets *int32, turns int)
 
 //go:noescape
+func probeNEON(probes *byte, bands *byte, bits *byte, taps *byte, count int)
+
+//go:noescape
 func tryPartsNEON(windows *uint16, places *[64]int64, flips *[64]uint16, marks *uint32, slots *int32, splits int, bounds *int32, band int, rows *int32, count int) int

@@ -92,6 +92,10 @@ func (avx2) Mark(open *Page, page int, p *Pairs) int {
 	return markAVX2((*[32]uint64)(open), &p.A.Bytes[p.I], &p.A.Bits[p.I], &p.B.Bytes[p.J], &p.B.Bits[p.J], &p.Runs[0], runCount(p), uint64(page<<3))
 }
 
+func (avx2) Probe(probes *Probes, keys *Keys, at int, taps []KeyTap) {
+	probeAVX2(&probes[0].Band[0], &keys.Bytes[at], &keys.Bits[at], raw(taps), len(taps)/2)
+}
+
 // runCount keeps a kernel within its frame.
 func runCount(p *Pairs) int {
 	if len(p.Runs) > MostRuns {

@@ -220,3 +220,13 @@ func BenchmarkTryParts(b *testing.B) {
 		return func() { k.TryParts(&w, runs, list) }
 	})
 }
+
+func BenchmarkProbe(b *testing.B) {
+	each(b, 2*Lanes*1024, func(k Set, d dice) func() {
+		keys, probes, taps := keysOf(below[uint16](d, 8192+Lanes, PageKeys)), new(Probes), make([]KeyTap, 1024)
+		for i := range taps {
+			taps[i] = NewKeyTap(int32(8*i+d.IntN(8)), uint16(i))
+		}
+		return func() { k.Probe(probes, keys, 0, taps) }
+	})
+}

@@ -89,6 +89,10 @@ func (neon) Transpose(rows []byte, stride int, plane []byte, offsets []int32) {
 	transposeNEON(&rows[0], stride, &plane[0], first(offsets), len(offsets)/16)
 }
 
+func (neon) Probe(probes *Probes, keys *Keys, at int, taps []KeyTap) {
+	probeNEON(&probes[0].Band[0], &keys.Bytes[at], &keys.Bits[at], raw(taps), len(taps))
+}
+
 // TryParts works out once for all rows where each part's remainders lie. With the residue as the fraction
 // of that place, adding a row's place borrows the lane where it must.
 func (neon) TryParts(w *Walk, runs []PartRun, rows []Row) int {

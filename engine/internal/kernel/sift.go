@@ -52,6 +52,9 @@ type siftKernels interface {
 	Sift(open *Page, page int, p *Pairs) int
 	// Mark is Sift for where many pairs clear something.
 	Mark(open *Page, page int, p *Pairs) int
+	// Probe adds what an even number of taps give. A tap reads the key at its offset from at+i for heap i.
+	// Every key is of page 0, or else from 1<<15 on and gives nothing.
+	Probe(probes *Probes, keys *Keys, at int, taps []KeyTap)
 	// Transpose sets rows[heap*stride+tap] to plane[offsets[tap]+heap], for TransposeHeaps heaps.
 	// The offsets are a multiple of TransposeTaps.
 	Transpose(rows []byte, stride int, plane []byte, offsets []int32)

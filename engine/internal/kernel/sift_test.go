@@ -51,6 +51,40 @@ func TestSiftAndMarkClearEachXor(t *testing.T) {
 	}
 }
 
+func TestProbeGivesWhatFallsInEachBand(t *testing.T) {
+	d := dice{rand.New(rand.NewPCG(1, 0))}
+	for range 300 {
+		limit, at := 16<<d.IntN(8), d.IntN(10)
+		numbers := below[uint16](d, at+1000+Lanes, limit)
+		for range 100 {
+			numbers[d.IntN(len(numbers))] = 1 << 15
+		}
+		var before Probes
+		for p := range before {
+			copy(before[p].Band[:], below[byte](d, Lanes, limit/BandKeys))
+			before[p].Given[d.IntN(Lanes)] = byte(d.IntN(256))
+		}
+		want, taps := before, make([]KeyTap, 2*d.IntN(60))
+		for i := range taps {
+			offset, own := d.IntN(1001), uint16(d.IntN(limit))
+			taps[i] = NewKeyTap(int32(offset), own)
+			for heap, number := range numbers[at+offset:][:Lanes] {
+				for p := range want {
+					if key := number ^ own; key/BandKeys == uint16(want[p].Band[heap]) {
+						want[p].Given[heap] |= 1 << (key % BandKeys)
+					}
+				}
+			}
+		}
+		for _, k := range Available() {
+			got := before
+			if k.Probe(&got, keysOf(numbers), at, taps); got != want {
+				t.Fatalf("%s is wrong for %d taps on keys below %d", k.Name(), len(taps), limit)
+			}
+		}
+	}
+}
+
 func TestTransposeGivesEachHeapARow(t *testing.T) {
 	d := dice{rand.New(rand.NewPCG(1, 0))}
 	for range 200 {

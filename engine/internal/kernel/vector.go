@@ -8,7 +8,7 @@ import "unsafe"
 func first[T int32 | byte](list []T) *T { return unsafe.SliceData(list) }
 
 // raw is the address of a list of structs whose layout the assembly knows.
-func raw[T Tap | stepTap | flip](list []T) *byte {
+func raw[T Tap | KeyTap | stepTap | flip](list []T) *byte {
 	return (*byte)(unsafe.Pointer(unsafe.SliceData(list)))
 }
 

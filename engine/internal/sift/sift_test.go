@@ -125,6 +125,7 @@ func TestTapsLeaveTheClassesThatNoneGives(t *testing.T) {
 		var taps Taps
 		var scratch Scratch
 		var start, block uint64
+		probed := 0
 		for turn := range 60 {
 			if turn%4 == 0 {
 				block = TileHeaps << random.IntN(8)
@@ -136,15 +137,20 @@ func TestTapsLeaveTheClassesThatNoneGives(t *testing.T) {
 				mask.Bits ^= mask.Pivot()
 			}
 			var parts []space.Rare
-			for n := block; n < min(start, lastRare); n++ {
+			for n := uint64(1); n < min(start, lastRare); n++ {
 				if !mask.Common(values[n], n) {
 					parts = append(parts, space.Rare{Heap: n, Value: values[n]})
 				}
 			}
-			taps.Follow(tapeAt(values, start, keep), mask, splits, parts, start)
-
 			classes := 1 + random.IntN(min(c.limit/2, kernel.PageKeys))
-			want := make([]kernel.Page, min(block, 2*TileHeaps))
+			b := &Block{tapeAt(values, start, keep), mask, splits, parts, start, block, c.limit, classes}
+			if turn%3 == 1 {
+				taps.Rank(b)
+			}
+			taps.SiftOnly(random.IntN(b.Taps()))
+			taps.Follow(b)
+
+			want := make([]kernel.Page, min(block, 5*TileHeaps))
 			first := (int(block) - len(want)) * (turn % 2)
 			for h := range want {
 				for class := range classes {
@@ -153,7 +159,7 @@ func TestTapsLeaveTheClassesThatNoneGives(t *testing.T) {
 				for _, part := range parts {
 					for _, m := range splits {
 						lag := part.Heap + m.Removed
-						if other := start + uint64(first+h) - lag; lag < start && mask.Common(values[other], other) {
+						if other := start + uint64(first+h) - lag; part.Heap >= block && lag < start && mask.Common(values[other], other) {
 							if class := mask.Class(part.Value ^ values[other]); class < classes {
 								want[h][class/64] &^= 1 << (class % 64)
 							}
@@ -162,11 +168,31 @@ func TestTapsLeaveTheClassesThatNoneGives(t *testing.T) {
 				}
 			}
 			for _, k := range kernel.Available() {
-				got := make([]kernel.Page, len(want))
-				if taps.Sift(k, &scratch, first, got, classes); !slices.Equal(got, want) {
-					t.Fatalf("%+v, turn %d: %s is wrong for a block of %d at heap %d", mask, turn, k.Name(), block, start)
+				got := make([]OpenClasses, len(want))
+				taps.Sift(k, &scratch, first, got, classes)
+				for h := range got {
+					if got[h].Known < classes {
+						probed++
+					}
+					if class := firstWrong(&got[h], &want[h]); class >= 0 {
+						t.Fatalf("%+v, turn %d: %s is wrong on class %d for a block of %d at heap %d", mask, turn, k.Name(), class, block, start)
+					}
 				}
 			}
 		}
+		if (probed > 0) != (c.limit <= 2*kernel.PageKeys) {
+			t.Errorf("%+v: %d heaps were probed", c.mask, probed)
+		}
 	}
+}
+
+// firstWrong returns a class that is closed though no tap gives it, or known and open though one does; or else -1.
+func firstWrong(got *OpenClasses, want *kernel.Page) int {
+	for class := range kernel.PageKeys {
+		open, wanted := got.Page[class/64]>>(class%64)&1, want[class/64]>>(class%64)&1
+		if open < wanted || open > wanted && class < got.Known {
+			return class
+		}
+	}
+	return -1
 }

@@ -1,6 +1,10 @@
 package sift
 
 import (
+	"slices"
+
+	"github.com/bits-and-blooms/bitset"
+
 	"nimseq/engine/game"
 	"nimseq/engine/internal/kernel"
 	"nimseq/engine/internal/space"
@@ -26,97 +30,174 @@ var tile = func() (runs [tileRuns]int32) {
 	return runs
 }()
 
+// Block describes the Size heaps from Start on.
+type Block struct {
+	Tape   *tape.Tape
+	Mask   space.Mask
+	Splits []game.Move
+	// Rare lists the rare heaps before Start. Those below Size make no taps, so every tap reads a heap before the block.
+	Rare        []space.Rare
+	Start, Size uint64
+	// Limit is a power of two above every value. The first Classes classes are sifted, which are at most a page.
+	Limit, Classes int
+}
+
+// Taps is the number of taps, with those of the parts below Size.
+func (b *Block) Taps() int { return len(b.Rare) * len(b.Splits) }
+
+// tap returns tap i, which keeps its number while the mask stays.
+func (b *Block) tap(i int) (part space.Rare, lag uint64) {
+	part = b.Rare[i/len(b.Splits)]
+	return part, part.Heap + b.Splits[i%len(b.Splits)].Removed
+}
+
 // Taps holds the rare parts that one block of heaps may split off. Its keys are classes, which take
 // half the room of values. The zero Taps is ready for Follow.
 type Taps struct {
 	mask    space.Mask
 	classes window
-	// The block's first heap finds the other part of tap i at classes[base+offsets[i]].
+	// best numbers the taps to try first. If there are any, the taps after the first `sifted` are only probed.
+	best   []int
+	sifted int
+
+	// The block's first heap finds the other part of sifted tap i at classes[base+offsets[i]].
 	base    int
 	offsets []int32
 	keys    kernel.Keys
-	// listed holds the first part and the longest lag, unless some taps were left out.
-	listed [2]uint64
+	stages  []stage
+	listed  listing
 }
+
+// listing is all that the lists of taps depend on, besides their ranks.
+type listing struct {
+	least, reach uint64
+	taps, sifted int
+}
+
+// tap holds an offset above a class, and so sorts by offset.
+type tap uint64
+
+func (t tap) offset() int32 { return int32(t >> 16) }
+func (t tap) class() uint16 { return uint16(t) }
 
 // Scratch is what one thread needs for Taps.Sift.
 type Scratch struct {
-	rows  kernel.Keys
-	pairs kernel.Pairs
+	rows   kernel.Keys
+	pairs  kernel.Pairs
+	probes [][mostProbes]kernel.Probes
 }
 
-// Follow places the taps for the block from heap `start` on. The parts are all the rare heaps from
-// some heap on. None may be shorter than the block, so that every tap reads heaps from before it.
-func (p *Taps) Follow(t *tape.Tape, mask space.Mask, splits []game.Move, parts []space.Rare, start uint64) {
-	if mask != p.mask || len(parts) == 0 {
+// OpenClasses holds the classes that no tap tried gives a heap. Every tap has been tried on those below Known.
+type OpenClasses struct {
+	kernel.Page
+	Known int
+}
+
+// Rank finds the best taps for the block and those after it.
+func (p *Taps) Rank(b *Block) {
+	p.useMask(b.Mask)
+	p.best, p.listed = bestTaps(b), listing{}
+}
+
+// SiftOnly says how many of the ranked taps are sifted.
+func (p *Taps) SiftOnly(taps int) { p.sifted = tape.RoundUp(taps, kernel.RunPairs) }
+
+func (p *Taps) useMask(mask space.Mask) {
+	if mask != p.mask {
 		*p = Taps{mask: mask}
 	}
-	if len(parts) == 0 {
-		return
+}
+
+// Follow places the taps for a block, which has some.
+func (p *Taps) Follow(b *Block) {
+	p.useMask(b.Mask)
+	_, longest := b.tap(b.Taps() - 1)
+	l := listing{least: b.Size, reach: min(longest, b.Start-1), taps: b.Taps(), sifted: b.Taps()}
+	// A probe takes only classes of the first page.
+	if len(p.best) > 0 && p.sifted > 0 && b.Limit <= 2*kernel.PageKeys {
+		l.sifted = min(p.sifted, l.taps)
 	}
-	reach := parts[len(parts)-1].Heap + splits[len(splits)-1].Removed
-	p.classes.follow(t, start, reach, func(v uint16, heap uint64) uint16 {
-		if mask.Common(v, heap) {
-			return uint16(mask.Class(v))
+	p.classes.follow(b.Tape, b.Start, l.reach, func(v uint16, heap uint64) uint16 {
+		if b.Mask.Common(v, heap) {
+			return uint16(b.Mask.Class(v))
 		}
 		return rareKey
 	})
-	p.base = p.classes.index(start - min(start, reach))
-	if lags := [2]uint64{parts[0].Heap, reach}; lags != p.listed || reach >= start {
-		p.list(splits, parts, min(start, reach), start)
-		if p.listed = lags; reach >= start {
-			p.listed = [2]uint64{}
-		}
+	if p.base = p.classes.index(b.Start - l.reach); l != p.listed {
+		p.listed = l
+		p.list(b)
 	}
 }
 
 // Memory is about the number of bytes held, with those that listing the taps takes for a while.
-func (p *Taps) Memory() uint64 { return uint64(2*len(p.classes.Bytes) + 14*len(p.offsets)) }
+func (p *Taps) Memory() uint64 {
+	return uint64(2*len(p.classes.Bytes) + 20*p.listed.taps + 8*len(p.best))
+}
 
-// list makes whole runs of the taps that leave a heap, some of them twice.
-func (p *Taps) list(splits []game.Move, parts []space.Rare, reach, start uint64) {
-	type tap struct {
-		offset int32
-		class  uint16
-	}
-	taps := make([]tap, 0, len(parts)*len(splits))
-	for _, part := range parts {
-		for _, m := range splits {
-			if lag := part.Heap + m.Removed; lag < start {
-				taps = append(taps, tap{int32(reach - lag), uint16(p.mask.Class(part.Value))})
-			}
+// order returns the block's taps: the best first, if only some are sifted, and the rest in scattered runs.
+func (p *Taps) order(b *Block) []tap {
+	l := p.listed
+	taps, seen := make([]tap, 0, l.taps), bitset.New(uint(l.taps))
+	add := func(i int) {
+		if i >= l.taps || seen.Test(uint(i)) {
+			return
+		}
+		seen.Set(uint(i))
+		if part, lag := b.tap(i); part.Heap >= l.least && lag <= l.reach {
+			taps = append(taps, tap(l.reach-lag)<<16|tap(b.Mask.Class(part.Value)))
 		}
 	}
-	count := tape.RoundUp(len(taps), kernel.RunPairs)
-	p.keys, p.offsets = kernel.MakeKeys(count), p.offsets[:0]
-	for _, run := range scattered(count / kernel.RunPairs) {
+	if l.sifted < l.taps {
+		for _, i := range p.best {
+			add(i)
+		}
+		// Neighbours share their cache lines.
+		for some := range slices.Chunk(taps[:min(l.sifted, len(taps))], 8*kernel.RunPairs) {
+			slices.Sort(some)
+		}
+	}
+	for _, run := range scattered((l.taps + kernel.RunPairs - 1) / kernel.RunPairs) {
 		for i := range kernel.RunPairs {
-			t := taps[min(run*kernel.RunPairs+i, len(taps)-1)]
-			p.keys.Set(len(p.offsets), t.class)
-			p.offsets = append(p.offsets, t.offset)
+			add(run*kernel.RunPairs + i)
 		}
+	}
+	return taps
+}
+
+// list makes whole runs of the sifted taps, some of them twice, and stages of the others.
+func (p *Taps) list(b *Block) {
+	taps := p.order(b)
+	sifted := min(p.listed.sifted, len(taps))
+	// By the middle most of the scarce options have turned up, so half the bands will do.
+	middle := min(sifted*8/5, len(taps))
+	p.stages = []stage{newStage(taps[sifted:middle], mostProbes), newStage(taps[middle:], 1)}
+	count := tape.RoundUp(sifted, kernel.RunPairs)
+	p.keys, p.offsets = kernel.MakeKeys(count), make([]int32, count)
+	for i := range count {
+		t := taps[min(i, sifted-1)]
+		p.keys.Set(i, t.class())
+		p.offsets[i] = t.offset()
 	}
 }
 
-// Sift sets open[i] to the classes that no tap gives heap first+i of the block, among those below
-// `classes`, which are at most a page.
-func (p *Taps) Sift(k kernel.Set, s *Scratch, first int, open []kernel.Page, classes int) {
+// Sift tries the taps on some heaps, from heap `first` of the block on, for this many classes.
+func (p *Taps) Sift(k kernel.Set, s *Scratch, first int, heaps []OpenClasses, classes int) {
 	if s.rows.Bytes == nil {
 		s.rows = kernel.MakeKeys(TileHeaps * rowStride)
 	}
-	var all kernel.Page
+	all := OpenClasses{Known: classes}
 	for class := range classes {
-		all[class/64] |= 1 << (class % 64)
+		all.Page[class/64] |= 1 << (class % 64)
 	}
-	for i := range open {
-		open[i] = all
+	for i := range heaps {
+		heaps[i] = all
 	}
 	// After this many runs, few taps clear anything.
 	marked := (4*classes + kernel.RunPairs - 1) / kernel.RunPairs
 	for done := 0; done < len(p.offsets); done += tileRuns * kernel.RunPairs {
 		offsets := p.offsets[done:min(done+tileRuns*kernel.RunPairs, len(p.offsets))]
 		before, runs := done/kernel.RunPairs, len(offsets)/kernel.RunPairs
-		for heap := 0; heap < len(open); heap += TileHeaps {
+		for heap := 0; heap < len(heaps); heap += TileHeaps {
 			k.Transpose(s.rows.Bytes, rowStride, p.classes.Bytes[p.base+first+heap:], offsets)
 			k.Transpose(s.rows.Bits, rowStride, p.classes.Bits[p.base+first+heap:], offsets)
 			for i := range TileHeaps {
@@ -124,13 +205,18 @@ func (p *Taps) Sift(k kernel.Set, s *Scratch, first int, open []kernel.Page, cla
 				for run := 0; run < runs; run += len(s.pairs.Runs) {
 					if tried := before + run; tried < marked {
 						s.pairs.Runs = tile[run:min(marked-before, runs)]
-						k.Mark(&open[heap+i], 0, &s.pairs)
+						k.Mark(&heaps[heap+i].Page, 0, &s.pairs)
 					} else {
 						s.pairs.Runs = tile[run:min(run+2*tried, runs)]
-						k.Sift(&open[heap+i], 0, &s.pairs)
+						k.Sift(&heaps[heap+i].Page, 0, &s.pairs)
 					}
 				}
 			}
+		}
+	}
+	for i := range p.stages {
+		if st := &p.stages[i]; len(st.taps) > 0 {
+			st.try(k, s, &p.classes.Keys, p.base+first, heaps)
 		}
 	}
 }

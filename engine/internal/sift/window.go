@@ -24,7 +24,8 @@ func (w *window) follow(t *tape.Tape, n, reach uint64, key func(v uint16, heap u
 	if from < w.first || from > w.next || w.next > n {
 		w.first, w.next = from, from
 	}
-	if w.index(n) > len(w.Bytes) {
+	// A probe reads whole groups of lanes.
+	if w.index(n)+kernel.Lanes > len(w.Bytes) {
 		old := w.Keys
 		if room := int(reach + reach/4 + 4096); room > len(w.Bytes) {
 			w.Keys = kernel.MakeKeys(room + room/4)

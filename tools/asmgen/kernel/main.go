@@ -36,6 +36,7 @@ func main() {
 	siftRows()
 	siftHalves()
 	mark()
+	probe()
 
 	permuteNibbles()
 	for planes := 2; planes <= 2*bankPlanes; planes++ {

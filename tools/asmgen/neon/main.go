@@ -40,6 +40,7 @@ func main() {
 
 	sift()
 	transpose()
+	probe()
 	tryParts()
 
 	if err := write(os.Args[1]); err != nil {

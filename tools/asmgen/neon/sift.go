@@ -154,3 +154,43 @@ func transpose() {
 	})
 	emit("RET")
 }
+
+// probe takes half of the 64 heaps at a time, since their bands and sums fill half the registers.
+func probe() {
+	const probes, probeBytes, given, half = 4, 128, 64, 32
+	p := function("probe", "probes *byte, bands *byte, bits *byte, taps *byte, count int", "", 0)
+	wanted, sums := newVectors(2*probes), newVectors(2*probes)
+	band, bit, x, own, bitOf := newVectors(2), newVectors(2), newVectors(2), newVectors(2), oneHot(0)
+	tap, left, offset, at := newScalar(), newScalar(), newScalar(), newScalar()
+	for lanes := 0; lanes < 64; lanes += half {
+		each := func(do func(v vectors), all vectors, field int) {
+			for i := range probes {
+				emit("ADD $%d, %v, %v", probeBytes*i+field+lanes, p[0], at)
+				do(all[2*i:][:2])
+			}
+		}
+		each(func(v vectors) { load(v, at) }, wanted, 0)
+		each(func(v vectors) { load(v, at) }, sums, given)
+		emit("MOVD %v, %v", p[3], tap)
+		emit("MOVD %v, %v", p[4], left)
+		repeat(fmt.Sprint("tap", lanes), left, func() {
+			emit("MOVW.P 4(%v), %v", tap, offset)
+			for i, keys := range []vectors{band, bit} {
+				emit("VLD1R.P 4(%v), [V%d.S4]", tap, own[i])
+				emit("ADD %v, %v, %v", offset, p[1+i], at)
+				load(keys, at)
+				xor(keys, keys, own.one(i))
+			}
+			lookUp(bit, bitOf, bit)
+			for i := range probes {
+				equal(x, band, wanted[2*i:][:2])
+				and(x, x, bit)
+				or(sums[2*i:][:2], sums[2*i:][:2], x)
+			}
+		})
+		each(func(v vectors) { store(at, v) }, sums, given)
+		emit("ADD $%d, %v", half, p[1])
+		emit("ADD $%d, %v", half, p[2])
+	}
+	emit("RET")
+}

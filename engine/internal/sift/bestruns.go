@@ -2,16 +2,12 @@ package sift
 
 import (
 	"math/bits"
-	"slices"
 
 	"nimseq/engine/game"
 	"nimseq/engine/internal/kernel"
 )
 
-// A heap costs as much as its scarcest option, and some runs of parts give scarce options far more often than
-// others, because their own values are unusual. So now and then a finished heap has its splits tried run by run, to
-// see which runs give its scarce options. A greedy cover of those puts the best runs first. The order decides
-// only the cost.
+// Now and then a finished heap has its splits tried run by run, to see which runs give its scarce options.
 
 const (
 	// Run r holds the parts from r*RunPairs+1 on, and those below sampledRuns are sampled.
@@ -88,41 +84,11 @@ func (r *Ranking) Rank(s *Splits) {
 	if !full && r.samples < max(2*r.basis, firstRanking) {
 		return
 	}
-	r.basis, s.first, s.runs = r.samples, r.cover(), nil
+	r.basis, s.first, s.runs = r.samples, cover(r.gives, r.options, rankedRuns), nil
 	if full {
 		for run := range r.gives {
 			r.gives[run] = r.gives[run][:0]
 		}
 		r.samples, r.options, r.hits = 0, 0, 0
 	}
-}
-
-// cover sweeps the runs again and again, and takes each that gives enough; then it asks for a little less.
-// An option that is given counts half as much from then on, as other heaps will have it elsewhere.
-func (r *Ranking) cover() (best []int) {
-	weights := slices.Repeat([]float32{1}, r.options)
-	// Weights only fall, so a run's last sum is a bound on its next.
-	sums := make([]float32, len(r.gives))
-	for run, options := range r.gives {
-		sums[run] = float32(len(options))
-	}
-	const easing, least = 0.85, 1e-6
-	for enough := slices.Max(sums); enough > least && len(best) < rankedRuns; enough *= easing {
-		for run, options := range r.gives {
-			if sums[run] < enough {
-				continue
-			}
-			var sum float32
-			for _, option := range options {
-				sum += weights[option]
-			}
-			if sums[run] = sum; sum >= enough {
-				for _, option := range options {
-					weights[option] /= 2
-				}
-				best, sums[run] = append(best, run), 0
-			}
-		}
-	}
-	return best
 }
