@@ -43,6 +43,7 @@ import (
 // Tuning says when the path is tried. It changes no value.
 type Tuning struct {
 	// LeastHeaps is the heap before which the path does nothing, and costs nothing. It is at least 256.
+	// With a sparse space it also waits for a quarter as many taps.
 	LeastHeaps uint64
 	// Handicap multiplies the measured time of the exact path.
 	Handicap float64
@@ -111,8 +112,16 @@ func (p *Path) Cost(uint64) float64 {
 }
 
 func (p *Path) applies(v *proved.View) bool {
-	return v.Heaps >= p.tuning.LeastHeaps && v.Heaps < mostHeaps && len(v.Splits) > 0 && !v.Sparse() &&
+	return v.Heaps >= p.tuning.LeastHeaps && v.Heaps < mostHeaps && len(v.Splits) > 0 && p.manyRare(v) &&
 		v.Tape.Whole(v.Heaps) && p.access.Rule.Reach() < v.Heaps/4
+}
+
+// manyRare reports whether the exact path has no sparse space, or one that spares it little. A game's first
+// sparse space may come with hundreds of thousands of rare heaps.
+func (p *Path) manyRare(v *proved.View) bool {
+	const oneIn = 32
+	rare := uint64(len(v.Rare))
+	return !v.Sparse() || oneIn*rare >= v.Heaps && rare*uint64(len(v.Splits)) >= p.tuning.LeastHeaps/4
 }
 
 func (p *Path) release() {

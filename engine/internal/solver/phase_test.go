@@ -53,6 +53,22 @@ func TestThePhasePathTakesTheHeapsOnlyIfItWins(t *testing.T) {
 	}
 }
 
+// 0.6 has a sparse space from about heap 13,000 on, and one heap in 32 is rare until about 50,000.
+func TestThePhasePathOutlastsAPoorSparseSpace(t *testing.T) {
+	const poor, good = 45_000, 60_000
+	var r, plain record
+	plain.advance(t, start(t, "0.6", State{}, setup{}), good)
+	s, p := startPhase(t, "0.6", State{}, Options{}, phaseWins)
+	r.advance(t, s, poor)
+	if view := s.state.Access().View(); !view.Sparse() || p.heaps < poor*9/10 {
+		t.Errorf("the phase path took %d heaps, and the space is %+v", p.heaps, view.Mask)
+	}
+	r.advance(t, s, good)
+	if same(t, "0.6", r.values, plain.values); p.heaps > (poor+good)/2 {
+		t.Errorf("the phase path went on for %d heaps", p.heaps)
+	}
+}
+
 func TestThePhasePathStopsAndResumesAnywhere(t *testing.T) {
 	want := byDefinition(t, "0.76", 9000)
 	s, _ := startPhase(t, "0.76", State{}, Options{}, phaseWins)
