@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
@@ -71,6 +72,10 @@ func startOnTerminal(t *testing.T, dir string) (*process, *os.File) {
 }
 
 func TestClosedTerminalCostsNoWork(t *testing.T) {
+	// Under nohup the runs would inherit an ignored SIGHUP, but not once it is handled here.
+	hangUps := make(chan os.Signal, 1)
+	signal.Notify(hangUps, syscall.SIGHUP)
+	defer signal.Stop(hangUps)
 	dir := t.TempDir()
 	p, screen := startOnTerminal(t, dir)
 	must(t, screen.Close())
