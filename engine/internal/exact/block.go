@@ -81,10 +81,15 @@ func (b *block) run(ctx context.Context) (err error) {
 	var helpers errgroup.Group
 	var taken atomic.Uint64
 	tried := make([]atomic.Bool, b.size/sift.TileHeaps)
+	leastShare := uint64(sift.TileHeaps)
+	if b.path.probing.sifted > 0 {
+		// A probe costs as much for one heap as for all its lanes.
+		leastShare = kernel.Lanes
+	}
 	take := func(w *worker) bool {
 		first := taken.Load()
 		// Large shares read the same parts, and small ones let the workers end together.
-		size := min(tape.RoundUp((b.size-first)/uint64(2*len(workers))+1, kernel.Lanes), longestShare, b.size-first)
+		size := min(tape.RoundUp((b.size-first)/uint64(2*len(workers))+1, leastShare), longestShare, b.size-first)
 		if size > 0 && taken.CompareAndSwap(first, first+size) {
 			b.tryOld(w, int(first), int(size))
 			for tile := first / sift.TileHeaps; tile < (first+size)/sift.TileHeaps; tile++ {
