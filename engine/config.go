@@ -25,7 +25,7 @@ type Config struct {
 	SaveEvery time.Duration
 	// NoLock does without the lock that keeps out a second writer, for a file system that has no locks.
 	NoLock bool
-	// Cousin, if set, is the directory of a run of a game with the same standard form. The run then computes
+	// Cousin, if set, is the directory of a run of a game with the same reduced form. The run then computes
 	// nothing: it copies the values that are stored there, and stops where they end.
 	Cousin string
 	// Version is the program's release, for the record.

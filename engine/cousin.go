@@ -9,10 +9,10 @@ import (
 	"nimseq/engine/period"
 )
 
-// cousin gives a game's values from the files of a run of another game with the same standard form.
+// cousin gives a game's values from the files of a run of another game with the same reduced form.
 type cousin struct {
 	snap *checkpoint.Snapshot
-	// Heap n of the standard form is heap n + ours of this game, and n + theirs of the cousin.
+	// Heap n of the reduced form is heap n + ours of this game, and n + theirs of the cousin.
 	ours, theirs uint64
 	// period is set if the cousin has proved one, and has stored the values to the end of it.
 	period *period.Certificate
@@ -34,10 +34,10 @@ func (r *run) openCousin() (given.Source, error) {
 	if err != nil {
 		return given.Source{}, fmt.Errorf("cannot copy from %s: %w", r.Cousin, err)
 	}
-	form, ours := r.job.game.Standard()
-	theirForm, theirs := other.Game.Standard()
+	form, ours := r.job.game.Reduced()
+	theirForm, theirs := other.Game.Reduced()
 	if form.String() != theirForm.String() {
-		return given.Source{}, wrongCall("%s holds a run of %s, whose standard form is not that of %s", r.Cousin, other.Game, r.job.game)
+		return given.Source{}, wrongCall("%s holds a run of %s, whose reduced form is not that of %s", r.Cousin, other.Game, r.job.game)
 	}
 	r.books.adoptRate(other.Rate)
 

@@ -69,7 +69,7 @@ func runCampaign(c *cli.Context) error {
 	case len(games) == 0 && cfg.Pick != nil:
 		say(c.App.ErrWriter, "none of the games is open and passes the tests given")
 	case len(games) == 0:
-		say(c.App.ErrWriter, "this shard has no games, since there are more shards than standard forms")
+		say(c.App.ErrWriter, "this shard has no games, since there are more shards than different games")
 	}
 	return cmp.Or(err, printCampaign(c, cfg.Dir, games))
 }

@@ -185,7 +185,7 @@ func mentionCousin(c *cli.Context, dir string, r *report.Report) {
 	members := []campaign.Member{{Dir: dir, Started: true}}
 	for _, f := range files {
 		if g, err := game.Parse(f.Name()); err == nil && g.String() != *r.Game {
-			if form, _ := g.Standard(); form.String() == r.StandardForm {
+			if form, _ := g.Reduced(); form.String() == r.ReducedForm {
 				members = append(members, campaign.Member{Dir: filepath.Join(parent, f.Name()), Started: true})
 			}
 		}
@@ -194,7 +194,7 @@ func mentionCousin(c *cli.Context, dir string, r *report.Report) {
 		return
 	}
 	if o, err := report.ReadOverview(c.Context, members, func(string) {}); err == nil && o.Rows[0].ComputedAs != nil {
-		say(c.App.ErrWriter, fmt.Sprintf("the run of %s beside it is the same game under a shift, and covers %s of this one; see `nimseq report %s`",
+		say(c.App.ErrWriter, fmt.Sprintf("the run of %s beside it is the same game under another name, and covers %s of this one; see `nimseq report %s`",
 			*o.Rows[0].ComputedAs, quantity.Plural(o.Rows[0].Heaps, "heap"), shellQuote(parent)))
 	}
 }

@@ -2,7 +2,7 @@
 // apart from that what nimseq has computed. It is only ever shown. Nothing that computes or checks a
 // value imports it.
 //
-// Games with one standard form share their figures, and each gets them in its own heaps.
+// Games with one reduced form share their figures, and each gets them in its own heaps.
 package atlas
 
 import (
@@ -53,7 +53,7 @@ type Entry struct {
 
 // Lookup returns what is known of a game under any of its names.
 func Lookup(g game.Game) Entry {
-	form, shift := g.Standard()
+	form, shift := g.Reduced()
 	var e Entry
 	listed := published()[form.String()]
 	if listed.Period != nil {
@@ -66,12 +66,14 @@ func Lookup(g game.Game) Entry {
 	e.Bounds, e.OlderBounds = shifted(listed.Bounds, shift), shifted(listed.OlderBounds, shift)
 	for name, heap := range lastRareHeaps {
 		if other, err := game.Parse(name); err == nil {
-			if otherForm, otherShift := other.Standard(); otherForm.String() == form.String() {
+			if otherForm, otherShift := other.Reduced(); otherForm.String() == form.String() {
 				e.LastRareHeap = heap + shift - otherShift
 			}
 		}
 	}
-	if r, ok := computed()[form.String()]; ok {
+	if rows, ok := computed()[form.String()]; ok {
+		standard, _ := g.Standard()
+		r := best(rows, standard.String())
 		e.Computed = new(r.in(g, shift, shiftOf(r.Game)))
 	}
 	return e
@@ -112,11 +114,11 @@ func SolvedGames() []game.Game {
 	return games
 }
 
-// published has the figures of each standard form, still in the heaps of the game listed.
+// published has the figures of each reduced form, still in the heaps of the game listed.
 var published = sync.OnceValue(func() map[string]Entry {
 	forms := map[string]Entry{}
 	edit := func(name string, change func(*Entry)) {
-		form, _ := mustParse(name).Standard()
+		form, _ := mustParse(name).Reduced()
 		e := forms[form.String()]
 		change(&e)
 		forms[form.String()] = e

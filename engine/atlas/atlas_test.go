@@ -138,6 +138,14 @@ func TestZerosInFrontMayFitThePeriod(t *testing.T) {
 	}
 }
 
+func TestNoTwoPublishedPeriodsAreOfOneGame(t *testing.T) {
+	for _, p := range periods {
+		if e := Lookup(mustParse(p.ListedAs)); *e.Period != p || e.Open != nil {
+			t.Errorf("%s is also listed as %+v, or as open by %+v", p.ListedAs, e.Period, e.Open)
+		}
+	}
+}
+
 func TestOnlyCousinsShareAResult(t *testing.T) {
 	run := Result{Game: "0.007", Heaps: 1000, ExcludedThrough: 990}
 	for name, want := range map[string][2]uint64{"0.04": {1001, 990}, "0.11337": {998, 988}} {

@@ -31,14 +31,14 @@ type Result struct {
 	Digest          checkpoint.Digest
 }
 
-// In returns the result in the heaps of a game that has the same standard form as the one that was run.
+// In returns the result in the heaps of a game that has the same reduced form as the one that was run.
 func (r Result) In(g game.Game) (Result, error) {
 	run, err := game.Parse(r.Game)
 	if err != nil {
 		return Result{}, err
 	}
-	form, shift := g.Standard()
-	runForm, runShift := run.Standard()
+	form, shift := g.Reduced()
+	runForm, runShift := run.Reduced()
 	if form.String() != runForm.String() {
 		return Result{}, fmt.Errorf("%s and %s are different games, and share no result", g, run)
 	}
@@ -66,16 +66,43 @@ func (r Result) in(g game.Game, shift, runShift uint64) Result {
 	return r
 }
 
-// row is a line of the table.
+// row is a line of the table: the best result for the games of one standard form.
 type row struct {
-	form string
+	standard, reduced string
 	Result
 }
 
-// bestOfEachForm keeps, in order of standard form, a proof if there is one and otherwise the longest search.
+// best picks among the rows of one reduced form: a proof if there is one, and otherwise the longest search.
+// It favours a standard form's own row over any other proof, and over a search that is no longer.
+func best(rows []row, standard string) Result {
+	rank := func(r row) []uint64 {
+		var own uint64
+		if r.standard == standard {
+			own = 1
+		}
+		if r.Period > 0 {
+			return []uint64{1, own, r.Heaps}
+		}
+		return []uint64{0, r.Heaps, own}
+	}
+	return slices.MaxFunc(rows, func(a, b row) int { return slices.Compare(rank(a), rank(b)) }).Result
+}
+
+func byReducedForm(rows []row) map[string][]row {
+	forms := map[string][]row{}
+	for _, r := range rows {
+		forms[r.reduced] = append(forms[r.reduced], r)
+	}
+	return forms
+}
+
+// bestOfEachForm returns a row for each standard form, in order.
 func bestOfEachForm(rows []row) []row {
-	slices.SortStableFunc(rows, func(a, b row) int {
-		return cmp.Or(cmp.Compare(a.form, b.form), cmp.Compare(min(b.Period, 1), min(a.Period, 1)), cmp.Compare(b.Heaps, a.Heaps))
-	})
-	return slices.CompactFunc(rows, func(a, b row) bool { return a.form == b.form })
+	forms := byReducedForm(rows)
+	slices.SortFunc(rows, func(a, b row) int { return cmp.Compare(a.standard, b.standard) })
+	rows = slices.CompactFunc(rows, func(a, b row) bool { return a.standard == b.standard })
+	for i, r := range rows {
+		rows[i].Result = best(forms[r.reduced], r.standard)
+	}
+	return rows
 }

@@ -15,7 +15,7 @@ import (
 
 // The table is tab-separated, and a cell that does not apply holds `none`.
 const (
-	header = "standard_form\tgame\tdate\theaps\tmax_value\trare_heaps\tpreperiod\tperiod\tcertificate\texcluded_through\tdigest"
+	header = "standard_form\treduced_form\tgame\tdate\theaps\tmax_value\trare_heaps\tpreperiod\tperiod\tcertificate\texcluded_through\tdigest"
 	none   = "-"
 )
 
@@ -28,8 +28,8 @@ var (
 	longRunsTable string
 )
 
-// computed is keyed by standard form.
-var computed = sync.OnceValue(func() map[string]Result {
+// computed is keyed by reduced form.
+var computed = sync.OnceValue(func() map[string][]row {
 	var rows []row
 	for _, table := range []string{campaignTable, longRunsTable} {
 		more, err := readTable(table)
@@ -38,14 +38,10 @@ var computed = sync.OnceValue(func() map[string]Result {
 		}
 		rows = append(rows, more...)
 	}
-	results := make(map[string]Result, len(rows))
-	for _, r := range bestOfEachForm(rows) {
-		results[r.form] = r.Result
-	}
-	return results
+	return byReducedForm(rows)
 })
 
-// WriteTable writes results in the format that this package embeds, with the best of each standard form.
+// WriteTable writes results in the format that this package embeds, with a row for each standard form among them.
 func WriteTable(w io.Writer, results []Result) error {
 	rows := make([]row, len(results))
 	for i, r := range results {
@@ -53,8 +49,9 @@ func WriteTable(w io.Writer, results []Result) error {
 		if err != nil {
 			return err
 		}
-		form, _ := g.Standard()
-		rows[i] = row{form.String(), r}
+		standard, _ := g.Standard()
+		reduced, _ := g.Reduced()
+		rows[i] = row{standard.String(), reduced.String(), r}
 	}
 	text := []byte(header + "\n")
 	for _, r := range bestOfEachForm(rows) {
@@ -62,7 +59,7 @@ func WriteTable(w io.Writer, results []Result) error {
 		if r.RareHeaps != nil {
 			rare = strconv.FormatUint(*r.RareHeaps, 10)
 		}
-		text = fmt.Appendf(text, "%s\t%s\t%s\t%d\t%d\t%s\t", r.form, r.Game, r.Date, r.Heaps, r.MaxValue, rare)
+		text = fmt.Appendf(text, "%s\t%s\t%s\t%s\t%d\t%d\t%s\t", r.standard, r.reduced, r.Game, r.Date, r.Heaps, r.MaxValue, rare)
 		if r.Period > 0 {
 			text = fmt.Appendf(text, "%d\t%d\t%s\t%s\t%[4]s\n", r.Preperiod, r.Period, r.Certificate, none)
 		} else {
@@ -96,14 +93,14 @@ func (r *row) read(cells []string) (err error) {
 		err = errors.Join(err, bad)
 		return n
 	}
-	r.form, r.Game, r.Date, r.Heaps, r.MaxValue = cells[0], cells[1], cells[2], number(cells[3]), number(cells[4])
-	if cells[5] != none {
-		r.RareHeaps = new(number(cells[5]))
+	r.standard, r.reduced, r.Game, r.Date, r.Heaps, r.MaxValue = cells[0], cells[1], cells[2], cells[3], number(cells[4]), number(cells[5])
+	if cells[6] != none {
+		r.RareHeaps = new(number(cells[6]))
 	}
-	if cells[8] != none {
-		r.Preperiod, r.Period, r.Certificate = number(cells[6]), number(cells[7]), period.Kind(cells[8])
+	if cells[9] != none {
+		r.Preperiod, r.Period, r.Certificate = number(cells[7]), number(cells[8]), period.Kind(cells[9])
 		return err
 	}
-	r.ExcludedThrough = number(cells[9])
-	return errors.Join(err, r.Digest.UnmarshalText([]byte(cells[10])))
+	r.ExcludedThrough = number(cells[10])
+	return errors.Join(err, r.Digest.UnmarshalText([]byte(cells[11])))
 }

@@ -35,7 +35,7 @@ func TestTableKeepsTheBestOfEachForm(t *testing.T) {
 	far := Result{Game: "0.04", Date: "2026-12", Heaps: 900, MaxValue: 41, RareHeaps: new(uint64(7)), ExcludedThrough: 886, Digest: checkpoint.Digest{1}}
 	proved := Result{Game: "0.07", Date: "2026-12", Heaps: 176, MaxValue: 9, Preperiod: 53, Period: 34, Certificate: period.GuySmith}
 	table := written(t, Result{Game: "0.137", Heaps: 177}, proved, Result{Game: "0.007", Heaps: 500}, far)
-	want := []row{{"0.11337", far}, {"0.137", proved}}
+	want := []row{{"0.11337", "0.11337", far}, {"0.137", "0.137", proved}}
 	if got := rowsOf(t, strings.ReplaceAll(table, "\n", "\r\n")); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v from\n%s", got, table)
 	}
@@ -46,11 +46,28 @@ func TestTableKeepsTheBestOfEachForm(t *testing.T) {
 	}
 }
 
+func TestFormsThatReduceAlikeShareTheBestResult(t *testing.T) {
+	far, near := Result{Game: "0.3547", Date: "2026-12", Heaps: 900}, Result{Game: "0.3546", Date: "2026-12", Heaps: 800}
+	level, other := Result{Game: "0.3546", Date: "2026-12", Heaps: 900}, Result{Game: "0.3545", Date: "2026-12", Heaps: 10}
+	proved := Result{Game: "0.3546", Date: "2026-12", Heaps: 700, Period: 3, Certificate: period.GuySmith}
+	for _, c := range []struct{ runs, want []Result }{
+		{[]Result{near, far, other}, []Result{other, far, far}},
+		{[]Result{far, level}, []Result{level, far}},
+		{[]Result{far, proved}, []Result{proved, proved}},
+	} {
+		rows := rowsOf(t, written(t, c.runs...))
+		if !slices.EqualFunc(rows, c.want, func(r row, want Result) bool { return r.Result == want }) {
+			t.Errorf("%+v: got %+v", c.runs, rows)
+		}
+	}
+}
+
 func TestEmbeddedTablesAreAsTheWriterMakesThem(t *testing.T) {
 	for _, table := range []string{campaignTable, longRunsTable} {
 		var results []Result
 		for _, r := range rowsOf(t, table) {
-			results = append(results, r.Result)
+			// The form may have its result from a game of another one.
+			results = append(results, r.Result, Result{Game: r.standard})
 		}
 		if len(results) == 0 || written(t, results...) != strings.ReplaceAll(table, "\r", "") {
 			t.Errorf("a table of %d rows is not what WriteTable makes of them", len(results))

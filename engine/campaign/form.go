@@ -19,7 +19,7 @@ type player struct {
 	// place is its place among the goals.
 	place int
 	form  *form
-	// shift is the number of heaps by which it lags its standard form.
+	// shift is the number of heaps by which it lags its reduced form.
 	shift uint64
 	standing
 	// failed says that it has been set aside by this command. An earlier one's reason may be gone.
@@ -64,7 +64,7 @@ func (c *campaign) take(p *player, r *engine.Report, s standing) {
 	p.rejected = c.Pick != nil && !s.solved && r.Heaps >= judgedHeaps && !c.Pick(r)
 }
 
-// form is the games with one standard form. They are one game under a shift, so they take their turns as one:
+// form is the games with one reduced form. They are one game under a shift, so they take their turns as one:
 // the leader computes, and its cousins copy the values.
 type form struct {
 	players []*player
@@ -84,7 +84,7 @@ type form struct {
 	room uint64
 }
 
-// gather groups the goals by standard form, and returns the games that are new to the campaign.
+// gather groups the goals by reduced form, and returns the games that are new to the campaign.
 func (c *campaign) gather(entries []entry) (added []string) {
 	members, places := named(c.Dir, entries), map[string]int{}
 	for i, m := range members {
@@ -105,12 +105,12 @@ func (c *campaign) gather(entries []entry) (added []string) {
 			continue
 		}
 		delete(places, goal.Game.String())
-		standard, shift := goal.Game.Standard()
-		f := forms[standard.String()]
+		reduced, shift := goal.Game.Reduced()
+		f := forms[reduced.String()]
 		if f == nil {
 			rule, _ := goal.Game.Octal()
 			f = &form{behind: true, wide: rule.Reach() > openingHeaps}
-			forms[standard.String()], c.forms = f, append(c.forms, f)
+			forms[reduced.String()], c.forms = f, append(c.forms, f)
 		}
 		f.players = append(f.players, &player{Member: members[i], Goal: goal, place: place, form: f, shift: shift, standing: standing{weight: 1}})
 	}

@@ -79,8 +79,9 @@ func wantAsAlone(t *testing.T, dir string, goal Goal) {
 }
 
 func TestEachGameEndsAsItWouldAlone(t *testing.T) {
-	// Among them are cousins, solved and open, and 0.161 and 0.36, which part at heap 519.
-	cfg := Config{Dir: t.TempDir(), Goals: goals(t, 5000, "0.04", "0.007", "0.11337", "0.161", "0.36", "0.07", "0.137", "0.4", "0.6", "0.37", "grundy")}
+	// Among them are cousins, solved and open, some with redundant moves, and 0.161 and 0.36, which part at heap 519.
+	cfg := Config{Dir: t.TempDir(), Goals: goals(t, 5000, "0.04", "0.007", "0.11337", "0.161", "0.36", "0.07", "0.137", "0.4", "0.6", "0.37",
+		"grundy", "0.5633", "0.56", "0.771", "0.77")}
 	if names := mustRun(t, cfg); len(names) != len(cfg.Goals) || names[0] != "0.04" {
 		t.Errorf("the games that took part are %v", names)
 	}
@@ -95,9 +96,12 @@ func TestEachGameEndsAsItWouldAlone(t *testing.T) {
 // copied reports whether a run's last heaps were copied, and so came without witnesses.
 func copied(r *engine.Report) bool { return r.DepthFrom == r.Heaps }
 
-func TestAStandardFormIsComputedOnce(t *testing.T) {
+func TestAReducedFormIsComputedOnce(t *testing.T) {
 	dir := t.TempDir()
-	mustRun(t, Config{Dir: dir, Goals: goals(t, 70_000, "0.6", "0.37")})
+	mustRun(t, Config{Dir: dir, Goals: goals(t, 70_000, "0.6", "0.37", "0.56", "0.5633")})
+	if !copied(reportOf(t, dir, "0.5633")) || copied(reportOf(t, dir, "0.56")) {
+		t.Error("0.56 should compute, and 0.5633, whose other moves are redundant, copy")
+	}
 	if !copied(reportOf(t, dir, "0.6")) || copied(reportOf(t, dir, "0.37")) {
 		t.Error("0.37, which has the lesser shift, should compute, and 0.6 copy")
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 )
 
-// deal keeps the goals of one shard, and returns the standard forms that were dealt for the first time.
+// deal keeps the goals of one shard, and returns the reduced forms that were dealt for the first time.
 //
 // The forms go round the shards like cards, in sorted order, so that the order of the arguments does not
 // matter and cousins stay together. Earlier deals stand and new forms follow them, so that adding games
@@ -25,8 +25,8 @@ func deal(goals []Goal, shard, shards int, entries []entry) (mine []Goal, fresh 
 	}
 	forms := make([]string, len(goals))
 	for i, goal := range goals {
-		standard, _ := goal.Game.Standard()
-		forms[i] = standard.String()
+		reduced, _ := goal.Game.Reduced()
+		forms[i] = reduced.String()
 		if _, dealt := places[forms[i]]; !dealt {
 			fresh = append(fresh, forms[i])
 		}

@@ -1,6 +1,6 @@
 // Package given is the path that computes nothing: it takes values that have been proved elsewhere.
 //
-// Games with one standard form have the same values under a shift, so one of them is computed and the others
+// Games with one reduced form have the same values under a shift, so one of them is computed and the others
 // copy it. The values are right because the other run proved them. They come without their witnesses, so the
 // state claims no depth for them. A heap costs a few nanoseconds, in one pass: read into the tape, and commit.
 package given

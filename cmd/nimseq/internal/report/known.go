@@ -30,6 +30,7 @@ type knownGame struct {
 	Name         string `json:"name,omitempty"`
 	StandardForm string `json:"standard_form"`
 	Shift        uint64 `json:"standard_shift"`
+	ReducedForm  string `json:"reduced_form"`
 	Status       string `json:"status"`
 	// Period is the published one, or else ours.
 	Period      *atlas.Period `json:"period"`
@@ -66,7 +67,8 @@ func Know(games []game.Game) *Known {
 	for _, g := range games {
 		e := atlas.Lookup(g)
 		form, shift := g.Standard()
-		entry := &knownGame{Game: g.String(), Name: g.Name(), StandardForm: form.String(), Shift: shift,
+		reduced, _ := g.Reduced()
+		entry := &knownGame{Game: g.String(), Name: g.Name(), StandardForm: form.String(), Shift: shift, ReducedForm: reduced.String(),
 			Status: unlisted, Period: e.Period, ListedOpen: e.Open, Bounds: e.Bounds, OlderBounds: e.OlderBounds}
 		if e.Computed != nil {
 			entry.addOwn(*e.Computed)
@@ -136,6 +138,7 @@ func (g *knownGame) facts() (f facts) {
 	} else {
 		f.add("Standard form", "%s", g.StandardForm)
 	}
+	f.addReduced(g.ReducedForm, g.StandardForm)
 	if p := g.Period; g.hasPublishedPeriod() {
 		year := ""
 		if p.Solved > 0 {

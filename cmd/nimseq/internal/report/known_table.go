@@ -21,6 +21,13 @@ func (k *Known) Table() *tabular.Table {
 		{Title: "game", Key: "game", Cell: func(g *knownGame) tabular.Cell { return tabular.Text(g.Game) }},
 		{Title: "standard form", Key: "standard_form", Cell: func(g *knownGame) tabular.Cell { return tabular.Text(g.StandardForm) }},
 		{Key: "standard_shift", Cell: func(g *knownGame) tabular.Cell { return tabular.Count(g.Shift) }},
+		{Title: "reduced form", OmitEmpty: true, Cell: func(g *knownGame) tabular.Cell {
+			if g.ReducedForm == g.StandardForm {
+				return tabular.Cell{}
+			}
+			return tabular.Text(g.ReducedForm)
+		}},
+		{Key: "reduced_form", Cell: func(g *knownGame) tabular.Cell { return tabular.Text(g.ReducedForm) }},
 		{Title: "status", Cell: func(g *knownGame) tabular.Cell {
 			if c := g.statusCredit(); c != nil {
 				return tabular.Text(g.Status + " " + credits.letter(*c))

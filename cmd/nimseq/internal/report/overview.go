@@ -106,16 +106,16 @@ func (o *Overview) liken(most int) {
 	}
 }
 
-// shareAmongCousins gives each game the best result of its standard form, in its own heaps.
+// shareAmongCousins gives each game the best result of its reduced form, in its own heaps.
 func (o *Overview) shareAmongCousins() {
 	best := map[string]*Row{}
 	for _, row := range o.Rows {
-		if leader := best[row.StandardForm]; row.own != nil && (leader == nil || row.ahead(leader)) {
-			best[row.StandardForm] = row
+		if leader := best[row.ReducedForm]; row.own != nil && (leader == nil || row.ahead(leader)) {
+			best[row.ReducedForm] = row
 		}
 	}
 	for _, row := range o.Rows {
-		leader := best[row.StandardForm]
+		leader := best[row.ReducedForm]
 		if leader == nil || row.Period != nil || row.err != nil ||
 			leader.Period == nil && row.own != nil && leader.Heaps <= row.Heaps+shiftSlack {
 			continue

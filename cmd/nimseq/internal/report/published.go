@@ -10,8 +10,9 @@ import (
 
 // Published is what others know of a game, in its own heaps, held against one search.
 type Published struct {
-	// G(n + Shift) of the game is G(n) of its StandardForm.
+	// G(n + Shift) of the game is G(n) of its StandardForm, and of its ReducedForm.
 	StandardForm    string        `json:"standard_form,omitempty"`
+	ReducedForm     string        `json:"reduced_form,omitempty"`
 	Shift           uint64        `json:"standard_shift"`
 	PublishedPeriod *atlas.Period `json:"published_period"`
 	Bounds          []Bound       `json:"published_bounds"`
@@ -36,7 +37,8 @@ type Bound struct {
 func lookUp(g game.Game, heaps uint64, rate float64, sparse bool) Published {
 	known := atlas.Lookup(g)
 	form, shift := g.Standard()
-	p := Published{StandardForm: form.String(), Shift: shift, PublishedPeriod: known.Period,
+	reduced, _ := g.Reduced()
+	p := Published{StandardForm: form.String(), ReducedForm: reduced.String(), Shift: shift, PublishedPeriod: known.Period,
 		Bounds: []Bound{}, OlderBounds: known.OlderBounds, game: g.String(), computed: known.Computed}
 	for _, published := range known.Bounds {
 		b := Bound{Bound: published, Passed: heaps > published.Heaps}
@@ -104,6 +106,7 @@ func (r *Report) publishedFacts(f *facts) {
 	if r.Shift > 0 {
 		f.add("Standard form", "%s", formInWords(r.StandardForm, r.Shift))
 	}
+	f.addReduced(r.ReducedForm, r.StandardForm)
 	if p := r.PublishedPeriod; p != nil {
 		f.add("Published", "period %s from heap %s (%s)", count(p.Period), count(p.Preperiod), cite(p.Credit, r.game))
 		if ours := r.Period; ours != nil && ours.Proved {
@@ -128,6 +131,12 @@ func (r *Report) publishedFacts(f *facts) {
 		f.add("Published bound", noCurrentBound)
 	}
 	f.addOlder(r.OlderBounds, r.game)
+}
+
+func (f *facts) addReduced(reduced, standard string) {
+	if reduced != standard {
+		f.add("Reduced form", "%s, which has the values of %s with fewer moves", reduced, standard)
+	}
 }
 
 func (f *facts) addOlder(bounds []atlas.Bound, name string) {
