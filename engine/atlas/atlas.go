@@ -6,7 +6,6 @@
 package atlas
 
 import (
-	"slices"
 	"sync"
 
 	"nimseq/engine/game"
@@ -126,7 +125,7 @@ var published = sync.OnceValue(func() map[string]Entry {
 	for _, p := range periods {
 		edit(p.ListedAs, func(e *Entry) { e.Period = &p })
 	}
-	for _, name := range slices.Concat(openGames, otherOpenNames) {
+	for _, name := range openGames {
 		edit(name, func(e *Entry) { e.Open = new(flammenkamp(name)) })
 	}
 	for _, b := range bounds {

@@ -51,7 +51,7 @@ func TestOpenGamesMatchTheirSource(t *testing.T) {
 	}
 	for i, row := range rows {
 		for _, name := range strings.Fields(strings.Join(row, " ")) {
-			if e := Lookup(mustParse(name)); games[i].String() != row[0] || e.Open == nil || e.Period != nil {
+			if e := Lookup(mustParse(name)); games[i].String() != row[0] || e.Open == nil || e.Open.ListedAs != row[0] || e.Period != nil {
 				t.Errorf("%s: in the place of %s, with %+v", name, games[i], e)
 			}
 		}

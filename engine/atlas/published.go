@@ -55,9 +55,6 @@ var openGames = []string{
 	"0.776", "4.004", "4.007", "4.026", "4.044", "4.045", "4.324", "4.327", "4.367",
 }
 
-// otherOpenNames stand beside one of openGames in his table, and have another standard form: 4.44 beside 0.776.
-var otherOpenNames = []string{"4.44"}
-
 // lastRareHeaps are those that lie far beyond an opening: Flammenkamp's for Grundy's game, and Tyler Satchel Orden's
 // (OEIS A395248) for 0.007.
 var lastRareHeaps = map[string]uint64{"grundy": 48_399_022, "0.007": 5_029_983}

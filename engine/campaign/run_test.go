@@ -289,3 +289,12 @@ func TestShardsCopiedTogetherAreOneCampaign(t *testing.T) {
 	mustRun(t, Config{Dir: all, Goals: further})
 	wantAsAlone(t, all, further[0])
 }
+
+func TestAStandardFormThatWasDealtStaysInItsShard(t *testing.T) {
+	// 0.561 and 0.563 reduce to 0.56.
+	journal := []entry{{Shards: 2, Dealt: []string{"0.56", "0.561"}}}
+	mine, fresh := deal(goals(t, 10, "0.56", "0.561", "0.563"), 2, 2, journal)
+	if len(mine) != 1 || mine[0].Game.String() != "0.561" || len(fresh) > 0 {
+		t.Errorf("shard 2 has %v, after a new deal of %v", mine, fresh)
+	}
+}

@@ -25,8 +25,12 @@ func deal(goals []Goal, shard, shards int, entries []entry) (mine []Goal, fresh 
 	}
 	forms := make([]string, len(goals))
 	for i, goal := range goals {
-		reduced, _ := goal.Game.Reduced()
-		forms[i] = reduced.String()
+		// A journal may have dealt the standard form, whose run must stay where it is.
+		form, _ := goal.Game.Standard()
+		if _, dealt := places[form.String()]; !dealt {
+			form, _ = form.Reduced()
+		}
+		forms[i] = form.String()
 		if _, dealt := places[forms[i]]; !dealt {
 			fresh = append(fresh, forms[i])
 		}

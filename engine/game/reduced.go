@@ -6,11 +6,11 @@ import "slices"
 // It has the values of the standard form at every heap (docs/proofs.md), so games with one reduced
 // form are one game: 0.5633 is 0.56, whose splits already give all that its last two digits add.
 //
-// A form that is no finite octal code, or has a split that must be unequal, is left as it is.
+// A form that is no finite octal code, is spelled as a set, or has a split that must be unequal, is left as it is.
 func (g Game) Reduced() (form Game, shift uint64) {
 	form, shift = g.Standard()
 	rule, octal := form.Octal()
-	if !octal || len(form.cycle) > 0 || form.places() > 1+maxDigits ||
+	if !octal || len(form.cycle) > 0 || form.places() > 1+maxDigits || form.String() == form.setSpelling() ||
 		slices.ContainsFunc(rule.Moves, func(m Move) bool { return m.Unequal }) {
 		return form, shift
 	}

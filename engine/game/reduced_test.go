@@ -13,7 +13,7 @@ func TestReducedFormsOfKnownGames(t *testing.T) {
 	for text, want := range map[string]string{
 		"0.5633": "0.56 0", "0.3547": "0.3546 0", "0.1601": "0.16 0", "0.161": "0.161 0", "0.36": "0.36 0",
 		"0.6[1]": "0.37[1] 1", "grundy": "grundy 0", "0.7!33": "0.7!33 0", "0.0": "0.0 0", "0.5F33": "0.5F33 0",
-		"S(primes)": "S(primes) 0", "S(1500,4001)": "S(1500,4001) 0",
+		"S(primes)": "S(primes) 0", "S(1,101)": "S(1,101) 0", "S(1500,4001)": "S(1500,4001) 0",
 	} {
 		g, _, _ := standardOf(t, text)
 		if form, shift := g.Reduced(); fmt.Sprint(form, shift) != want {

@@ -62,7 +62,7 @@ func (o *Overview) Table() *tabular.Table {
 			"  a short run may say far too much.")
 	}
 	if slices.ContainsFunc(o.Rows, func(r *Row) bool { return r.SameAs != nil }) {
-		keys = append(keys, "Same as: the first values agree, after the shift shown. That is observed, not proved.")
+		keys = append(keys, "Same as: the first values agree, after the shift shown. Unless the two have one reduced form, that is observed, not proved.")
 	}
 	if slices.ContainsFunc(o.Rows, func(r *Row) bool { return r.Period != nil }) {
 		keys = append(keys, "A stored proof is checked here in a sample at most; only nimseq verify checks it whole.")
