@@ -5,7 +5,8 @@
 // one of its two parts is a rare heap. The splits with a rare part and the moves that do not split therefore give
 // every common option, and the least common value that they miss is the candidate (propose.go). The candidate is
 // the heap's value if each rare value below it is an option; otherwise the least one that is not is the value, and
-// the heap is rare (prove.go). This holds for any mask: a bad one only costs time.
+// the heap is rare (prove.go). This holds for any mask: a bad one only costs time. Both steps reuse the splits
+// that a heap has in common with the heaps just before it (options.go).
 //
 // Each round proposes a batch of heaps in order while the other cores prove the batch before it. A new rare heap
 // voids all that was proposed after it. Where rare heaps are too many, every split is looked at (dense.go).
@@ -74,6 +75,7 @@ type Config struct {
 type Solver struct {
 	rule    game.Octal
 	splits  []game.Move
+	sharing []game.Move // the first splits, which share their totals
 	config  Config
 	held    held
 	proved  uint64
@@ -82,12 +84,13 @@ type Solver struct {
 
 	space    Space
 	sorted   *sorted
-	rare     []Rare
-	taps     []tap
+	taps     []tap // the rare heaps, in order
+	parts    partList
 	chosenAt uint64 // the heaps done when space was chosen
 	rareThen int    // and the rare heaps among them
 
-	tables []*table
+	tables  []*table
+	options []*options // one for each thread
 }
 
 // New returns a Solver that goes on from state, which it does not change.
@@ -99,12 +102,12 @@ func New(rule game.Octal, state State, config Config) (*Solver, error) {
 		// A place takes up to 10 bytes, in the prefix and in a window that grows. They get a sixth of the memory.
 		config.Keep = int(min(defaultKeep, max(cmp.Or(config.Memory, math.MaxUint64)/64, maxBatch)))
 	}
-	s := &Solver{rule: rule, splits: rule.Splits(), config: config, proved: state.Heaps, batch: 1}
+	s := &Solver{rule: rule, splits: rule.Splits(), sharing: sharing(rule.Splits()), config: config, proved: state.Heaps, batch: 1}
 	if err := state.Check(rule); err != nil {
 		return nil, err
 	}
 	s.held = hold(state, config.Keep, config.Source)
-	s.setSpace(state.Space, slices.Clone(state.Rare))
+	s.setSpace(state.Space, state.Rare)
 	return s, nil
 }
 
@@ -194,16 +197,17 @@ func (s *Solver) sparseRound(ctx context.Context, to uint64) error {
 	}
 	s.held.extend(next.to)
 
+	s.reviseParts()
 	work := newProof(s, s.proved, proposed)
 	var helpers sync.WaitGroup
 	if proposed-s.proved >= aloneBelow {
 		for i := 1; i < s.config.Threads; i++ {
-			seen := s.table(i)
+			seen := s.optionsOf(i)
 			helpers.Go(func() { work.share(seen) })
 		}
 	}
-	reached := s.propose(next, s.table(0))
-	work.share(s.table(0))
+	reached := s.propose(next, s.optionsOf(0))
+	work.share(s.optionsOf(0))
 	helpers.Wait()
 	s.held.truncate(reached)
 
@@ -223,7 +227,7 @@ func (s *Solver) sparseRound(ctx context.Context, to uint64) error {
 		}
 		return s.addRare(proposed, value)
 	}
-	s.batch = min(s.batch+s.batch/2+1, maxBatch, batchMarks/uint64(len(s.taps)+1)+1)
+	s.batch = min(s.batch+s.batch/2+1, maxBatch, batchMarks/uint64(len(next.shared)+len(next.near)+len(next.far)+1)+1)
 	return nil
 }
 
@@ -251,9 +255,7 @@ func (s *Solver) addRare(n uint64, value int) error {
 	s.proved = n + 1
 	s.batch = max(1, s.batch/16)
 	if n > 0 {
-		r := Rare{Heap: n, Value: uint16(value)}
-		s.rare = append(s.rare, r)
-		s.addTaps(r)
+		s.taps = append(s.taps, tap{lag: n, value: uint16(value)})
 	}
 	return nil
 }

@@ -89,7 +89,7 @@ func TestEveryShortCodeFromHeapZero(t *testing.T) {
 
 var mixed = []string{
 	"grundy", "0.106", "0.007", "0.6", "0.167", "0.06", "4.045", "0.6[1]", "0.77!", "0.7!7", "4!.143", "0.226!",
-	"0.0303003", "0.000000000044", "0.3[1]",
+	"0.0303003", "0.000000000044", "0.3[1]", "4.404", "4.0000004", "4.00000044", "4!.404", "0.44!04",
 }
 
 // Any mask must give the same values, so bad ones force rollbacks, and short windows force the source.
@@ -120,8 +120,8 @@ func TestLongRunsOnSeveralThreads(t *testing.T) {
 func TestFindsTheSparseSpaceOf106(t *testing.T) {
 	rule, want := definition(t, "0.106", 6000)
 	s := agree(t, "0.106", rule, want, State{}, Config{})
-	if !s.space.ByPosition || len(s.rare) != 15 || s.rare[14].Heap != 1103 {
-		t.Errorf("space %+v with rare heaps %v, want 15 by position that end at 1103", s.space, s.rare)
+	if !s.space.ByPosition || len(s.taps) != 15 || s.taps[14].lag != 1103 {
+		t.Errorf("space %+v with rare heaps %v, want 15 by position that end at 1103", s.space, s.taps)
 	}
 }
 
@@ -146,6 +146,91 @@ func TestDeepestIsExact(t *testing.T) {
 	s := agree(t, "0.106", rule, values, stateAt(t, rule, values, space, from, 50, 50), Config{FixedSpace: true, Keep: 50})
 	if s.Deepest() != uint64(want) {
 		t.Errorf("deepest witness %d, want %d", s.Deepest(), want)
+	}
+}
+
+// optionDepths gives each option of heap n the least small part that reaches it, or 0 if it needs no split.
+func optionDepths(rule game.Octal, values []uint16, n uint64) map[uint16]uint64 {
+	depths := map[uint16]uint64{}
+	add := func(v uint16, depth uint64) {
+		if known, ok := depths[v]; !ok || depth < known {
+			depths[v] = depth
+		}
+	}
+	if rule.TakesWhole(n) {
+		add(0, 0)
+	}
+	for _, m := range rule.Moves {
+		if m.Leaves&game.LeaveOne != 0 && m.Removed < n {
+			add(values[n-m.Removed], 0)
+		}
+		for a := uint64(1); m.Leaves&game.LeaveTwo != 0 && 2*a+m.Removed <= n; a++ {
+			if b := n - m.Removed - a; a != b || !m.Unequal {
+				add(values[a]^values[b], a)
+			}
+		}
+	}
+	return depths
+}
+
+// A false witness nearly always has a true one beside it, so right values alone would not show it.
+func TestWitnessesAreLegalAndNoDeeperThanReported(t *testing.T) {
+	const heaps = 600
+	for _, code := range mixed {
+		rule, values := definition(t, code, heaps)
+		if len(rule.Splits()) == 0 {
+			continue
+		}
+		space := Space{Mask: 0xffde}
+		kinds, _ := space.For(rule)
+		s, err := New(rule, State{Space: space}, Config{Threads: 1, FixedSpace: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		deepest := uint64(0)
+		for from := uint64(0); from < heaps; from += 20 {
+			s.held.window = slices.Clone(values)
+			s.reviseParts()
+			seen := s.optionsOf(0)
+			seen.forget()
+			reported := s.Deepest()
+			for n := from; n < from+20; n++ {
+				depths := optionDepths(rule, values, n)
+				s.witnessed(n, seen)
+				for v := range uint16(seen.limit) {
+					marked := seen.own[v] == 1 || slices.ContainsFunc(seen.delays, func(delay uint64) bool {
+						return seen.totals[(n-delay)%keptTotals][v] == 1
+					})
+					if depth, legal := depths[v]; marked && (!legal || depth > reported) {
+						t.Fatalf("%s: heap %d has %d marked, which is no option within depth %d", code, n, v, reported)
+					}
+					if v < values[n] && kinds.Common(n, values[n]) && !kinds.Common(n, v) {
+						deepest = max(deepest, depths[v])
+					}
+				}
+			}
+			if err := s.Advance(t.Context(), from+20, func(uint64, []uint16) error { return nil }); err != nil {
+				t.Fatal(err)
+			}
+			if s.Deepest() != deepest {
+				t.Fatalf("%s: deepest witness %d before heap %d, want %d", code, s.Deepest(), from+20, deepest)
+			}
+		}
+	}
+}
+
+// Witnesses seldom come near the middle of a heap, so this test claims that they do.
+func TestEqualPartsAreNoWitnessInGrundysGame(t *testing.T) {
+	rule, values := definition(t, "grundy", 5)
+	s, err := New(rule, stateAt(t, rule, values, Space{Mask: 1}, 4, 4, 4), Config{FixedSpace: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Only the split 2 + 2 would give heap 4 the option 0, which the candidate 1 needs.
+	s.deepest, s.held.window = 4, append(s.held.window, 1)
+	s.reviseParts()
+	if s.witnessed(4, s.optionsOf(0)) {
+		t.Error("heap 4 was split into equal parts")
 	}
 }
 
@@ -195,7 +280,7 @@ func TestImportsNothingOfTheEngine(t *testing.T) {
 }
 
 func BenchmarkAdvance(b *testing.B) {
-	for _, code := range []string{"0.106", "grundy"} {
+	for _, code := range []string{"0.106", "grundy", "4.404"} {
 		b.Run(code, func(b *testing.B) {
 			rule, _ := definition(b, code, 0)
 			s, err := New(rule, State{}, Config{})

@@ -34,12 +34,13 @@ func newProof(s *Solver, from, to uint64) *proof {
 }
 
 // share proves pieces of the range until none is left.
-func (p *proof) share(seen *table) {
+func (p *proof) share(seen *options) {
 	for {
 		end := p.next.Add(p.piece)
 		if end-p.piece >= p.to {
 			return
 		}
+		seen.forget()
 		for n := end - p.piece; n < min(end, p.to); n++ {
 			if !p.solver.witnessed(n, seen) {
 				p.mu.Lock()
@@ -51,40 +52,55 @@ func (p *proof) share(seen *table) {
 }
 
 // witnessed reports whether each rare value below heap n's candidate has a witness among the usual small parts.
-func (s *Solver) witnessed(n uint64, seen *table) bool {
-	first, before := s.held.first(), s.held.window[:n-s.held.base]
-	candidate := s.held.window[len(before)]
-	wanted := s.sorted.rare[n%2][:s.sorted.rareBelow[n%2][candidate]]
-	if len(wanted) == 0 {
-		return true
+// It moves seen on to heap n.
+func (s *Solver) witnessed(n uint64, seen *options) bool {
+	at := n - s.held.base
+	before, candidate := s.held.window[:at], int(s.held.window[at])
+	for seen.limit < candidate {
+		seen.widen()
 	}
-	seen.reset()
+	newest := seen.begin(n)
 	if s.rule.TakesWhole(n) {
-		seen.add(0)
+		seen.own[0] = 1
 	}
-	at := uint64(len(before))
 	for _, m := range s.rule.Moves {
 		if m.Leaves&game.LeaveOne != 0 && m.Removed < n && m.Removed <= at {
-			seen.add(before[at-m.Removed])
+			seen.own[before[at-m.Removed]] = 1
 		}
 	}
-	// Every splitting move has a legal split, both parts held, for each small part below end.
-	end := min(s.deepest+1, uint64(len(first)))
-	for _, m := range s.splits {
-		end = min(end, lastSmallPart(m, n)+1, at+1-min(at+1, m.Removed))
+	// Each rare value below wanted has a witness.
+	rare, wanted := &s.sorted.isRare[n%2], 0
+	for i, next := 0, s.parts.opening; i < len(s.parts.probes) && wanted < candidate; {
+		total := at - s.splits[0].Removed
+		newest.addProbes(s.parts.probes[i:next], before[total-s.parts.span:total])
+		wanted = seen.leastAbsent(rare, wanted, candidate)
+		i, next = next, min(len(s.parts.probes), next+firstStride+(next/8)&^7)
 	}
-	for a := uint64(1); a < end; {
+	if wanted == candidate {
+		return true
+	}
+	// The list leaves out some parts, and the moves that do not share.
+	first, end := s.held.first(), s.partsEnd(n)
+	wanted = seen.leastAbsent(rare, wanted, candidate)
+	for a := uint64(1); a < end && wanted < candidate; {
 		next := min(end, a+firstStride+a/8)
 		for _, m := range s.splits {
 			rest := at - m.Removed
-			seen.addSplits(first[a:next], before[rest+1-next:rest+1-a])
+			markSplits(seen.own[:], 1, first[a:next], before[rest+1-next:rest+1-a])
 		}
-		if wanted = seen.skip(wanted); len(wanted) == 0 {
-			return true
-		}
-		a = next
+		wanted, a = seen.leastAbsent(rare, wanted, candidate), next
 	}
-	return len(seen.skip(wanted)) == 0
+	return wanted == candidate
+}
+
+// partsEnd bounds the usual small parts of heap n. Each part below it is no deeper than the deepest witness, and
+// gives every splitting move a legal split with both parts held.
+func (s *Solver) partsEnd(n uint64) uint64 {
+	end, at := min(s.deepest+1, uint64(len(s.held.first()))), n-s.held.base
+	for _, m := range s.splits {
+		end = min(end, lastSmallPart(m, n)+1, at+1-min(at+1, m.Removed))
+	}
+	return end
 }
 
 // leastMissing returns the least rare value below candidate that is no option of heap n, going through all its

@@ -60,9 +60,11 @@ func (c Kinds) AppendRare(rare []Rare, from uint64, values []uint16) []Rare {
 	return rare
 }
 
-// sorted lists the common and the rare values in order, at even heaps and at odd ones.
+// sorted holds the common and the rare values, at even heaps and at odd ones.
 type sorted struct {
-	common, rare [2][]uint16
+	isCommon, isRare [2]valueSet
+	// rare lists the rare values in order.
+	rare [2][]uint16
 	// rareBelow counts the rare values under each value.
 	rareBelow [2][1 << 16]uint16
 }
@@ -73,8 +75,9 @@ func sortValues(common func(n uint64, v uint16) bool) *sorted {
 		for v := range 1 << 16 {
 			s.rareBelow[p][v] = uint16(len(s.rare[p]))
 			if common(p, uint16(v)) {
-				s.common[p] = append(s.common[p], uint16(v))
+				s.isCommon[p][v] = 1
 			} else {
+				s.isRare[p][v] = 1
 				s.rare[p] = append(s.rare[p], uint16(v))
 			}
 		}
@@ -95,15 +98,17 @@ func (s *Solver) setSpace(space Space, rare []Rare) {
 		kinds, _ := space.For(s.rule)
 		s.sorted = sortValues(kinds.Common)
 	}
-	s.space, s.rare = space, rare
-	s.setTaps()
+	s.space, s.taps, s.parts = space, nil, partList{}
+	for _, r := range rare {
+		s.taps = append(s.taps, tap{lag: r.Heap, value: r.Value})
+	}
 }
 
 // reviseSpace looks for a better space whenever the heaps have doubled or rare heaps have become frequent.
 func (s *Solver) reviseSpace(ctx context.Context) error {
-	due := len(s.rare) > 2*s.rareThen+lateRare
+	due := len(s.taps) > 2*s.rareThen+lateRare
 	if s.held.base == 0 {
-		due = s.proved > 2*s.chosenAt+64 || len(s.rare) > 2*s.rareThen+64
+		due = s.proved > 2*s.chosenAt+64 || len(s.taps) > 2*s.rareThen+64
 	}
 	if !due || s.config.FixedSpace || len(s.splits) == 0 {
 		return nil

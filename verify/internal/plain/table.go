@@ -21,18 +21,21 @@ func (t *table) add(v uint16) { t.marks[v] = t.stamp }
 func (t *table) has(v uint16) bool { return t.marks[v] == t.stamp }
 
 // addSplits adds the values of the splits that pair small, read forwards, with large, read backwards.
-func (t *table) addSplits(small, large []uint16) {
-	stamp := t.stamp
+func (t *table) addSplits(small, large []uint16) { markSplits(t.marks[:], t.stamp, small, large) }
+
+// markSplits is addSplits for the marks of a table or of a valueSet.
+func markSplits[M uint8 | uint16](marks []M, mark M, small, large []uint16) {
+	marks = marks[:allValues] // so that no value needs a bounds check
 	for len(small) >= 4 && len(large) >= 4 {
 		s, l := small[:4], large[len(large)-4:]
-		t.marks[s[0]^l[3]] = stamp
-		t.marks[s[1]^l[2]] = stamp
-		t.marks[s[2]^l[1]] = stamp
-		t.marks[s[3]^l[0]] = stamp
+		marks[s[0]^l[3]] = mark
+		marks[s[1]^l[2]] = mark
+		marks[s[2]^l[1]] = mark
+		marks[s[3]^l[0]] = mark
 		small, large = small[4:], large[:len(large)-4]
 	}
 	for i, v := range small {
-		t.marks[v^large[len(large)-1-i]] = stamp
+		marks[v^large[len(large)-1-i]] = mark
 	}
 }
 
