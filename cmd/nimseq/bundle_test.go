@@ -11,6 +11,7 @@ func TestTheCommittedBundleHolds(t *testing.T) {
 	bundle := filepath.Join("..", "..", "docs", "bundles", "0.106")
 	for _, c := range []struct{ args, want []string }{
 		{[]string{"verify", bundle, "--heap", "2^22"}, []string{"465,384,263,797", "328,226,140,474", "\nOK: "}},
+		{[]string{"report", bundle, "--claim", "--receipts", filepath.Join("..", "..", "docs", "receipts", "0.106")}, []string{"the whole proof: joined from heap 0"}},
 		{[]string{"values", bundle, "--from", "465384263796", "--heaps", "465384263797"}, []string{"465384263796 25\n"}},
 	} {
 		var stdout, stderr strings.Builder
