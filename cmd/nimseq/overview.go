@@ -118,13 +118,24 @@ func printRows(c *cli.Context, members []campaign.Member) (*report.Overview, err
 	case c.Bool("atlas") && problem != nil:
 		return nil, problem
 	case c.Bool("atlas"):
-		err = atlas.WriteTable(c.App.Writer, o.Results())
+		err = printAtlas(c, o.Results())
 	case c.Bool("row"):
 		err = printTable(c, o.Classic())
 	default:
 		err = printTable(c, o)
 	}
 	return o, cmp.Or(err, problem)
+}
+
+func printAtlas(c *cli.Context, results []atlas.Result) error {
+	if c.Bool("merge") {
+		results = append(results, atlas.Computed()...)
+	}
+	err := atlas.WriteTable(c.App.Writer, results)
+	if errors.Is(err, atlas.ErrContradiction) {
+		return withStatus(exitMismatch, fmt.Errorf("%w; `nimseq verify --all --plain` shows whether a run is at fault", err))
+	}
+	return err
 }
 
 // writeIndex writes the table to --html, and each game's page into a directory beside it that is

@@ -40,6 +40,7 @@ Examples:
 			choiceFlag("bfile", "", "print a `SEQUENCE` as an OEIS b-file", report.RecordValues, report.RecordHeaps, report.RareHeaps, report.Zeros),
 			&cli.BoolFlag{Name: "row", Usage: "print each run as a row in the manner of Flammenkamp's table"},
 			&cli.BoolFlag{Name: "atlas", Usage: "print a row for each standard form, as the table that the games command embeds"},
+			&cli.BoolFlag{Name: "merge", Usage: "with --atlas, keep the embedded rows where they go further"},
 			formatFlag(), memoryFlag(), jsonFlag(),
 		},
 		Action: reportRuns,
@@ -59,6 +60,9 @@ func reportRuns(c *cli.Context) error {
 	}
 	if c.IsSet("receipts") && !c.Bool("claim") {
 		return errors.New("--receipts goes with --claim")
+	}
+	if c.Bool("merge") && !c.Bool("atlas") {
+		return errors.New("--merge goes with --atlas")
 	}
 	members, many, err := membersNamed(args)
 	if err != nil {

@@ -2,6 +2,7 @@ package atlas
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -94,6 +95,40 @@ func byReducedForm(rows []row) map[string][]row {
 		forms[r.reduced] = append(forms[r.reduced], r)
 	}
 	return forms
+}
+
+// ErrContradiction says that two results for one game cannot both be right.
+var ErrContradiction = errors.New("two results contradict each other")
+
+// agree holds the results of each reduced form against each other.
+func agree(rows []row) error {
+	forms := byReducedForm(rows)
+	for _, a := range rows {
+		for _, b := range forms[a.reduced] {
+			if what := a.contradicts(b.Result); what != "" {
+				return fmt.Errorf("%w: those of %s at %d heaps and of %s at %d differ in %s", ErrContradiction, a.Game, a.Heaps, b.Game, b.Heaps, what)
+			}
+		}
+	}
+	return nil
+}
+
+// contradicts names what r rules out in another result of the same reduced form, or is empty.
+func (r Result) contradicts(other Result) string {
+	if r.Period == 0 {
+		if other.Period == 0 && r.Game == other.Game && r.Heaps == other.Heaps && r.Heaps > 0 && r.Digest != other.Digest {
+			return "their digests"
+		}
+		return ""
+	}
+	r = r.in(mustParse(other.Game), shiftOf(other.Game), shiftOf(r.Game))
+	switch {
+	case other.Period == 0 && r.Preperiod+r.Period <= other.ExcludedThrough:
+		return "a period that one proves and the other excludes"
+	case other.Period > 0 && (r.Period != other.Period || r.Preperiod != other.Preperiod):
+		return "the period or its preperiod"
+	}
+	return ""
 }
 
 // bestOfEachForm returns a row for each standard form, in order.

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -19,29 +21,37 @@ const (
 	none   = "-"
 )
 
-var (
-	// campaignTable is written by nimseq report --atlas.
-	//go:embed computed.tsv
-	campaignTable string
-	// longRunsTable has proofs that took too long for that campaign.
-	//go:embed long-runs.tsv
-	longRunsTable string
-)
+// builtIn is written by nimseq report --atlas.
+//
+//go:embed computed.tsv
+var builtIn string
 
 // computed is keyed by reduced form.
 var computed = sync.OnceValue(func() map[string][]row {
-	var rows []row
-	for _, table := range []string{campaignTable, longRunsTable} {
-		more, err := readTable(table)
-		if err != nil {
-			panic(err) // The tests read both tables.
-		}
-		rows = append(rows, more...)
+	rows, err := readTable(builtIn)
+	if err != nil {
+		panic(err) // The tests read the table.
 	}
 	return byReducedForm(rows)
 })
 
+// Computed returns the results that this package embeds. WriteTable makes the embedded table of them,
+// and given more results it keeps those that go further.
+func Computed() (results []Result) {
+	for _, form := range slices.Sorted(maps.Keys(computed())) {
+		for _, r := range computed()[form] {
+			results = append(results, r.Result)
+			if standard, _ := mustParse(r.Game).Standard(); standard.String() != r.standard {
+				// A result of no heaps keeps the row of a form that was never run itself.
+				results = append(results, Result{Game: r.standard})
+			}
+		}
+	}
+	return results
+}
+
 // WriteTable writes results in the format that this package embeds, with a row for each standard form among them.
+// It writes nothing if two of them contradict each other.
 func WriteTable(w io.Writer, results []Result) error {
 	rows := make([]row, len(results))
 	for i, r := range results {
@@ -52,6 +62,9 @@ func WriteTable(w io.Writer, results []Result) error {
 		standard, _ := g.Standard()
 		reduced, _ := g.Reduced()
 		rows[i] = row{standard.String(), reduced.String(), r}
+	}
+	if err := agree(rows); err != nil {
+		return err
 	}
 	text := []byte(header + "\n")
 	for _, r := range bestOfEachForm(rows) {

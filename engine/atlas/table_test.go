@@ -1,6 +1,7 @@
 package atlas
 
 import (
+	"errors"
 	"math/rand/v2"
 	"os"
 	"reflect"
@@ -62,22 +63,39 @@ func TestFormsThatReduceAlikeShareTheBestResult(t *testing.T) {
 	}
 }
 
-func TestEmbeddedTablesAreAsTheWriterMakesThem(t *testing.T) {
-	for _, table := range []string{campaignTable, longRunsTable} {
-		var results []Result
-		for _, r := range rowsOf(t, table) {
-			// The form may have its result from a game of another one.
-			results = append(results, r.Result, Result{Game: r.standard})
-		}
-		if len(results) == 0 || written(t, results...) != strings.ReplaceAll(table, "\r", "") {
-			t.Errorf("a table of %d rows is not what WriteTable makes of them", len(results))
+func TestEmbeddedTableIsAsTheWriterMakesIt(t *testing.T) {
+	if results := Computed(); len(results) == 0 || written(t, results...) != strings.ReplaceAll(builtIn, "\r", "") {
+		t.Errorf("the table is not what WriteTable makes of its %d results", len(results))
+	}
+}
+
+func TestContradictionsAreRefused(t *testing.T) {
+	// 0.07 is 0.137 with one more zero in front.
+	proved := Result{Game: "0.07", Heaps: 176, Preperiod: 53, Period: 34}
+	for _, c := range []struct {
+		a, b  Result
+		agree bool
+	}{
+		{proved, Result{Game: "0.137", Heaps: 175, Preperiod: 52, Period: 34}, true},
+		{proved, Result{Game: "0.137", Heaps: 175, Preperiod: 53, Period: 34}, false},
+		{proved, Result{Game: "0.07", Heaps: 300, Preperiod: 53, Period: 68}, false},
+		{proved, Result{Game: "0.137", Heaps: 100, ExcludedThrough: 85}, true},
+		{proved, Result{Game: "0.137", Heaps: 100, ExcludedThrough: 86}, false},
+		{Result{Game: "0.6", Heaps: 9, Digest: checkpoint.Digest{1}}, Result{Game: "0.6", Heaps: 10}, true},
+		{Result{Game: "0.6", Heaps: 9, Digest: checkpoint.Digest{1}}, Result{Game: "0.6", Heaps: 9}, false},
+	} {
+		for _, results := range [][]Result{{c.a, c.b}, {c.b, c.a}} {
+			var text strings.Builder
+			if err := WriteTable(&text, results); errors.Is(err, ErrContradiction) == c.agree || (text.Len() > 0) != c.agree {
+				t.Errorf("%+v: got %v and %q", results, err, text.String())
+			}
 		}
 	}
 }
 
 func TestSampleOfTheTableIsRecomputed(t *testing.T) {
 	const quickProof, proofs, quickSearch, searches = 1 << 14, 60, 1 << 17, 2
-	rows := rowsOf(t, campaignTable)
+	rows := rowsOf(t, builtIn)
 	rand.New(rand.NewPCG(14, 1)).Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
 	solved := slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.Period == 0 || r.Heaps > quickProof })
 	open := slices.DeleteFunc(rows, func(r row) bool { return r.Period > 0 || r.Heaps > quickSearch+256 })
