@@ -122,7 +122,7 @@ func TestSampleOfTheTableIsRecomputed(t *testing.T) {
 }
 
 func TestLongRunsMatchTheirCertificates(t *testing.T) {
-	for _, file := range []string{"0.106/certificate.json", "4.404.json"} {
+	for _, file := range []string{"0.106/certificate.json", "4.404/certificate.json", "4.404.json"} {
 		text, err := os.ReadFile("../../docs/bundles/" + file)
 		if err != nil {
 			t.Fatal(err)
