@@ -153,7 +153,7 @@ func pickOf(c *cli.Context) func(*engine.Report) bool {
 	rare, value := flagValue[uint64](c, "max-rare"), flagValue[uint64](c, "max-value")
 	return func(r *engine.Report) bool {
 		return (!byRare || r.Sparse && uint64(len(r.Rare)) <= rare) &&
-			(!byValue || uint64(r.Largest().Value) <= value) && (!byCandidate || r.Candidate != nil)
+			(!byValue || uint64(r.Largest().Value) <= value) && (!byCandidate || r.AwaitsProof)
 	}
 }
 

@@ -52,7 +52,7 @@ func (m machine) share(most int) (share engine.Tuning, ways int) {
 // weightOf is a game's claim on time. Games that have settled had few rare heaps, and a candidate is nearly a period.
 func weightOf(r *engine.Report) float64 {
 	switch {
-	case r.Candidate != nil:
+	case r.AwaitsProof:
 		return 4
 	case r.Sparse && len(r.Rare) < 200:
 		return 3

@@ -131,10 +131,16 @@ func TestShortResumesFinishAnExamination(t *testing.T) {
 	if err := examine(straight, 100*heaps); err != nil || straight.Proved() == nil || straight.Status(0).Exceptions == nil {
 		t.Fatalf("in one go: %+v, %v", straight.Status(0), err)
 	}
+	stoppedLocating := false
 	for resumes := 0; examine(w, allowance) != nil; resumes++ {
 		if w = must(LoadWatch(g, w.Bytes())); resumes > 300 {
 			t.Fatalf("stuck at %+v", w.notes.Progress)
 		}
+		s := w.Status(0)
+		stoppedLocating = stoppedLocating || s.AwaitsProof && s.Candidate == nil
+	}
+	if !stoppedLocating || w.Status(0).AwaitsProof {
+		t.Error("a period should await its proof before it is a candidate, and not once it is proved")
 	}
 	if !bytes.Equal(w.Bytes(), straight.Bytes()) {
 		t.Errorf("got %+v, want %+v", w.Status(0), straight.Status(0))

@@ -75,6 +75,8 @@ type Status struct {
 
 	// Candidate is a period that holds so far, as the certificate it will have if it lasts.
 	Candidate *Certificate
+	// AwaitsProof says that there is a Candidate, or that a stop came while a period was on its way to being one.
+	AwaitsProof bool
 	// Bound is q: every eventual period has preperiod + period > q.
 	Bound uint64
 	// ZeroExcluded lists the periods that heaps of value 0 rule out, whatever the preperiod.
@@ -126,6 +128,7 @@ func (w *Watch) Status(maxFirstHeap uint64) Status {
 	s := Status{Proved: w.notes.Proof, Block: w.notes.Block, Exceptions: w.notes.Exceptions, Candidate: w.notes.Candidate}
 	s.Bound = max(maxFirstHeap, w.notes.OpeningBound, w.levels.bound())
 	if w.notes.Proof == nil {
+		s.AwaitsProof = w.notes.Candidate != nil || w.notes.Nominee != 0
 		s.ZeroExcluded = divisorsOfAny(w.notes.Zeros)
 	}
 	return s

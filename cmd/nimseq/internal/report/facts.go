@@ -67,7 +67,9 @@ func (r *Report) facts() (f facts) {
 }
 
 func (r *Report) periodFacts(f *facts) {
-	if c := r.Candidate; c != nil {
+	if c := r.Candidate; c != nil && c.Needs <= r.Heaps {
+		f.add("Candidate", "period %s has held since heap %s; it is not proved, but has the heaps for that, and `nimseq run` goes on with the check", count(c.Period), count(c.From))
+	} else if c != nil {
 		f.add("Candidate", "period %s has held since heap %s; it is not proved, and needs %s heaps", count(c.Period), count(c.From), count(c.Needs))
 	}
 	p := r.Period
