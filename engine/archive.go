@@ -19,19 +19,15 @@ type archive struct {
 	held   func() uint64
 	// memoryPoints are restart points that are held in memory.
 	memoryPoints []checkpoint.State
+	// bookmarks are more of them, oldest first, which replays leave while bookmarking is set.
+	bookmarks   []checkpoint.State
+	bookmarking bool
 }
 
 // openArchive returns an archive that has the whole of a tuning, which must have been through Within.
 func openArchive(snap *checkpoint.Snapshot, t Tuning) (*archive, error) {
 	j, err := newJob(snap, t)
 	return &archive{job: j, budget: t.budget(), held: nothingElse}, err
-}
-
-func (a *archive) pointsMemory() (bytes uint64) {
-	for _, st := range a.memoryPoints {
-		bytes += stateMemory(st)
-	}
-	return bytes
 }
 
 // scaleShortfall restates the need of one of the archive's solvers. Whoever holds part of the budget
@@ -61,7 +57,7 @@ func (a *archive) approach(snap *checkpoint.Snapshot, heap uint64, s heapSolver)
 	for _, at := range []uint64{0, snap.Heaps} {
 		starts[at] = func() (checkpoint.State, error) { return snap.State(at) }
 	}
-	for _, st := range a.memoryPoints {
+	for _, st := range slices.Concat(a.memoryPoints, a.bookmarks) {
 		starts[st.Heaps] = func() (checkpoint.State, error) { return cloneState(st), nil }
 	}
 	for {
@@ -120,7 +116,7 @@ func (a *archive) stream(ctx context.Context, from, to uint64, sink Sink) error 
 		}
 		var err error
 		if s, err = a.approach(snap, from, s); err == nil {
-			err = deliver(ctx, s, from, end, sink)
+			err = a.replay(ctx, s, from, end, sink)
 		}
 		if err != nil {
 			return a.scaleShortfall(err)

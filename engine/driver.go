@@ -133,7 +133,7 @@ func (d *driver) examine(ctx context.Context) error {
 	case heaps < d.watch.Stop() && heaps != d.limit:
 		return nil
 	}
-	return d.watch.Examine(ctx, d.provedValues, d.solver.Space())
+	return d.archive.withBookmarks(func() error { return d.watch.Examine(ctx, d.provedValues, d.solver.Space()) })
 }
 
 // provedValues is the watch's period.Source. It takes values from memory where it can.

@@ -25,6 +25,31 @@ func (s cancelling) Advance(ctx context.Context, to uint64, sink func(solver.Bat
 	return err
 }
 
+// counting is a solver that adds up the heaps that it computes.
+type counting struct {
+	heapSolver
+	heaps *uint64
+}
+
+func (s counting) Advance(ctx context.Context, to uint64, sink func(solver.Batch) error) error {
+	defer func(from uint64) { *s.heaps += s.Heaps() - from }(s.Heaps())
+	return s.heapSolver.Advance(ctx, to, sink)
+}
+
+func TestAnExaminationSeldomGoesBackToARestartPoint(t *testing.T) {
+	cfg := configFor(t, "0.3546", 0)
+	cfg.pace, cfg.Memory = byHeaps(1<<16), 256<<20
+	var computed uint64
+	cfg.wrap = func(s heapSolver, _ solver.Options) heapSolver { return counting{s, &computed} }
+	r := mustRun(t, cfg)
+	if c := r.Proved; c == nil || c.Period != 6_792_014 || c.Preperiod != 16_987_457 {
+		t.Fatalf("got %+v", c)
+	}
+	if computed > 4*r.Heaps {
+		t.Errorf("computed %d heaps for a run of %d", computed, r.Heaps)
+	}
+}
+
 func TestTheShortestResumeGainsOnAnExamination(t *testing.T) {
 	// This game has no anchors, so its watch is due at every edge.
 	cfg := configFor(t, "S(1500,4001,5501)", 0)

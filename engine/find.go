@@ -81,7 +81,7 @@ func (k *memoryKeeper) stopped(last bool) error {
 	}
 	a := k.archive
 	a.memoryPoints = append(a.memoryPoints, k.solver.State())
-	for len(a.memoryPoints) > mostMemoryPoints || a.pointsMemory() > pointsPortion.of(a.budget) {
+	for len(a.memoryPoints) > mostMemoryPoints || statesMemory(a.memoryPoints) > pointsPortion.of(a.budget) {
 		k.pointGap *= 2
 		a.memoryPoints = slices.DeleteFunc(a.memoryPoints, func(st checkpoint.State) bool { return !k.due(st.Heaps) })
 	}

@@ -33,7 +33,7 @@ func (h *history) slabHeaps() uint64 {
 
 // memory counts a slab more than is held, for the one that is being filled.
 func (h *history) memory() uint64 {
-	return uint64(min(len(h.slabs)+1, slabsKept))*valueBytes*h.slabHeaps() + h.pointsMemory()
+	return uint64(min(len(h.slabs)+1, slabsKept))*valueBytes*h.slabHeaps() + statesMemory(h.memoryPoints)
 }
 
 // Values fills dst with the values from heap `from` on.

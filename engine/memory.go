@@ -54,6 +54,13 @@ func stateMemory(st checkpoint.State) uint64 {
 	return uint64(valueBytes*(len(st.Prefix)+len(st.Window)) + 16*len(st.Rare) + 8*(len(st.Counts[0])+len(st.Counts[1])))
 }
 
+func statesMemory(states []checkpoint.State) (bytes uint64) {
+	for _, st := range states {
+		bytes += stateMemory(st)
+	}
+	return bytes
+}
+
 // recordsMemory counts the records, and their copies on the way to a save.
 func recordsMemory(segments []checkpoint.Segment) (bytes uint64) {
 	for _, s := range segments {
