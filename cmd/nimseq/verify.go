@@ -40,6 +40,7 @@ Examples:
 			&cli.BoolFlag{Name: "plain", Usage: "replay with the scalar algorithm, which shares no code with the engine"},
 			&cli.StringFlag{Name: "receipts", Usage: "record each leg replayed in `DIR`, skip those that it holds, and add them up"},
 			&cli.BoolFlag{Name: "anonymous", Usage: "leave this machine's name out of the receipts"},
+			&cli.BoolFlag{Name: "solved", Usage: "in a campaign, check only the runs with a proved period"},
 			threadsFlag(), memoryFlag(), jsonFlag(),
 		},
 		Action: verifyAction,
@@ -78,6 +79,9 @@ func verifyAction(c *cli.Context) error {
 		return err
 	} else if check = verify.Run; campaign.Is(path) {
 		return verifyCampaign(c, path, opt)
+	}
+	if c.Bool("solved") {
+		return fmt.Errorf("--solved picks among the runs of a campaign, and %s is none; leave it out", path)
 	}
 
 	var display *progress.Display

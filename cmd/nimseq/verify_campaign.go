@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"nimseq/checkpoint"
 	"nimseq/cmd/nimseq/internal/progress"
 	"nimseq/cmd/nimseq/internal/verdict"
+	"nimseq/engine"
 	"nimseq/engine/campaign"
 	"nimseq/verify"
 )
@@ -24,6 +26,11 @@ func verifyCampaign(c *cli.Context, dir string, opt verify.Options) error {
 	members, err := campaign.List(dir)
 	if err != nil {
 		return err
+	}
+	if c.Bool("solved") {
+		if members = slices.DeleteFunc(members, isOpen); len(members) == 0 {
+			return fmt.Errorf("no run in %s has a proved period; leave out --solved to check the open ones", dir)
+		}
 	}
 	display := progress.Start(c.App.ErrWriter, progress.Job{Unit: "games", Total: uint64(len(members))})
 	result := verdict.NewCampaign(dir)
@@ -58,6 +65,19 @@ func verifyCampaign(c *cli.Context, dir string, opt verify.Options) error {
 		return fmt.Errorf("not every run could be checked: %w", firstErr)
 	}
 	return nil
+}
+
+// isOpen is false for a run that cannot be read, so that its fault is reported.
+func isOpen(m campaign.Member) bool {
+	if !m.Started {
+		return true
+	}
+	snap, err := checkpoint.Open(m.Dir)
+	if err != nil || len(snap.Damage) > 0 {
+		return false
+	}
+	r, err := engine.NewReport(snap)
+	return err == nil && r.Proved == nil
 }
 
 // optionsFor gives a run of a campaign receipts of its own, and lets --through pass a run that is shorter.
