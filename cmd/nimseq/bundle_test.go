@@ -6,19 +6,21 @@ import (
 	"testing"
 )
 
-// The figures are Flammenkamp's. Every verify checks the chain, each file and the certificate's closing window.
-func TestTheCommittedBundleHolds(t *testing.T) {
-	bundle := filepath.Join("..", "..", "docs", "bundles", "0.106")
+// The figures of 0.106 are Flammenkamp's. Every verify checks the chain, each file and the certificate's closing window.
+func TestTheCommittedBundlesHold(t *testing.T) {
+	docs := filepath.Join("..", "..", "docs")
+	bundle := func(game string) string { return filepath.Join(docs, "bundles", game) }
 	for _, c := range []struct{ args, want []string }{
-		{[]string{"verify", bundle, "--heap", "2^22"}, []string{"465,384,263,797", "328,226,140,474", "\nOK: "}},
-		{[]string{"report", bundle, "--claim", "--receipts", filepath.Join("..", "..", "docs", "receipts", "0.106")}, []string{"the whole proof: joined from heap 0"}},
-		{[]string{"values", bundle, "--from", "465384263796", "--heaps", "465384263797"}, []string{"465384263796 25\n"}},
+		{[]string{"verify", bundle("0.106"), "--heap", "2^22"}, []string{"465,384,263,797", "328,226,140,474", "\nOK: "}},
+		{[]string{"report", bundle("0.106"), "--claim", "--receipts", filepath.Join(docs, "receipts", "0.106")}, []string{"the whole proof: joined from heap 0"}},
+		{[]string{"values", bundle("0.106"), "--from", "465384263796", "--heaps", "465384263797"}, []string{"465384263796 25\n"}},
+		{[]string{"verify", bundle("0.3546"), "--all"}, []string{"6,792,014", "the period is proved"}},
 	} {
 		var stdout, stderr strings.Builder
 		status := execute(t.Context(), c.args, &stdout, &stderr)
 		for _, want := range c.want {
 			if status != exitDone || !strings.Contains(stdout.String(), want) {
-				t.Errorf("%s: status %d, and no %q in\n%s%s", c.args[0], status, want, &stdout, &stderr)
+				t.Errorf("%s: status %d, and no %q in\n%s%s", c.args[:2], status, want, &stdout, &stderr)
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -121,9 +122,10 @@ func TestSampleOfTheTableIsRecomputed(t *testing.T) {
 	}
 }
 
-func TestLongRunsMatchTheirCertificates(t *testing.T) {
-	for _, file := range []string{"0.106/certificate.json", "4.404/certificate.json", "4.404.json"} {
-		text, err := os.ReadFile("../../docs/bundles/" + file)
+func TestTheTableMatchesTheCommittedCertificates(t *testing.T) {
+	files, _ := filepath.Glob("../../docs/bundles/*/certificate.json")
+	for _, file := range append(files, "../../docs/bundles/4.404.json") {
+		text, err := os.ReadFile(file)
 		if err != nil {
 			t.Fatal(err)
 		}
