@@ -4,7 +4,6 @@ import (
 	"errors"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -123,9 +122,11 @@ func TestSampleOfTheTableIsRecomputed(t *testing.T) {
 }
 
 func TestTheTableMatchesTheCommittedCertificates(t *testing.T) {
-	files, _ := filepath.Glob("../../docs/bundles/*/certificate.json")
-	for _, file := range append(files, "../../docs/bundles/4.404.json") {
-		text, err := os.ReadFile(file)
+	for _, file := range []string{
+		"0.106/certificate.json", "0.3156/certificate.json", "0.3546/certificate.json", "0.5246/certificate.json",
+		"4.404/certificate.json", "4.404.json",
+	} {
+		text, err := os.ReadFile("../../docs/bundles/" + file)
 		if err != nil {
 			t.Fatal(err)
 		}
