@@ -158,6 +158,19 @@ func TestLoweredBudget(t *testing.T) {
 	}
 }
 
+func TestAReplacedFileDoesNotStandInTheWayOfABudget(t *testing.T) {
+	const budget = 300 << 10
+	r := newStore(t, 0)
+	r.grow(1_040_000)
+	r.grow(1 << 20)
+	ledger := r.Snapshot().Clone()
+	ledger.Disk = budget
+	r.must(r.Amend(ledger))
+	if r.mustHold(r.dir); sizeOf(r.fsys) > budget {
+		t.Errorf("%d bytes under a budget of %d", sizeOf(r.fsys), budget)
+	}
+}
+
 func TestReaderOutlivesItsPrefixFile(t *testing.T) {
 	r := newStore(t, 0)
 	r.grow(1000)

@@ -83,7 +83,7 @@ func (s *Store) makeRoom(file, save uint64, drop thinning) error {
 func (s *Store) thin(bytes uint64, drop thinning) (values, points []File, freed uint64) {
 	left := s.Latest().Save
 	left.Values, left.Points = slices.Clone(left.Values), slices.Clone(left.Points)
-	for freed < bytes {
+	for freed = s.replaced(); freed < bytes; {
 		spared := max(s.spared, left.prefixNeeded())
 		left.Values = slices.DeleteFunc(left.Values, func(f File) bool {
 			if freed >= bytes || f.From < spared {
@@ -104,6 +104,28 @@ func (s *Store) thin(bytes uint64, drop thinning) (values, points []File, freed 
 		left.Points = slices.Delete(left.Points, i, i+1)
 	}
 	return left.Values, left.Points, freed
+}
+
+// replaced is the size of the files of values that longer ones stand in for. They go with any thinning's save,
+// unless the last save needs them for its prefix.
+func (s *Store) replaced() (size uint64) {
+	names := map[string]bool{}
+	for _, f := range s.fallback {
+		names[f.Name] = true
+	}
+	prefix := s.saved.prefixNeeded()
+	for _, f := range s.saved.Values {
+		names[f.Name] = f.From >= prefix
+	}
+	for _, f := range s.values {
+		delete(names, f.Name)
+	}
+	for name, goes := range names {
+		if goes {
+			size += onDisk(s.sizes[name])
+		}
+	}
+	return size
 }
 
 func (f File) packed() bool { return f.Name == packFile }
