@@ -127,11 +127,7 @@ func (p *planes) load() {
 	p.classes.Load(p.Tape, p.Mask, p.From, kernel.None, func(at, class int) {
 		p.classes.Bytes[at] = byte(min(class, kernel.None))
 	})
-	p.stack.Load(p.Tape, p.Mask, p.From, 0, func(at, class int) {
-		if class < 8*p.stacked {
-			p.stack.Bytes[class/8*p.stack.Stride+at] = 1 << (class % 8)
-		}
-	})
+	p.stack.LoadPlanes(p.Kernels, p.Tape, p.Mask, p.From)
 	p.loadOutliers()
 }
 

@@ -1,6 +1,9 @@
 package tape
 
 import (
+	"encoding/binary"
+	"math/bits"
+
 	"nimseq/engine/internal/kernel"
 	"nimseq/engine/internal/space"
 )
@@ -29,6 +32,10 @@ func RoundUp[T int | uint64](n, step T) T { return (n + step - 1) / step * step 
 
 func (s Shape) layout() Ring {
 	r := Ring{rows: s.Rows, reach: RoundUp(s.Reach, 512)}
+	if r.reach > 16*Edge {
+		// A long reach grows in steps, so that most new rare heaps find the old memory enough.
+		r.reach = RoundUp(r.reach, 1<<bits.Len(uint(r.reach))/16)
+	}
 	r.size = RoundUp(r.reach+max(s.Ahead, r.reach)+512, Edge)
 	if s.Bits {
 		r.shift = 3
@@ -87,8 +94,7 @@ func (r *Ring) Lap() uint64 { return uint64(r.size) << r.shift }
 // Load sets the ring's history before heap n to `blank`, then calls put for each common heap in it
 // that the window holds. Place i is a byte's offset in a row, or a bit's.
 func (r *Ring) Load(t *Tape, mask space.Mask, n uint64, blank byte, put func(i, class int)) {
-	// No lag reaches before heap 0.
-	end, reach := r.At(n), int(min(uint64(r.reach), n>>r.shift))
+	end, reach := r.history(n)
 	for row := range r.rows {
 		history := r.Bytes[row*r.Stride:][end-reach : end]
 		clear(history)
@@ -100,6 +106,42 @@ func (r *Ring) Load(t *Tape, mask space.Mask, n uint64, blank byte, put func(i, 
 		if v := t.At(m); mask.Common(v, m) {
 			put(end<<r.shift-int(n-m), mask.Class(v))
 		}
+	}
+	for row := range r.rows {
+		r.mirror(row, end-reach, end)
+	}
+}
+
+// history returns the offset of heap n in a row, and the number of bytes before it that a lag can reach.
+func (r *Ring) history(n uint64) (end, reach int) {
+	return r.At(n), int(min(uint64(r.reach), n>>r.shift))
+}
+
+// LoadPlanes is Load for one-hot byte planes, which can reach back for millions of heaps. Heap n is a multiple of 64.
+func (r *Ring) LoadPlanes(k kernel.Set, t *Tape, mask space.Mask, n uint64) {
+	if r.rows == 0 {
+		return
+	}
+	// The classes of even and of odd heaps' values are xored with None, so that the many others need no entry.
+	classOf := new([2][space.MaxValue + 1]byte)
+	for class := range 8 * r.rows {
+		for parity := range uint64(2) {
+			classOf[parity][mask.Value(class, parity)] = byte(class) ^ kernel.None
+		}
+	}
+	end, reach := r.history(n)
+	first := max(1, t.Start(n))
+	var classes [kernel.Lanes]byte
+	for m := n - uint64(reach); m < n; m += kernel.Lanes {
+		for i, values := 0, (*[kernel.Lanes]uint16)(t.Span(m, m+kernel.Lanes)); i < kernel.Lanes; i += 4 {
+			v := values[i:][:4]
+			four := uint32(classOf[0][v[0]]) | uint32(classOf[1][v[1]])<<8 | uint32(classOf[0][v[2]])<<16 | uint32(classOf[1][v[3]])<<24
+			binary.LittleEndian.PutUint32(classes[i:], four^kernel.None*0x01010101)
+		}
+		for i := uint64(0); m+i < first && i < kernel.Lanes; i++ {
+			classes[i] = kernel.None
+		}
+		k.Publish(r.Bytes[end-int(n-m):], r.Stride, r.rows, classes[:])
 	}
 	for row := range r.rows {
 		r.mirror(row, end-reach, end)
