@@ -113,6 +113,15 @@ func markAVX2(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *
 func probeAVX2(probes *byte, bands *byte, bits *byte, taps *byte, pairs int)
 
 //go:noescape
+func gatherNibbles64AVX2(hit *byte, stride int, rows *byte, program *int32, words int)
+
+//go:noescape
+func gatherNibbles128AVX2(hit *byte, stride int, rows *byte, program *int32, words int)
+
+//go:noescape
+func publishNibblesAVX2(rows *byte, stride int, count int, classes *byte)
+
+//go:noescape
 func permute8AVX2(hit *byte, stride int, classes *byte, taps *byte, count int, base uint64)
 
 //go:noescape

@@ -4446,6 +4446,227 @@ pair_end:
 	VZEROUPPER
 	RET
 
+// func gatherNibbles64AVX2(hit *byte, stride int, rows *byte, program *int32, words int)
+// Requires: AVX, AVX2
+TEXT ·gatherNibbles64AVX2(SB), NOSPLIT, $0-40
+	MOVQ hit+0(FP), AX
+	MOVQ stride+8(FP), CX
+	MOVQ rows+16(FP), DX
+	MOVQ program+24(FP), BX
+	MOVQ words+32(FP), SI
+	LEAQ (BX)(SI*4), SI
+	LEAQ nibbleShuffles<>+0(SB), DI
+
+group:
+	MOVLQSX        4(BX), R9
+	ADDQ           AX, R9
+	MOVLQSX        (BX), R8
+	MOVLQSX        8(BX), R10
+	SHLQ           $0x05, R10
+	VBROADCASTI128 (DI)(R10*1), Y0
+	VMOVDQU        (R9), Y1
+	VMOVDQU        32(R9), Y2
+	VBROADCASTI128 16(DI)(R10*1), Y3
+	VMOVDQU        (R9)(CX*1), Y4
+	VMOVDQU        32(R9)(CX*1), Y5
+	ADDQ           $0x0000000c, BX
+	TESTQ          R8, R8
+	JZ             source_end
+
+source:
+	MOVLQSX (BX), R10
+	ADDQ    DX, R10
+	VMOVDQU (R10), Y6
+	VPSHUFB Y6, Y0, Y7
+	VPOR    Y7, Y1, Y1
+	VPSHUFB Y6, Y3, Y6
+	VPOR    Y6, Y4, Y4
+	VMOVDQU 32(R10), Y6
+	VPSHUFB Y6, Y0, Y7
+	VPOR    Y7, Y2, Y2
+	VPSHUFB Y6, Y3, Y6
+	VPOR    Y6, Y5, Y5
+	ADDQ    $0x00000004, BX
+	DECQ    R8
+	JNZ     source
+
+source_end:
+	VMOVDQU Y1, (R9)
+	VMOVDQU Y2, 32(R9)
+	VMOVDQU Y4, (R9)(CX*1)
+	VMOVDQU Y5, 32(R9)(CX*1)
+	CMPQ    BX, SI
+	JCS     group
+	VZEROUPPER
+	RET
+
+DATA nibbleShuffles<>+0(SB)/8, $0x8040201008040201
+DATA nibbleShuffles<>+8(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+16(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+24(SB)/8, $0x8040201008040201
+DATA nibbleShuffles<>+32(SB)/8, $0x4080102004080102
+DATA nibbleShuffles<>+40(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+48(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+56(SB)/8, $0x4080102004080102
+DATA nibbleShuffles<>+64(SB)/8, $0x2010804002010804
+DATA nibbleShuffles<>+72(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+80(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+88(SB)/8, $0x2010804002010804
+DATA nibbleShuffles<>+96(SB)/8, $0x1020408001020408
+DATA nibbleShuffles<>+104(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+112(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+120(SB)/8, $0x1020408001020408
+DATA nibbleShuffles<>+128(SB)/8, $0x0804020180402010
+DATA nibbleShuffles<>+136(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+144(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+152(SB)/8, $0x0804020180402010
+DATA nibbleShuffles<>+160(SB)/8, $0x0408010240801020
+DATA nibbleShuffles<>+168(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+176(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+184(SB)/8, $0x0408010240801020
+DATA nibbleShuffles<>+192(SB)/8, $0x0201080420108040
+DATA nibbleShuffles<>+200(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+208(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+216(SB)/8, $0x0201080420108040
+DATA nibbleShuffles<>+224(SB)/8, $0x0102040810204080
+DATA nibbleShuffles<>+232(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+240(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+248(SB)/8, $0x0102040810204080
+DATA nibbleShuffles<>+256(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+264(SB)/8, $0x8040201008040201
+DATA nibbleShuffles<>+272(SB)/8, $0x8040201008040201
+DATA nibbleShuffles<>+280(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+288(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+296(SB)/8, $0x4080102004080102
+DATA nibbleShuffles<>+304(SB)/8, $0x4080102004080102
+DATA nibbleShuffles<>+312(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+320(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+328(SB)/8, $0x2010804002010804
+DATA nibbleShuffles<>+336(SB)/8, $0x2010804002010804
+DATA nibbleShuffles<>+344(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+352(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+360(SB)/8, $0x1020408001020408
+DATA nibbleShuffles<>+368(SB)/8, $0x1020408001020408
+DATA nibbleShuffles<>+376(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+384(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+392(SB)/8, $0x0804020180402010
+DATA nibbleShuffles<>+400(SB)/8, $0x0804020180402010
+DATA nibbleShuffles<>+408(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+416(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+424(SB)/8, $0x0408010240801020
+DATA nibbleShuffles<>+432(SB)/8, $0x0408010240801020
+DATA nibbleShuffles<>+440(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+448(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+456(SB)/8, $0x0201080420108040
+DATA nibbleShuffles<>+464(SB)/8, $0x0201080420108040
+DATA nibbleShuffles<>+472(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+480(SB)/8, $0x0000000000000000
+DATA nibbleShuffles<>+488(SB)/8, $0x0102040810204080
+DATA nibbleShuffles<>+496(SB)/8, $0x0102040810204080
+DATA nibbleShuffles<>+504(SB)/8, $0x0000000000000000
+GLOBL nibbleShuffles<>(SB), RODATA|NOPTR, $512
+
+// func gatherNibbles128AVX2(hit *byte, stride int, rows *byte, program *int32, words int)
+// Requires: AVX, AVX2
+TEXT ·gatherNibbles128AVX2(SB), NOSPLIT, $0-40
+	MOVQ hit+0(FP), AX
+	MOVQ stride+8(FP), CX
+	MOVQ rows+16(FP), DX
+	MOVQ program+24(FP), BX
+	MOVQ words+32(FP), SI
+	LEAQ (BX)(SI*4), SI
+	LEAQ nibbleShuffles<>+0(SB), DI
+
+group:
+	MOVLQSX        4(BX), R9
+	ADDQ           AX, R9
+	MOVLQSX        (BX), R8
+	MOVLQSX        8(BX), R10
+	SHLQ           $0x05, R10
+	VBROADCASTI128 (DI)(R10*1), Y0
+	VMOVDQU        (R9), Y1
+	VMOVDQU        32(R9), Y2
+	VMOVDQU        64(R9), Y3
+	VMOVDQU        96(R9), Y4
+	VBROADCASTI128 16(DI)(R10*1), Y5
+	VMOVDQU        (R9)(CX*1), Y6
+	VMOVDQU        32(R9)(CX*1), Y7
+	VMOVDQU        64(R9)(CX*1), Y8
+	VMOVDQU        96(R9)(CX*1), Y9
+	ADDQ           $0x0000000c, BX
+	TESTQ          R8, R8
+	JZ             source_end
+
+source:
+	MOVLQSX (BX), R10
+	ADDQ    DX, R10
+	VMOVDQU (R10), Y10
+	VPSHUFB Y10, Y0, Y11
+	VPOR    Y11, Y1, Y1
+	VPSHUFB Y10, Y5, Y10
+	VPOR    Y10, Y6, Y6
+	VMOVDQU 32(R10), Y10
+	VPSHUFB Y10, Y0, Y11
+	VPOR    Y11, Y2, Y2
+	VPSHUFB Y10, Y5, Y10
+	VPOR    Y10, Y7, Y7
+	VMOVDQU 64(R10), Y10
+	VPSHUFB Y10, Y0, Y11
+	VPOR    Y11, Y3, Y3
+	VPSHUFB Y10, Y5, Y10
+	VPOR    Y10, Y8, Y8
+	VMOVDQU 96(R10), Y10
+	VPSHUFB Y10, Y0, Y11
+	VPOR    Y11, Y4, Y4
+	VPSHUFB Y10, Y5, Y10
+	VPOR    Y10, Y9, Y9
+	ADDQ    $0x00000004, BX
+	DECQ    R8
+	JNZ     source
+
+source_end:
+	VMOVDQU Y1, (R9)
+	VMOVDQU Y2, 32(R9)
+	VMOVDQU Y3, 64(R9)
+	VMOVDQU Y4, 96(R9)
+	VMOVDQU Y6, (R9)(CX*1)
+	VMOVDQU Y7, 32(R9)(CX*1)
+	VMOVDQU Y8, 64(R9)(CX*1)
+	VMOVDQU Y9, 96(R9)(CX*1)
+	CMPQ    BX, SI
+	JCS     group
+	VZEROUPPER
+	RET
+
+// func publishNibblesAVX2(rows *byte, stride int, count int, classes *byte)
+// Requires: AVX, AVX2
+TEXT ·publishNibblesAVX2(SB), NOSPLIT, $0-32
+	MOVQ    rows+0(FP), AX
+	MOVQ    stride+8(FP), CX
+	MOVQ    count+16(FP), DX
+	MOVQ    classes+24(FP), BX
+	VMOVDQU splat10<>+0(SB), Y0
+	VMOVDQU splat70<>+0(SB), Y1
+	VMOVDQU (BX), Y2
+	VMOVDQU 32(BX), Y3
+	TESTQ   DX, DX
+	JZ      row_end
+
+row:
+	VPADDUSB Y1, Y2, Y4
+	VMOVDQU  Y4, (AX)
+	VPSUBB   Y0, Y2, Y2
+	VPADDUSB Y1, Y3, Y4
+	VMOVDQU  Y4, 32(AX)
+	VPSUBB   Y0, Y3, Y3
+	ADDQ     CX, AX
+	DECQ     DX
+	JNZ      row
+
+row_end:
+	VZEROUPPER
+	RET
+
 // func permute8AVX2(hit *byte, stride int, classes *byte, taps *byte, count int, base uint64)
 // Requires: AVX, AVX2
 TEXT ·permute8AVX2(SB), NOSPLIT, $0-48

@@ -7,7 +7,7 @@ type avx2 struct{}
 func (avx2) Name() string { return "avx2" }
 
 func (avx2) Strengths() Strengths {
-	return Strengths{QuickSift: true, QuickGather: true, VectorBytes: 32}
+	return Strengths{QuickSift: true, QuickGather: true, QuickNibbles: quickNibbles, VectorBytes: 32}
 }
 
 func (avx2) Scan(low, high []uint16, target uint16) int { return scanWith(scanAVX2, low, high, target) }
@@ -46,6 +46,20 @@ func (avx2) Gather(hit, planes []byte, at int, program []int32, width int) {
 	} else {
 		gather256AVX2(&hit[0], &planes[at], &program[0], len(program), raw(flips[:]))
 	}
+}
+
+func (avx2) GatherNibbles(hit []byte, stride int, rows []byte, at int, program []int32, width int) {
+	if width == Lanes {
+		gatherNibbles64AVX2(&hit[0], stride, &rows[at], &program[0], len(program))
+		return
+	}
+	for i := 0; i < width; i += 128 {
+		gatherNibbles128AVX2(&hit[i], stride, &rows[at+i], &program[0], len(program))
+	}
+}
+
+func (avx2) PublishNibbles(rows []byte, stride, count int, classes []byte) {
+	publishNibblesAVX2(&rows[0], stride, count, &classes[0])
 }
 
 func (avx2) Rows(classes, hit []byte, stride, planes int, t *RowTable, before, after *Free) uint64 {

@@ -88,6 +88,16 @@ func BenchmarkGather(b *testing.B) {
 	})
 }
 
+// BenchmarkGatherNibbles counts the planes that Gather would have read.
+func BenchmarkGatherNibbles(b *testing.B) {
+	const groups = 64
+	program := dice{rand.New(rand.NewPCG(1, 0))}.program(groups, 1088, benchReach)
+	each(b, 2*256*(len(program)-3*groups), func(k Set, d dice) func() {
+		hit, rows := make([]byte, 4*1088), d.bits(benchReach+Slack+64, 2)
+		return func() { k.GatherNibbles(hit, 512, rows, benchReach, program, 256) }
+	})
+}
+
 // BenchmarkPermute counts the ten planes that Gather would have read.
 func BenchmarkPermute(b *testing.B) {
 	each(b, 512*10*Lanes, func(k Set, d dice) func() {

@@ -26,6 +26,7 @@ type Set interface {
 	hashKernels
 	proverKernels
 	planeKernels
+	nibbleKernels
 	rowKernels
 	siftKernels
 	phaseKernels
@@ -43,6 +44,8 @@ type Strengths struct {
 	QuickGather bool
 	// QuickPermute: Permute beats Gather, even on planes that fit the cache.
 	QuickPermute bool
+	// QuickNibbles: GatherNibbles beats Gather into the same planes.
+	QuickNibbles bool
 	// VectorBytes is the width of the loads in Scan and Gather, as far as it makes them quicker.
 	VectorBytes int
 }

@@ -146,6 +146,21 @@ func TestGather(t *testing.T) {
 	})
 }
 
+func TestGatherNibbles(t *testing.T) {
+	twins(t, func(k Set, d dice) []byte {
+		hit, program := d.bits(4*1100, 50), d.program(1+d.IntN(9), 1100, 3000)
+		for i := 0; i < len(program); i += 3 + int(program[i]) {
+			program[i+2] = d.Int32N(16)
+		}
+		rows := d.bits(4096+Slack, 2)
+		for i := range rows {
+			rows[i] |= byte(min(d.IntN(20), 1) << 7)
+		}
+		k.GatherNibbles(hit, 500, rows, 3000, program, 64<<(2*d.IntN(2)))
+		return hit
+	})
+}
+
 func TestPermute(t *testing.T) {
 	twins(t, func(k Set, d dice) []byte {
 		hit := d.bits(31*100, 50)
@@ -184,6 +199,14 @@ func TestPublish(t *testing.T) {
 		planes := d.bits(31*100, 2)
 		k.Publish(planes, 100, 1+d.IntN(31), below[byte](d, Lanes, 256))
 		return planes
+	})
+}
+
+func TestPublishNibbles(t *testing.T) {
+	twins(t, func(k Set, d dice) []byte {
+		rows := d.bits(15*100, 2)
+		k.PublishNibbles(rows, 100, 1+d.IntN(15), below[byte](d, Lanes, 256))
+		return rows
 	})
 }
 

@@ -2,7 +2,14 @@
 
 package kernel
 
-import "golang.org/x/sys/cpu"
+import (
+	"github.com/klauspost/cpuid/v2"
+	"golang.org/x/sys/cpu"
+)
+
+// Zen has two units for byte shuffles, and is slow to load across a vector's edge. Intel's cores with AVX2 alone
+// mostly have one unit.
+var quickNibbles = cpuid.CPU.VendorID == cpuid.AMD
 
 func accelerated() []Set {
 	x := &cpu.X86

@@ -18,6 +18,7 @@ const (
 // planes keeps each heap's class one-hot, eight classes to a byte plane. A tap then moves whole
 // planes: its class's high bits choose the plane, and its low bits permute each byte.
 //
+// Where byte shuffles are quicker than loads, the stack holds nibble rows, each of which stands for two planes.
 // Where byte permutations are fast, it is cheaper still to make the planes anew from the class bytes.
 //
 // Taps are sorted by lag into three kinds. Far ones are gathered a block ahead, on any thread. Middle
@@ -28,7 +29,8 @@ const (
 type planes struct {
 	Setting
 	count          int // of planes
-	stacked        int // planes kept in the stack: all, or none if no tap reads them
+	stacked        int // rows in the stack: none if no tap reads them
+	publish        tape.Publisher
 	block          int
 	classes, stack *tape.Ring
 	hits           [2][]byte // options found so far, for the blocks in hand
@@ -48,6 +50,8 @@ func livePlanes(s Setting) int {
 	planeCost := 0.5 / float64(s.Kernels.Strengths().VectorBytes)
 	if s.Kernels.Strengths().QuickPermute {
 		planeCost /= 2
+	} else if s.fold() > 1 {
+		planeCost *= 0.7
 	}
 	cost := func(count int) float64 { return planeCost*float64(count) + outlierCost*s.Beyond(8*count) }
 	// No near tap may turn the byte None into a class in the planes.
@@ -58,7 +62,7 @@ func livePlanes(s Setting) int {
 		}
 	}
 	best := 2
-	for count := 3; count <= most; count++ {
+	for count := best; count <= most; count += s.fold() {
 		if cost(count) < cost(best) {
 			best = count
 		}
@@ -68,6 +72,14 @@ func livePlanes(s Setting) int {
 		return 0
 	}
 	return best
+}
+
+// fold is the number of planes that a row of the stack stands for.
+func (s Setting) fold() int {
+	if s.Kernels.Strengths().QuickNibbles {
+		return 2
+	}
+	return 1
 }
 
 // planeBlock is the best length of a block. Taps shorter than two blocks are tried in the sequential step,
@@ -86,7 +98,10 @@ func Planes(s Setting) (Plan, bool) {
 	if count == 0 {
 		return Plan{}, false
 	}
-	p := &planes{Setting: s, count: count, block: min(s.planeBlock(), s.LongestBlock)}
+	p := &planes{Setting: s, count: count, publish: s.Kernels.Publish, block: min(s.planeBlock(), s.LongestBlock)}
+	if p.fold() > 1 {
+		p.publish = s.Kernels.PublishNibbles
+	}
 	live := *s.Space
 	live.Taps = slices.DeleteFunc(slices.Clone(s.Taps), func(t space.Tap) bool { return !p.live(t) })
 	stack := tape.Shape{Ahead: 2 * planeBlock}
@@ -95,7 +110,7 @@ func Planes(s Setting) (Plan, bool) {
 		if p.permutes(t) {
 			classes.Reach = max(classes.Reach, t.Lag)
 		} else {
-			p.stacked, stack.Rows, stack.Reach = count, count, t.Lag
+			p.stacked, stack.Rows, stack.Reach = count/p.fold(), count/p.fold(), t.Lag
 		}
 	}
 	memory := stack.Memory() + classes.Memory() + uint64(s.Reach()/8)
@@ -127,7 +142,7 @@ func (p *planes) load() {
 	p.classes.Load(p.Tape, p.Mask, p.From, kernel.None, func(at, class int) {
 		p.classes.Bytes[at] = byte(min(class, kernel.None))
 	})
-	p.stack.LoadPlanes(p.Kernels, p.Tape, p.Mask, p.From)
+	p.stack.LoadPlanes(p.Tape, p.Mask, p.From, p.publish)
 	p.loadOutliers()
 }
 
@@ -162,7 +177,7 @@ func (p *planes) Propose(b Block) uint64 {
 				return b.From + uint64(i+done)
 			}
 			if p.stacked > 0 {
-				p.Kernels.Publish(p.stack.Bytes[at.stack+i:], p.stack.Stride, p.stacked, p.classes.Bytes[at.classes+i:])
+				p.publish(p.stack.Bytes[at.stack+i:], p.stack.Stride, p.stacked, p.classes.Bytes[at.classes+i:])
 			}
 		}
 	}

@@ -61,9 +61,11 @@ func (p *planes) fill(t *tier, taps []space.Tap) {
 // tileLength is the number of these taps, from the first on, that go into one program. A program pays for
 // each plane and low class that it writes, so it takes enough to be worth that, even beyond the cache.
 func (p *planes) tileLength(taps []space.Tap, width int) int {
-	const cacheBytes, least = 24 << 10, 128
+	const cacheBytes = 24 << 10
+	// Nibble rows have half the loads to a tap, and each group costs twice as much.
+	least := 128 * p.fold() * p.fold()
 	count := 1
-	for count < len(taps) && (count < least || p.count*(taps[count].Lag-taps[0].Lag+width) <= cacheBytes) {
+	for count < len(taps) && (count < least || p.stacked*(taps[count].Lag-taps[0].Lag+width) <= cacheBytes) {
 		count++
 	}
 	if len(taps)-count < least/2 || !p.Kernels.Strengths().QuickGather {
@@ -78,12 +80,12 @@ func (p *planes) program(taps []space.Tap) (program []int32) {
 		target, low int
 		offsets     []int32
 	}
-	groups := make([]group, 8*p.count)
-	for target := range p.count {
+	groups, classes := make([]group, 8*p.count), 8*p.fold()
+	for target := range p.stacked {
 		for _, t := range taps {
-			if plane := target ^ t.Class/8; plane < p.count {
-				g := &groups[8*target+t.Class%8]
-				*g = group{target, t.Class % 8, append(g.offsets, int32(plane*p.stack.Stride-t.Lag))}
+			if row := target ^ t.Class/classes; row < p.stacked {
+				g := &groups[classes*target+t.Class%classes]
+				*g = group{target, t.Class % classes, append(g.offsets, int32(row*p.stack.Stride-t.Lag))}
 			}
 		}
 	}
@@ -91,7 +93,7 @@ func (p *planes) program(taps []space.Tap) (program []int32) {
 	slices.SortStableFunc(groups, func(a, b group) int { return cmp.Compare(len(a.offsets), len(b.offsets)) })
 	for _, g := range groups {
 		if len(g.offsets) > 0 {
-			program = kernel.AppendGroup(program, g.target*hitStride, g.low, g.offsets)
+			program = kernel.AppendGroup(program, g.target*p.fold()*hitStride, g.low, g.offsets)
 		}
 	}
 	return program
@@ -102,7 +104,11 @@ func (p *planes) program(taps []space.Tap) (program []int32) {
 func (p *planes) apply(t *tier, at places, hit []byte, from, to int) {
 	for _, program := range t.tiles {
 		for i := from; i < to; i += t.width {
-			p.Kernels.Gather(hit[i:], p.stack.Bytes, at.stack+i, program, t.width)
+			if p.fold() > 1 {
+				p.Kernels.GatherNibbles(hit[i:], hitStride, p.stack.Bytes, at.stack+i, program, t.width)
+			} else {
+				p.Kernels.Gather(hit[i:], p.stack.Bytes, at.stack+i, program, t.width)
+			}
 		}
 	}
 	for i := from; i < to && len(t.permuted) > 0; i += kernel.Lanes {

@@ -16,24 +16,32 @@ import (
 	"nimseq/engine/internal/space"
 )
 
-// permuting is any set of kernels with the strength of AVX-512, so that every machine tests the proposer's use of it.
-type permuting struct {
+// posing is any set of kernels with the strength of AVX-512, or else of Zen, so that every machine tests the
+// proposer's use of both.
+type posing struct {
 	kernel.Set
-	permutes, rows atomic.Int64
+	permutes bool
+	// uses counts the calls of the kernel that it is strong in.
+	uses, rows atomic.Int64
 }
 
-func (k *permuting) Strengths() kernel.Strengths {
+func (k *posing) Strengths() kernel.Strengths {
 	s := k.Set.Strengths()
-	s.QuickPermute = true
+	s.QuickPermute, s.QuickNibbles = k.permutes, !k.permutes
 	return s
 }
 
-func (k *permuting) Permute(hit []byte, stride, planes int, classes []byte, at int, taps []kernel.Tap) {
-	k.permutes.Add(1)
+func (k *posing) Permute(hit []byte, stride, planes int, classes []byte, at int, taps []kernel.Tap) {
+	k.uses.Add(1)
 	k.Set.Permute(hit, stride, planes, classes, at, taps)
 }
 
-func (k *permuting) Rows(classes, hit []byte, stride, planes int, t *kernel.RowTable, before, after *kernel.Free) uint64 {
+func (k *posing) GatherNibbles(hit []byte, stride int, rows []byte, at int, program []int32, width int) {
+	k.uses.Add(1)
+	k.Set.GatherNibbles(hit, stride, rows, at, program, width)
+}
+
+func (k *posing) Rows(classes, hit []byte, stride, planes int, t *kernel.RowTable, before, after *kernel.Free) uint64 {
 	k.rows.Add(1)
 	return k.Set.Rows(classes, hit, stride, planes, t, before, after)
 }
@@ -52,18 +60,23 @@ func usePlanes(s *Solver, kernels kernel.Set, block, narrowing int) {
 	s.paths[1] = eager{pipeline.New(access, pipeline.Tuning{Methods: []propose.Method{planes}, LongestBlock: block, Tolerance: math.Inf(1)}, 0)}
 }
 
-func TestPlanesMadeByPermutationGiveTheSameValues(t *testing.T) {
+func TestPlanesMadeByPermutationGiveTheSameValues(t *testing.T) { checkPlanes(t, true) }
+
+func TestPlanesMadeFromNibblesGiveTheSameValues(t *testing.T) { checkPlanes(t, false) }
+
+func checkPlanes(t *testing.T, permutes bool) {
+	t.Parallel()
 	var rows int64
 	check := func(code string, want []uint16, from State) {
 		for i, narrowing := range []int{1, 2, 4} {
 			r := record{values: slices.Clone(want[:from.Heaps])}
 			s := start(t, code, stateAfter(want[:from.Heaps], space.MaskOf(from.Space)), setup{Options: Options{History: &r, Budget: workers(1 + i)}})
-			k := &permuting{Set: s.kernels}
+			k := &posing{Set: s.kernels, permutes: permutes}
 			usePlanes(s, k, 2048>>(2*i), narrowing)
 			r.advance(t, s, uint64(len(want)))
 			same(t, fmt.Sprintf("%s narrowed %d times", code, narrowing), r.values, want)
-			if k.permutes.Load() == 0 {
-				t.Errorf("%s narrowed %d times: no tap read the class bytes", code, narrowing)
+			if k.uses.Load() == 0 {
+				t.Errorf("%s narrowed %d times: no tap took that way", code, narrowing)
 			}
 			rows += k.rows.Load()
 		}

@@ -117,14 +117,18 @@ func (r *Ring) history(n uint64) (end, reach int) {
 	return r.At(n), int(min(uint64(r.reach), n>>r.shift))
 }
 
-// LoadPlanes is Load for one-hot byte planes, which can reach back for millions of heaps. Heap n is a multiple of 64.
-func (r *Ring) LoadPlanes(k kernel.Set, t *Tape, mask space.Mask, n uint64) {
+// Publisher is a kernel that writes the class bytes of 64 heaps into the rows of a ring.
+type Publisher func(rows []byte, stride, count int, classes []byte)
+
+// LoadPlanes is Load for the rings that a Publisher writes, which can reach back for millions of heaps.
+// Heap n is a multiple of 64.
+func (r *Ring) LoadPlanes(t *Tape, mask space.Mask, n uint64, publish Publisher) {
 	if r.rows == 0 {
 		return
 	}
 	// The classes of even and of odd heaps' values are xored with None, so that the many others need no entry.
 	classOf := new([2][space.MaxValue + 1]byte)
-	for class := range 8 * r.rows {
+	for class := range kernel.None {
 		for parity := range uint64(2) {
 			classOf[parity][mask.Value(class, parity)] = byte(class) ^ kernel.None
 		}
@@ -141,7 +145,7 @@ func (r *Ring) LoadPlanes(k kernel.Set, t *Tape, mask space.Mask, n uint64) {
 		for i := uint64(0); m+i < first && i < kernel.Lanes; i++ {
 			classes[i] = kernel.None
 		}
-		k.Publish(r.Bytes[end-int(n-m):], r.Stride, r.rows, classes[:])
+		publish(r.Bytes[end-int(n-m):], r.Stride, r.rows, classes[:])
 	}
 	for row := range r.rows {
 		r.mirror(row, end-reach, end)

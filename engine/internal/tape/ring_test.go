@@ -28,7 +28,7 @@ func TestLoadPlanesEqualsLoad(t *testing.T) {
 		for i := range got.Bytes {
 			got.Bytes[i], want.Bytes[i] = 0xaa, 0xaa
 		}
-		got.LoadPlanes(best, &tape, mask, n)
+		got.LoadPlanes(&tape, mask, n, best.Publish)
 		want.Load(&tape, mask, n, 0, func(at, class int) {
 			if class < 8*shape.Rows {
 				want.Bytes[class/8*want.Stride+at] = 1 << (class % 8)

@@ -38,6 +38,9 @@ func main() {
 	mark()
 	probe()
 
+	gatherNibbles(64)
+	gatherNibbles(128)
+	publishNibbles()
 	permuteNibbles()
 	for planes := 2; planes <= 2*bankPlanes; planes++ {
 		permute(planes)
