@@ -160,14 +160,26 @@ func TestLoweredBudget(t *testing.T) {
 
 func TestAReplacedFileDoesNotStandInTheWayOfABudget(t *testing.T) {
 	const budget = 300 << 10
-	r := newStore(t, 0)
-	r.grow(1_040_000)
-	r.grow(1 << 20)
-	ledger := r.Snapshot().Clone()
-	ledger.Disk = budget
-	r.must(r.Amend(ledger))
-	if r.mustHold(r.dir); sizeOf(r.fsys) > budget {
-		t.Errorf("%d bytes under a budget of %d", sizeOf(r.fsys), budget)
+	for holder, replace := range map[string]func(r *testRun){
+		"the older save": func(r *testRun) {
+			r.grow(1_040_000)
+			r.grow(1 << 20)
+		},
+		"no save": func(r *testRun) {
+			r.grow(1 << 19)
+			values := randomValues(1<<19, 1<<19, 4)
+			r.must(r.AddValues(1<<19, values[:500_000]))
+			r.must(r.AddValues(1<<19, values))
+		},
+	} {
+		r := newStore(t, 0)
+		replace(r)
+		ledger := r.Snapshot().Clone()
+		ledger.Disk = budget
+		if err := r.Amend(ledger); err != nil || sizeOf(r.fsys) > budget {
+			t.Errorf("with a file that %s lists, %d bytes under a budget of %d: %v", holder, sizeOf(r.fsys), budget, err)
+		}
+		r.mustHold(r.dir)
 	}
 }
 

@@ -1,6 +1,9 @@
 package checkpoint
 
-import "slices"
+import (
+	"path"
+	"slices"
+)
 
 // MinDisk is the least disk budget that holds the smallest run.
 const MinDisk = 128 << 10
@@ -109,20 +112,17 @@ func (s *Store) thin(bytes uint64, drop thinning) (values, points []File, freed 
 // replaced is the size of the files of values that longer ones stand in for. They go with any thinning's save,
 // unless the last save needs them for its prefix.
 func (s *Store) replaced() (size uint64) {
-	names := map[string]bool{}
-	for _, f := range s.fallback {
-		names[f.Name] = true
-	}
+	stays := map[string]bool{}
 	prefix := s.saved.prefixNeeded()
 	for _, f := range s.saved.Values {
-		names[f.Name] = f.From >= prefix
+		stays[f.Name] = f.From < prefix
 	}
 	for _, f := range s.values {
-		delete(names, f.Name)
+		stays[f.Name] = true
 	}
-	for name, goes := range names {
-		if goes {
-			size += onDisk(s.sizes[name])
+	for name, bytes := range s.sizes {
+		if path.Dir(name) == valuesDir && !stays[name] {
+			size += onDisk(bytes)
 		}
 	}
 	return size

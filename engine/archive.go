@@ -73,7 +73,8 @@ func (a *archive) approach(snap *checkpoint.Snapshot, heap uint64, s heapSolver)
 		st, err := starts[nearest]()
 		if err == nil {
 			_, free := a.budget.Split(a.held())
-			s, _, err = a.startSolver(st, free, replayPortion, nothingElse, solver.Options{})
+			bookmarks := func() uint64 { return statesMemory(a.bookmarks) }
+			s, _, err = a.startSolver(st, free, replayPortion, bookmarks, solver.Options{})
 			return s, err
 		}
 		if !a.passOver(err) {
