@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -12,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
@@ -108,7 +110,7 @@ func ReadReceipts(snap *checkpoint.Snapshot, dir string) (*Receipts, error) {
 	if i := slices.IndexFunc(a.result.Faults, func(f Fault) bool { return f.File == snap.SaveFile }); i >= 0 {
 		return nil, &checkpoint.Damage{File: snap.SaveFile, Problem: a.result.Faults[i].Problem}
 	}
-	receipts, err := (&receiptBook{dir}).read(ctx, a)
+	receipts, err := (&receiptBook{dir: dir}).read(ctx, a)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the receipts: %w", err)
 	}
@@ -117,7 +119,11 @@ func ReadReceipts(snap *checkpoint.Snapshot, dir string) (*Receipts, error) {
 }
 
 // receiptBook is a directory of receipts. A nil one holds none and keeps none.
-type receiptBook struct{ dir string }
+type receiptBook struct {
+	dir string
+	// known names the files that have been read or written.
+	known sync.Map
+}
 
 func openReceipts(dir, run string) (*receiptBook, error) {
 	if dir == "" {
@@ -139,7 +145,7 @@ func openReceipts(dir, run string) (*receiptBook, error) {
 	if err := errors.Join(err, os.MkdirAll(dir, 0o777)); err != nil {
 		return nil, fmt.Errorf("cannot keep receipts in %s: %w", dir, err)
 	}
-	return &receiptBook{dir}, nil
+	return &receiptBook{dir: dir}, nil
 }
 
 // read returns the receipts that count for a's run, and notes the other files in its result.
@@ -151,10 +157,13 @@ func (b *receiptBook) read(ctx context.Context, a *audit) ([]receipt, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.result.Receipts = &Receipts{Ignored: []string{}}
+	a.result.Receipts = cmp.Or(a.result.Receipts, &Receipts{Ignored: []string{}})
 	var receipts []receipt
 	for _, entry := range entries {
 		if !strings.HasSuffix(entry.Name(), ".json") || checkpoint.Litter(entry.Name()) {
+			continue
+		}
+		if _, known := b.known.LoadOrStore(entry.Name(), true); known {
 			continue
 		}
 		r, counts := readReceipt(filepath.Join(b.dir, entry.Name()))
@@ -214,6 +223,7 @@ func (b *receiptBook) write(r receipt) error {
 	}
 	// A power cut may leave a receipt torn. Its checksum then fails, and the leg is replayed again.
 	path := filepath.Join(b.dir, r.name())
+	b.known.Store(r.name(), true)
 	temp := path + "." + rand.Text()
 	if err = os.WriteFile(temp, append(text, '\n'), 0o666); err == nil {
 		err = os.Rename(temp, path)

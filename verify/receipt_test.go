@@ -58,6 +58,16 @@ func TestReceiptsAddUpAndResume(t *testing.T) {
 	}
 }
 
+func TestTheLastShardToEndCountsTheOthers(t *testing.T) {
+	dir, receipts := newRun(t, "0.106", testHeaps), t.TempDir()
+	r := passes(t, dir, Options{Shard: 1, Shards: 2, Receipts: receipts, Begin: func(uint64, float64) {
+		passes(t, dir, Options{Shard: 2, Shards: 2, Receipts: receipts})
+	}})
+	if r.Receipts.Joined != testHeaps || r.Receipts.Count != len(must(os.ReadDir(receipts))) || r.Coverage.Heaps == testHeaps {
+		t.Errorf("%+v, of which its own are %+v", r.Receipts, r.Coverage)
+	}
+}
+
 func TestReceiptsDoNotVouchForAnotherRestartPoint(t *testing.T) {
 	c := contentsOf(t, newRun(t, "0.106", testHeaps))
 	c.shorten(1<<15, 1<<15)

@@ -154,7 +154,12 @@ func (a *audit) checkRun(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.sumUp(fresh, earlier)
+	// Other shards may have added theirs meanwhile.
+	later, err := book.read(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	a.sumUp(fresh, append(earlier, later...))
 	return &a.result, nil
 }
 
