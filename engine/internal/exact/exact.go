@@ -49,8 +49,14 @@ type Tuning struct {
 	SiftedPerClass int
 }
 
-// Usual is the fastest Tuning.
-var Usual = Tuning{LongestBlock: 2048, LeastTaps: 1024, RankAfter: 1 << 14, SiftedPerClass: 13}
+// Usual returns the fastest Tuning for kernels with these strengths.
+func Usual(kernels kernel.Strengths) Tuning {
+	t := Tuning{LongestBlock: 2048, LeastTaps: 1024}
+	if kernels.QuickProbe {
+		t.RankAfter, t.SiftedPerClass = 1<<14, 13
+	}
+	return t
+}
 
 // Path holds what is worth keeping from one block to the next.
 type Path struct {

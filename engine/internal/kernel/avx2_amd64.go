@@ -7,7 +7,7 @@ type avx2 struct{}
 func (avx2) Name() string { return "avx2" }
 
 func (avx2) Strengths() Strengths {
-	return Strengths{QuickSift: true, QuickGather: true, QuickNibbles: quickNibbles, VectorBytes: 32}
+	return Strengths{QuickSift: true, QuickProbe: true, QuickGather: true, QuickNibbles: quickNibbles, VectorBytes: 32}
 }
 
 func (avx2) Scan(low, high []uint16, target uint16) int { return scanWith(scanAVX2, low, high, target) }

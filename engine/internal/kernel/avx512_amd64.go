@@ -10,6 +10,8 @@ func (avx512) Name() string { return "avx512" }
 func (k avx512) Strengths() Strengths {
 	s := k.avx2.Strengths()
 	s.QuickPermute, s.QuickNibbles = true, false
+	// Sift and Transpose are twice as wide here, and Probe is not.
+	s.QuickProbe = false
 	return s
 }
 

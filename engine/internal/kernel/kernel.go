@@ -40,6 +40,8 @@ type Set interface {
 type Strengths struct {
 	// QuickSift: Sift on keys in few rows, even with a Transpose first, beats marking every pair.
 	QuickSift bool
+	// QuickProbe: Probe on a few bands beats a Transpose and a Sift.
+	QuickProbe bool
 	// QuickGather: Gather outruns the second-level cache, so the order of its loads matters.
 	QuickGather bool
 	// QuickPermute: Permute beats Gather, even on planes that fit the cache.

@@ -12,7 +12,9 @@ type neon struct{ portable }
 func (neon) Name() string { return "neon" }
 
 // Strengths rests on counts of instructions, which say nothing of caches, so QuickGather is not claimed.
-func (neon) Strengths() Strengths { return Strengths{QuickSift: true, VectorBytes: 16} }
+func (neon) Strengths() Strengths {
+	return Strengths{QuickSift: true, QuickProbe: true, VectorBytes: 16}
+}
 
 func (neon) Scan(low, high []uint16, target uint16) int { return scanWith(scanNEON, low, high, target) }
 

@@ -30,10 +30,11 @@ type path interface {
 }
 
 // newPaths lists the paths. The first applies everywhere, and wins a tie.
-func newPaths(state *proved.State, opt Options) []path {
-	rival := func(access *proved.Access) phase.Rival { return exact.New(access, exact.Usual) }
+func newPaths(state *proved.State, kernels kernel.Set, opt Options) []path {
+	usual := exact.Usual(kernels.Strengths())
+	rival := func(access *proved.Access) phase.Rival { return exact.New(access, usual) }
 	return []path{
-		exact.New(state.Access(), exact.Usual),
+		exact.New(state.Access(), usual),
 		pipeline.New(state.Access(), pipeline.Usual, opt.Skew),
 		given.New(state.Access(), opt.Given),
 		phase.New(state.Access(), phase.Usual, rival, opt.OnShortfall),
@@ -62,7 +63,7 @@ func New(rule game.Octal, st State, opt Options) (*Solver, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Solver{state: state, paths: newPaths(state, opt), kernels: kernels, opt: opt}, nil
+	return &Solver{state: state, paths: newPaths(state, kernels, opt), kernels: kernels, opt: opt}, nil
 }
 
 // Advance proves the heaps below `to` and hands them to sink in order, one call at a time, though
@@ -110,7 +111,7 @@ func (s *Solver) Memory() uint64 { return s.state.Memory() }
 // Shrink frees what the paths hold, for another solver to use. The next Advance builds it again.
 func (s *Solver) Shrink() {
 	s.state.Revoke()
-	s.paths = newPaths(s.state, s.opt)
+	s.paths = newPaths(s.state, s.kernels, s.opt)
 }
 
 // Space is State without the values, and so cheap.
