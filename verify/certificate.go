@@ -95,9 +95,7 @@ func (a *audit) computeFor(ctx context.Context, p *proof, scanning bool) (checkp
 	if err != nil {
 		return checkpoint.Space{}, err
 	}
-	if a.done.Store(0); a.Begin != nil {
-		a.Begin(to, 0)
-	}
+	a.begin(to, 0)
 	var scan *witnessScan
 	err = solver.Advance(ctx, to, func(b engine.Batch) error {
 		got := span{b.From, b.Values}
@@ -147,6 +145,10 @@ func (a *audit) readFor(ctx context.Context, p *proof, starts []uint64) error {
 		return err
 	}
 	method := a.readMethod(needs...)
+	// In a bundle a window may lie billions of heaps after a restart point.
+	if heaps, seconds := a.costOfReading(method, needs...); seconds > briefSeconds/10 {
+		a.begin(heaps, seconds)
+	}
 	for _, r := range needs {
 		values, err := a.readValues(ctx, r, method, a.share(1))
 		if a.passOver(err) {
@@ -166,19 +168,24 @@ func (a *audit) readFor(ctx context.Context, p *proof, starts []uint64) error {
 // readMethod chooses how to compute values that a check other than the replay needs. The engine stands in where the
 // plain method would be slow; a plain replay that comes to those heaps checks them then.
 func (a *audit) readMethod(needs ...Range) Method {
-	seconds := 0.0
+	if _, seconds := a.costOfReading(Plain, needs...); seconds > briefSeconds/10 {
+		return Engine
+	}
+	return a.method()
+}
+
+// costOfReading is what must be computed, from restart points, for those of some values that are not stored.
+func (a *audit) costOfReading(method Method, needs ...Range) (heaps uint64, seconds float64) {
 	for _, r := range needs {
 		for heap := r.From; heap < r.To; heap = checkpoint.ValuesEnd(heap) {
 			if _, stored := a.snap.ValuesAt(heap); !stored {
-				seconds += a.estimate(Range{atOrBefore(a.snap.Starts(), heap), r.To}, Plain)
+				computed := Range{atOrBefore(a.snap.Starts(), heap), r.To}
+				heaps, seconds = heaps+computed.size(), seconds+a.estimate(computed, method)
 				break
 			}
 		}
 	}
-	if seconds > briefSeconds/10 {
-		return Engine
-	}
-	return a.method()
+	return heaps, seconds
 }
 
 func (a *audit) refute(problem string) {

@@ -1,6 +1,8 @@
 package verify
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -224,4 +226,18 @@ func TestCertificateWithinARun(t *testing.T) {
 			t.Errorf("with little replayed: %+v", p)
 		}
 	})
+}
+
+// The windows of this bundle lie billions of heaps after its restart points, and its first segment takes no time.
+func TestAWindowFarFromARestartPointIsAnnounced(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	var heaps uint64
+	var estimate float64
+	_, err := Run(ctx, filepath.Join("..", "docs", "bundles", "0.3154"), Options{Segment: new(uint64(0)), Begin: func(n uint64, seconds float64) {
+		heaps, estimate = n, seconds
+		cancel()
+	}})
+	if !errors.Is(err, context.Canceled) || heaps < 1<<32 || estimate < briefSeconds {
+		t.Errorf("announced %d heaps and %g s, and ended with %v", heaps, estimate, err)
+	}
 }

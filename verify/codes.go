@@ -50,9 +50,7 @@ func (a *audit) proveCode(ctx context.Context, c period.Certificate) error {
 	}
 	c = p.Certificate()
 	a.result.Game, a.result.Method = c.Game, Plain
-	if a.Begin != nil {
-		a.Begin(c.Heaps, 0)
-	}
+	a.begin(c.Heaps, 0)
 	if err := p.Check(ctx, a.advanced); err != nil {
 		return err
 	}

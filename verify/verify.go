@@ -175,13 +175,11 @@ func (a *audit) replayAll(ctx context.Context, todo []Range, book *receiptBook) 
 	if err != nil {
 		return nil, err
 	}
-	if a.Begin != nil {
-		seconds := 0.0
-		for _, r := range todo {
-			seconds += a.estimate(r, a.method())
-		}
-		a.Begin(total(todo), seconds)
+	seconds := 0.0
+	for _, r := range todo {
+		seconds += a.estimate(r, a.method())
 	}
+	a.begin(total(todo), seconds)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(workers)
 	passed := make([]*receipt, len(todo))
@@ -203,6 +201,12 @@ func (a *audit) replayAll(ctx context.Context, todo []Range, book *receiptBook) 
 		}
 	}
 	return fresh, nil
+}
+
+func (a *audit) begin(heaps uint64, seconds float64) {
+	if a.done.Store(0); a.Begin != nil {
+		a.Begin(heaps, seconds)
+	}
 }
 
 func (a *audit) advanced(heaps int) {
