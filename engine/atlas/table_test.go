@@ -123,8 +123,8 @@ func TestSampleOfTheTableIsRecomputed(t *testing.T) {
 
 func TestTheTableMatchesTheCommittedCertificates(t *testing.T) {
 	for _, file := range []string{
-		"0.106/certificate.json", "0.1712/certificate.json", "0.3154/certificate.json", "0.3156/certificate.json",
-		"0.3546/certificate.json", "0.5246/certificate.json", "4.404/certificate.json", "4.404.json",
+		"0.106/certificate.json", "0.1564/certificate.json", "0.1712/certificate.json", "0.3154/certificate.json",
+		"0.3156/certificate.json", "0.3546/certificate.json", "0.5246/certificate.json", "4.404/certificate.json", "4.404.json",
 	} {
 		text, err := os.ReadFile("../../docs/bundles/" + file)
 		if err != nil {
