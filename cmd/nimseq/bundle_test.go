@@ -13,6 +13,7 @@ func TestTheCommittedBundlesHold(t *testing.T) {
 	for _, c := range []struct{ args, want []string }{
 		{[]string{"verify", bundle("0.106"), "--heap", "2^22"}, []string{"465,384,263,797", "328,226,140,474", "\nOK: "}},
 		{[]string{"report", bundle("0.106"), "--claim", "--receipts", filepath.Join(docs, "receipts", "0.106")}, []string{"the whole proof: joined from heap 0"}},
+		{[]string{"report", bundle("0.1564"), "--claim", "--receipts", filepath.Join(docs, "receipts", "0.1564")}, []string{"69,295,134,964", "the whole proof: joined from heap 0"}},
 		{[]string{"report", bundle("0.1712"), "--claim", "--receipts", filepath.Join(docs, "receipts", "0.1712")}, []string{"20,699,909,750", "the whole proof: joined from heap 0"}},
 		{[]string{"report", bundle("0.3154"), "--claim", "--receipts", filepath.Join(docs, "receipts", "0.3154")}, []string{"17,812,851,068", "the whole proof: joined from heap 0"}},
 		{[]string{"report", bundle("4.404"), "--claim", "--receipts", filepath.Join(docs, "receipts", "4.404")}, []string{"by the plain verifier, 100%", "the whole proof: joined from heap 0"}},
