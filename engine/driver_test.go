@@ -89,18 +89,19 @@ func TestNestedSolversShareOneBudget(t *testing.T) {
 }
 
 func TestSharesStayWithinTheWhole(t *testing.T) {
-	for _, memory := range []uint64{MinMemory, 49 << 20, 50 << 20, 1 << 30} {
+	const forOne, forTwo = processOverhead + leastShare, processOverhead + 2*leastShare
+	for _, memory := range []uint64{MinMemory, forOne, forTwo - 1, forTwo, 1 << 30} {
 		share, jobs := Tuning{Memory: memory}.Divide(100)
-		if n := uint64(jobs); n*share.Memory+processOverhead > memory || share.Memory < leastShare || jobs*share.Threads > runtime.GOMAXPROCS(0) {
+		if n := uint64(jobs); n*share.Memory+processOverhead > max(memory, forOne) || share.Memory < leastShare || jobs*share.Threads > runtime.GOMAXPROCS(0) {
 			t.Errorf("%d bytes make %d shares of %+v", memory, jobs, share)
 		}
 	}
 	cfg := configFor(t, "S(1,650000)", 700_000)
-	cfg.Tuning, _ = Tuning{Memory: 50 << 20}.Divide(2)
+	cfg.Tuning, _ = Tuning{Memory: forTwo}.Divide(2)
 	cfg.Memory = leastShare
 	r, err := cfg.run(t.Context())
 	short, ok := errors.AsType[*BudgetError](err)
-	if !ok || short.Have != 50<<20 || r.Memory != 50<<20 {
+	if !ok || short.Have != forTwo || r.Memory != forTwo {
 		t.Fatalf("got %v, and a stored budget of %d", err, r.Memory)
 	}
 	cfg.Tuning, _ = Tuning{Memory: short.Need}.Divide(2)

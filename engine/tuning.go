@@ -23,10 +23,11 @@ const (
 // What a budget loses before it is shared out.
 const (
 	// processOverhead is the program and the Go runtime, which jobs side by side pay for once.
-	processOverhead = 14 << 20
+	processOverhead = 22 << 20
 	// jobOverhead is one file on its way to or from the disk, and its codec.
 	jobOverhead = 6 << 20
-	leastShare  = MinMemory - processOverhead
+	// leastShare is more than MinMemory leaves, since with less hardly a game would run.
+	leastShare = 18 << 20
 )
 
 // Tuning says how to compute. Nothing in it changes a value.
@@ -83,7 +84,7 @@ func (t Tuning) shareable() uint64 {
 	if t.whole != 0 {
 		return max(t.Memory, leastShare)
 	}
-	return max(t.Memory, MinMemory) - processOverhead
+	return max(t.Memory, processOverhead+leastShare) - processOverhead
 }
 
 // budget is what one job has to share out. The tuning must have been through Within.

@@ -11,7 +11,8 @@ import (
 )
 
 // programMemory is about what the process holds outside Go's accounts: the pages of the program itself.
-const programMemory = 7 << 20
+// Recent Linux kernels map nearly all of them, used or not.
+const programMemory = 16 << 20
 
 // environmentLimit is GOMEMLIMIT, which stands if it is lower than ours.
 var environmentLimit = debug.SetMemoryLimit(-1)
