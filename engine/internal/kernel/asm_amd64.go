@@ -95,6 +95,12 @@ func expandAVX2(values *uint16, classes *byte, vectors int, tables *[4][16]byte)
 func witnessAVX2(left *[128]byte, open *byte, groups int, bits *byte, list *int32, turns int) int
 
 //go:noescape
+func listHeapsAVX2(heaps *int32, group *byte, first int) int
+
+//go:noescape
+func winnowAVX2(heaps *int32, count int, classes *byte, parts *byte, target uint64, greatest uint64) int
+
+//go:noescape
 func scanClassesAVX2(a *byte, b *byte, length int, class uint64) int
 
 //go:noescape

@@ -2543,6 +2543,146 @@ group_end:
 	VZEROUPPER
 	RET
 
+// func listHeapsAVX2(heaps *int32, group *byte, first int) int
+// Requires: AVX, BMI, POPCNT
+TEXT ·listHeapsAVX2(SB), NOSPLIT, $0-32
+	MOVQ  heaps+0(FP), AX
+	MOVQ  group+8(FP), CX
+	MOVQ  first+16(FP), DX
+	XORL  BX, BX
+	MOVQ  $0x00000010, SI
+	TESTQ SI, SI
+	JZ    word_end
+
+word:
+	MOVQ    (CX), DI
+	LEAQ    (AX)(BX*4), R8
+	POPCNTQ DI, R9
+	ADDQ    R9, BX
+
+four:
+	TZCNTQ DI, R9
+	ADDL   DX, R9
+	MOVL   R9, (R8)
+	BLSRQ  DI, DI
+	TZCNTQ DI, R9
+	ADDL   DX, R9
+	MOVL   R9, 4(R8)
+	BLSRQ  DI, DI
+	TZCNTQ DI, R9
+	ADDL   DX, R9
+	MOVL   R9, 8(R8)
+	BLSRQ  DI, DI
+	TZCNTQ DI, R9
+	ADDL   DX, R9
+	MOVL   R9, 12(R8)
+	BLSRQ  DI, DI
+	LEAQ   16(R8), R8
+	JNZ    four
+	ADDQ   $0x00000008, CX
+	ADDQ   $0x00000040, DX
+	DECQ   SI
+	JNZ    word
+
+word_end:
+	MOVQ BX, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func winnowAVX2(heaps *int32, count int, classes *byte, parts *byte, target uint64, greatest uint64) int
+// Requires: AVX, AVX2, BMI, CMOV
+TEXT ·winnowAVX2(SB), NOSPLIT, $0-56
+	MOVQ         heaps+0(FP), AX
+	MOVQ         count+8(FP), CX
+	MOVQ         classes+16(FP), DX
+	MOVQ         parts+24(FP), BX
+	MOVQ         target+32(FP), SI
+	MOVQ         greatest+40(FP), DI
+	VMOVQ        SI, X0
+	VPBROADCASTB X0, Y0
+	VMOVQ        DI, X1
+	VPBROADCASTB X1, Y1
+	VPXOR        (BX), Y0, Y2
+	VPMINUB      Y1, Y2, Y3
+	VPCMPEQB     Y2, Y3, Y3
+	VPAND        192(BX), Y3, Y3
+	VPXOR        32(BX), Y0, Y4
+	VPMINUB      Y1, Y4, Y5
+	VPCMPEQB     Y4, Y5, Y5
+	VPAND        224(BX), Y5, Y5
+	VPXOR        64(BX), Y0, Y6
+	VPMINUB      Y1, Y6, Y7
+	VPCMPEQB     Y6, Y7, Y7
+	VPAND        256(BX), Y7, Y7
+	VPXOR        96(BX), Y0, Y8
+	VPMINUB      Y1, Y8, Y9
+	VPCMPEQB     Y8, Y9, Y9
+	VPAND        288(BX), Y9, Y9
+	VPXOR        128(BX), Y0, Y10
+	VPMINUB      Y1, Y10, Y11
+	VPCMPEQB     Y10, Y11, Y11
+	VPAND        320(BX), Y11, Y11
+	VPXOR        160(BX), Y0, Y0
+	VPMINUB      Y1, Y0, Y1
+	VPCMPEQB     Y0, Y1, Y1
+	VPAND        352(BX), Y1, Y1
+	MOVQ         AX, BX
+	XORL         SI, SI
+
+some:
+	MOVQ    $0x00000040, DI
+	XORL    R8, R8
+	CMPQ    CX, DI
+	CMOVQLT CX, DI
+	TESTQ   DI, DI
+	JZ      heap_end
+
+heap:
+	MOVLQSX   -4(AX)(DI*4), R9
+	ADDQ      DX, R9
+	VPCMPEQB  (R9), Y2, Y12
+	VPAND     Y3, Y12, Y12
+	VPCMPEQB  32(R9), Y4, Y13
+	VPAND     Y5, Y13, Y13
+	VPOR      Y12, Y13, Y13
+	VPCMPEQB  64(R9), Y6, Y12
+	VPAND     Y7, Y12, Y12
+	VPOR      Y13, Y12, Y12
+	VPCMPEQB  96(R9), Y8, Y13
+	VPAND     Y9, Y13, Y13
+	VPOR      Y12, Y13, Y13
+	VPCMPEQB  128(R9), Y10, Y12
+	VPAND     Y11, Y12, Y12
+	VPOR      Y13, Y12, Y12
+	VPCMPEQB  160(R9), Y0, Y13
+	VPAND     Y1, Y13, Y13
+	VPOR      Y12, Y13, Y13
+	VPMOVMSKB Y13, R9
+	CMPL      R9, $0x01
+	ADCQ      R8, R8
+	DECQ      DI
+	JNZ       heap
+
+heap_end:
+	TESTQ R8, R8
+	JZ    moved
+
+move:
+	TZCNTQ R8, DI
+	MOVL   (AX)(DI*4), DI
+	MOVL   DI, (BX)(SI*4)
+	INCQ   SI
+	BLSRQ  R8, R8
+	JNZ    move
+
+moved:
+	ADDQ $0x00000100, AX
+	SUBQ $0x40, CX
+	JGT  some
+	MOVQ SI, ret+48(FP)
+	VZEROUPPER
+	RET
+
 // func scanClassesAVX2(a *byte, b *byte, length int, class uint64) int
 // Requires: AVX, AVX2
 TEXT ·scanClassesAVX2(SB), NOSPLIT, $0-40

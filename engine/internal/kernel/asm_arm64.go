@@ -14,6 +14,9 @@ func scanClassesNEON(a *byte, b *byte, size int, class uint64) int
 func witnessNEON(left *[128]byte, open *byte, groups int, sets *byte, list *int32, steps int) int
 
 //go:noescape
+func winnowNEON(heaps *int32, count int, classes *byte, parts *byte, target uint64, greatest uint64) int
+
+//go:noescape
 func spreadNEON(sets *byte, stride int, classes *byte, turns int, first uint64)
 
 //go:noescape

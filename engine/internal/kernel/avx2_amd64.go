@@ -24,6 +24,14 @@ func (avx2) Witness(left *[GroupBytes]byte, open, sets []byte, at int, list []in
 	return GroupBytes * witnessAVX2(left, first(open), len(open)/GroupBytes, &sets[at], first(list), len(list)/ListStep)
 }
 
+func (avx2) ListHeaps(heaps *[ListRoom]int32, group *[GroupBytes]byte, first int32) int {
+	return listHeapsAVX2(&heaps[0], &group[0], int(first))
+}
+
+func (avx2) Winnow(heaps []int32, classes []byte, parts *SmallParts, target, greatest uint8) int {
+	return winnowAVX2(first(heaps), len(heaps), &classes[0], &parts.Classes[0], uint64(target), uint64(greatest))
+}
+
 func (avx2) Spread(sets []byte, stride int, classes []byte, from uint8) {
 	spreadAVX2(&sets[0], stride, first(classes), len(classes)/Lanes, uint64(from))
 }

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -48,6 +49,17 @@ func BenchmarkWitness(b *testing.B) {
 		}
 		var left [GroupBytes]byte
 		return func() { k.Witness(&left, open, sets, benchReach, list) }
+	})
+}
+
+func BenchmarkWinnow(b *testing.B) {
+	each(b, 256*WinnowParts, func(k Set, d dice) func() {
+		classes, heaps := below[byte](d, benchReach+WinnowParts, 128), make([]int32, 256)
+		for i := range heaps {
+			heaps[i] = d.Int32N(benchReach)
+		}
+		parts := SmallParts{Usable: [WinnowParts]byte(slices.Repeat([]byte{0xff}, WinnowParts))}
+		return func() { k.Winnow(heaps, classes, &parts, 128, 200) }
 	})
 }
 

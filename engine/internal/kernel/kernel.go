@@ -25,6 +25,7 @@ type Set interface {
 	Strengths() Strengths
 	hashKernels
 	proverKernels
+	winnowKernels
 	planeKernels
 	nibbleKernels
 	rowKernels

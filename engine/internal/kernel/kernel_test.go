@@ -95,6 +95,32 @@ func TestWitness(t *testing.T) {
 	})
 }
 
+func TestListHeaps(t *testing.T) {
+	twins(t, func(k Set, d dice) []int32 {
+		var heaps [ListRoom]int32
+		group := (*[GroupBytes]byte)(d.bits(GroupBytes, 1+d.IntN(1<<d.IntN(12))))
+		if d.IntN(20) == 0 {
+			copy(group[:], slices.Repeat([]byte{0xff}, GroupBytes))
+		}
+		return heaps[:k.ListHeaps(&heaps, group, d.Int32N(1<<16))]
+	})
+}
+
+func TestWinnow(t *testing.T) {
+	twins(t, func(k Set, d dice) []int32 {
+		classes, heaps := 64<<d.IntN(3), make([]int32, d.IntN(200))
+		for i := range heaps {
+			heaps[i] = d.Int32N(3000)
+		}
+		parts := SmallParts{Classes: [WinnowParts]byte(below[byte](d, WinnowParts, classes))}
+		for i := range parts.Usable {
+			parts.Usable[i] = 0xff * byte(min(d.IntN(4), 1))
+		}
+		others := below[byte](d, 3000+WinnowParts, classes)
+		return heaps[:k.Winnow(heaps, others, &parts, uint8(d.IntN(classes)), uint8(d.IntN(classes)))]
+	})
+}
+
 func TestSpread(t *testing.T) {
 	twins(t, func(k Set, d dice) []byte {
 		sets := d.bits(SpreadClasses*100, 2)

@@ -26,6 +26,10 @@ func (neon) Witness(left *[GroupBytes]byte, open, sets []byte, at int, list []in
 	return GroupBytes * witnessNEON(left, first(open), len(open)/GroupBytes, &sets[at], first(list), len(list)/ListStep)
 }
 
+func (neon) Winnow(heaps []int32, classes []byte, parts *SmallParts, target, greatest uint8) int {
+	return winnowNEON(first(heaps), len(heaps), &classes[0], &parts.Classes[0], uint64(target), uint64(greatest))
+}
+
 func (neon) Spread(sets []byte, stride int, classes []byte, from uint8) {
 	spreadNEON(&sets[0], stride, first(classes), len(classes)/Lanes, uint64(from))
 }

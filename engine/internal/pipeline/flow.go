@@ -52,7 +52,7 @@ type chunk struct {
 	from, to uint64
 	stage    chunkStage
 	busy     bool
-	counts   prove.Counts
+	indexed  prove.Chunk
 }
 
 type chunkStage int

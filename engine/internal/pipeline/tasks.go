@@ -49,7 +49,7 @@ func (f *flow) addToIndex(c *chunk) task {
 	c.busy = true
 	return func(*prove.Prover) func() {
 		classes, limit := f.proposer.Finish(c.from, c.to)
-		c.counts = f.index.Add(c.from, c.to, classes, limit)
+		c.indexed = f.index.Add(c.from, c.to, classes, limit)
 		return func() { c.stage, c.busy = toProve, false }
 	}
 }
@@ -57,7 +57,7 @@ func (f *flow) addToIndex(c *chunk) task {
 func (f *flow) prove(c *chunk) task {
 	c.busy = true
 	return func(p *prove.Prover) func() {
-		reached := p.Prove(f.index, c.from, c.to, c.counts)
+		reached := p.Prove(f.index, c.indexed)
 		return func() {
 			if c.stage, c.busy = toDeliver, false; reached < c.to {
 				f.firstUnproved = min(f.firstUnproved, reached)
@@ -71,7 +71,7 @@ func (f *flow) deliver(c *chunk) task {
 	proof := proved.Proof{To: min(c.to, f.end, f.firstUnproved), Depth: f.index.WitnessDepth()}
 	return func(*prove.Prover) func() {
 		if proof.To == c.to {
-			proof.Counts = byValue(f.view.Mask, c.counts)
+			proof.Counts = byValue(f.view.Mask, c.indexed.Counts)
 		}
 		err := f.access.Commit(proof)
 		return func() {

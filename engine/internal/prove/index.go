@@ -4,8 +4,9 @@
 // bitset of the common heaps for each class, the heaps at which a fixed small part gives a target
 // class are one bitset, shifted. Any part will do, so the prover uses those that make the shift a
 // whole number of bytes, and for each target it learns a list of good ones from its own failures.
-// It strikes 1,024 heaps at a time off the open ones until none is left; the few that outlast the
-// list get a scan of their splits. A heap that the scan cannot settle is handed back unproved.
+// It strikes 1,024 heaps at a time off the open ones. The few that outlast the list try the least
+// parts together, hundreds at a time, and the last get a scan of all their splits. A heap that the scan
+// cannot settle is handed back unproved.
 //
 // The lists decide only the cost. Each bit struck is a real split of that heap.
 package prove
@@ -50,6 +51,8 @@ type Index struct {
 	// classes is the proposer's ring, and parts holds the class bytes of the small parts, backwards from its end.
 	classes *tape.Ring
 	parts   []byte
+	// runs holds the least parts again, each run backwards, and says which are common.
+	runs []kernel.SmallParts
 	// lags[c] lists the lags of the common small parts of class c.
 	lags [][]int32
 	// offsets outlive a Start, unless they lose their meaning; that makes a new generation.
@@ -73,6 +76,14 @@ func (x *Index) deepen(part uint64) {
 // Counts holds the number of even and of odd heaps in each class.
 type Counts [][2]uint64
 
+// Chunk is the heaps From..To-1, as the index has taken them in.
+type Chunk struct {
+	From, To uint64
+	Counts   Counts
+	// A class byte below limit is the class of a common heap.
+	limit int
+}
+
 // Start loads the heaps before s.From. The ring will hold the class byte of each heap that is added, and of
 // s.Depth before it.
 func (x *Index) Start(s Setting, classes *tape.Ring) {
@@ -92,10 +103,8 @@ func (x *Index) Start(s Setting, classes *tape.Ring) {
 	}
 	// A part below half of every heap to come leaves another that is larger, so the split is legal.
 	deepest := min(uint64(s.Depth), (s.From-s.Rule.Reach()-1)/2, uint64(len(s.Tape.Prefix))-1, s.From-s.Tape.Start(s.From))
-	x.classes, x.parts = classes, make([]byte, deepest-min(deepest, s.Rule.Reach()))
-	for i := range x.parts {
-		x.parts[i] = byte(s.Class(s.Tape.Prefix[len(x.parts)-i]))
-	}
+	x.classes = classes
+	x.loadParts(deepest - min(deepest, s.Rule.Reach()))
 	for _, m := range x.splits {
 		for lag := tape.RoundUp(m.Removed+1, 8); lag <= deepest; lag += 8 {
 			if v := s.Tape.Prefix[lag-m.Removed]; s.Common(v, lag-m.Removed) {
@@ -111,7 +120,7 @@ func (x *Index) soil(class int, n uint64) { x.stale[class].Store(n + 2*x.sets.La
 
 // Add takes in the proposed heaps from..to-1, and counts them. It uses their class bytes for the
 // classes below limit. Calls for different heaps may run side by side.
-func (x *Index) Add(from, to uint64, classes []byte, limit int) Counts {
+func (x *Index) Add(from, to uint64, classes []byte, limit int) Chunk {
 	counts, values := make(Counts, x.Ceiling), x.Tape.Span(from, to)
 	// Short passes keep the class bytes in the first-level cache.
 	const pass = 16 << 10
@@ -153,5 +162,5 @@ func (x *Index) Add(from, to uint64, classes []byte, limit int) Counts {
 			x.sets.MirrorRow(class, from, to)
 		}
 	}
-	return counts
+	return Chunk{from, to, counts, limit}
 }

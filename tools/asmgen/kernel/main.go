@@ -30,6 +30,8 @@ func main() {
 	// These gain nothing from width: expand is bound by its stores, witness by loads that straddle lines.
 	expand()
 	witness()
+	listHeaps()
+	winnow()
 	scanClasses()
 	wordRows()
 

@@ -18,6 +18,7 @@ func main() {
 	scan()
 	scanClasses()
 	witness()
+	winnow()
 	spread()
 	count()
 	widen()

@@ -1,5 +1,7 @@
 package main
 
+import "slices"
+
 // Witness settles groupVectors of heaps together, and looks at what is left after listStep entries.
 const groupVectors, listStep = 8, 8
 
@@ -81,6 +83,41 @@ func witness() {
 	label("unsettled")
 	store(p[0], open)
 	result(settled)
+}
+
+// winnow keeps in registers what each part wants of its other. It stores every heap, and counts it only after a miss.
+func winnow() {
+	const partVectors = 192 / vectorBytes
+	p := function("winnow", "heaps *int32, count int, classes *byte, parts *byte, target uint64, greatest uint64", "int", 0)
+	wanted, usable, x := newVectors(partVectors), newVectors(partVectors), newVectors(laneVectors)
+	target, greatest, found := broadcast(p[4], "B16"), broadcast(p[5], "B16"), newVectors(partVectors/laneVectors-1)
+	loadNext(wanted, p[3])
+	loadNext(usable, p[3])
+	xor(wanted, wanted, target)
+	for i := range wanted {
+		min8(x[:1], wanted.one(i), greatest)
+		equal(x[:1], x[:1], wanted.one(i))
+		and(usable.one(i), usable.one(i), x[:1])
+	}
+	front, kept, heap, others, hits := plus(p[0], 0), number(0), newScalar(), newScalar(), newScalar()
+	repeat("heap", p[1], func() {
+		emit("MOVW.P 4(%v), %v", p[0], heap)
+		emit("ADD %v, %v, %v", heap, p[2], others)
+		for i := 0; i < partVectors; i += laneVectors {
+			loadNext(x, others)
+			equal(x, x, wanted[i:][:laneVectors])
+			and(x, x, usable[i:][:laneVectors])
+			if turn := i / laneVectors; turn < len(found) {
+				or(x[:2], x[:2], x[2:])
+				or(found.one(turn), x.one(0), x.one(1))
+			}
+		}
+		anyBit(hits, x, slices.Concat(x, found))
+		emit("MOVW %v, (%v)(%v<<2)", heap, front, kept)
+		emit("CMP $0, %v", hits)
+		emit("CINC EQ, %v, %v", kept, kept)
+	})
+	result(kept)
 }
 
 // spread deals the heaps out to four vectors. Tables then make, of four heaps in a row, a nibble for each

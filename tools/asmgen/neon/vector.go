@@ -74,7 +74,7 @@ var (
 	add, subtract   = lanewise("VADD", "B16"), lanewise("VSUB", "B16")
 	add16           = lanewise("VADD", "H8")
 	subtract16      = lanewise("VSUB", "H8")
-	min16           = lanewise("VUMIN", "H8")
+	min8, min16     = lanewise("VUMIN", "B16"), lanewise("VUMIN", "H8")
 	equal, equal16  = lanewise("VCMEQ", "B16"), lanewise("VCMEQ", "H8")
 	overlap         = lanewise("VCMTST", "B16")
 	addPairs        = lanewise("VADDP", "B16")
