@@ -2544,48 +2544,66 @@ group_end:
 	RET
 
 // func listHeapsAVX2(heaps *int32, group *byte, first int) int
-// Requires: AVX, BMI, POPCNT
+// Requires: AVX, AVX2, BMI, POPCNT
 TEXT ·listHeapsAVX2(SB), NOSPLIT, $0-32
-	MOVQ  heaps+0(FP), AX
-	MOVQ  group+8(FP), CX
-	MOVQ  first+16(FP), DX
-	XORL  BX, BX
-	MOVQ  $0x00000010, SI
-	TESTQ SI, SI
-	JZ    word_end
+	MOVQ      heaps+0(FP), AX
+	MOVQ      group+8(FP), CX
+	MOVQ      first+16(FP), DX
+	VPXOR     Y0, Y0, Y0
+	XORL      BX, BX
+	XORL      SI, SI
+	VPCMPEQQ  96(CX), Y0, Y1
+	VMOVMSKPD Y1, DI
+	SHLL      $0x04, BX
+	ORL       DI, BX
+	VPCMPEQQ  64(CX), Y0, Y1
+	VMOVMSKPD Y1, DI
+	SHLL      $0x04, BX
+	ORL       DI, BX
+	VPCMPEQQ  32(CX), Y0, Y1
+	VMOVMSKPD Y1, DI
+	SHLL      $0x04, BX
+	ORL       DI, BX
+	VPCMPEQQ  (CX), Y0, Y0
+	VMOVMSKPD Y0, DI
+	SHLL      $0x04, BX
+	ORL       DI, BX
+	XORL      $0x0000ffff, BX
+	JZ        done
 
 word:
-	MOVQ    (CX), DI
-	LEAQ    (AX)(BX*4), R8
-	POPCNTQ DI, R9
-	ADDQ    R9, BX
+	TZCNTQ  BX, DI
+	MOVQ    (CX)(DI*8), R8
+	SHLQ    $0x06, DI
+	ADDQ    DX, DI
+	LEAQ    (AX)(SI*4), R9
+	POPCNTQ R8, R10
+	ADDQ    R10, SI
 
 four:
-	TZCNTQ DI, R9
-	ADDL   DX, R9
-	MOVL   R9, (R8)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R9
-	ADDL   DX, R9
-	MOVL   R9, 4(R8)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R9
-	ADDL   DX, R9
-	MOVL   R9, 8(R8)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R9
-	ADDL   DX, R9
-	MOVL   R9, 12(R8)
-	BLSRQ  DI, DI
-	LEAQ   16(R8), R8
+	TZCNTQ R8, R10
+	ADDL   DI, R10
+	MOVL   R10, (R9)
+	BLSRQ  R8, R8
+	TZCNTQ R8, R10
+	ADDL   DI, R10
+	MOVL   R10, 4(R9)
+	BLSRQ  R8, R8
+	TZCNTQ R8, R10
+	ADDL   DI, R10
+	MOVL   R10, 8(R9)
+	BLSRQ  R8, R8
+	TZCNTQ R8, R10
+	ADDL   DI, R10
+	MOVL   R10, 12(R9)
+	BLSRQ  R8, R8
+	LEAQ   16(R9), R9
 	JNZ    four
-	ADDQ   $0x00000008, CX
-	ADDQ   $0x00000040, DX
-	DECQ   SI
+	BLSRQ  BX, BX
 	JNZ    word
 
-word_end:
-	MOVQ BX, ret+24(FP)
+done:
+	MOVQ SI, ret+24(FP)
 	VZEROUPPER
 	RET
 

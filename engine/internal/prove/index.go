@@ -53,6 +53,8 @@ type Index struct {
 	parts   []byte
 	// runs holds the least parts again, each run backwards, and says which are common.
 	runs []kernel.SmallParts
+	// tryWork is the work of trying one of those on a heap.
+	tryWork int
 	// lags[c] lists the lags of the common small parts of class c.
 	lags [][]int32
 	// offsets outlive a Start, unless they lose their meaning; that makes a new generation.
@@ -103,7 +105,10 @@ func (x *Index) Start(s Setting, classes *tape.Ring) {
 	}
 	// A part below half of every heap to come leaves another that is larger, so the split is legal.
 	deepest := min(uint64(s.Depth), (s.From-s.Rule.Reach()-1)/2, uint64(len(s.Tape.Prefix))-1, s.From-s.Tape.Start(s.From))
-	x.classes = classes
+	x.classes, x.tryWork = classes, 1
+	if s.Kernels.Strengths().VectorBytes < 16 {
+		x.tryWork = wordwiseTryWork
+	}
 	x.loadParts(deepest - min(deepest, s.Rule.Reach()))
 	for _, m := range x.splits {
 		for lag := tape.RoundUp(m.Removed+1, 8); lag <= deepest; lag += 8 {

@@ -12,7 +12,7 @@ import (
 const (
 	// A list learns from any failure until it has freeEntries, since a group that it settles early skips the rest.
 	freeEntries = 64
-	// mostLessons is the most entries that one chunk adds to a list.
+	// mostLessons is the most entries that one batch adds to a list.
 	mostLessons = 32
 	// mostPartners bounds the classes whose bitsets the lists read.
 	mostPartners = 256

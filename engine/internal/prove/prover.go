@@ -5,13 +5,18 @@ import (
 	"nimseq/engine/internal/tape"
 )
 
-// Work is counted in tries of one run of parts on one heap, which take about as long as one entry of a list on one group.
+// A unit of work is one entry of a list on one group. Trying one run of parts on one heap takes about as long.
 const (
 	// groupWork is for listing the heaps that a group has left.
 	groupWork = 16
 	// scanWork is for a scan, besides its splits.
 	scanWork = 40
+	// Without vectors a try costs more, and an entry less, since each word of a group stops on its own.
+	wordwiseTryWork = 12
 )
+
+// batch is about the most heaps that are winnowed together. A list learns after each batch.
+const batch = 1024
 
 // Prover is one thread's lists and scratch. The zero Prover is ready, and one may serve any number
 // of Starts of an Index while the mask stays the same.
@@ -21,7 +26,8 @@ type Prover struct {
 	generation  int
 	open, above [tape.Edge / 8]byte
 	left        [kernel.GroupBytes]byte
-	heaps       []int32
+	heaps       [batch + kernel.ListRoom]int32
+	failures    [mostLessons]uint64
 }
 
 // Prove settles a chunk, once all the heaps before it are in the index too. It returns the chunk's end,
@@ -76,47 +82,47 @@ func (x *Index) pivotLanes(class int) (lanes uint64) {
 // settle finds a witness of one class for each open heap below firstUnproved, and returns the first without.
 func (p *Prover) settle(x *Index, c Chunk, target int, firstUnproved uint64, open []byte) uint64 {
 	l := &p.lists[target]
-	l.catchUp(x.offsets[target])
 	open = open[:tape.RoundUp(int(firstUnproved-c.From+7)/8, kernel.GroupBytes)]
-	heaps, work := p.outlasting(x, l, c.From, open)
-	if len(heaps) == 0 {
-		return firstUnproved
-	}
-	var room [mostLessons]uint64
-	failures := sample(room[:0], heaps, c.From)
-	heaps, tries := x.winnow(heaps, c, target)
-	work += tries
-	for _, heap := range heaps {
-		n := c.From + uint64(heap)
-		if n >= firstUnproved {
+	for from := 0; from < len(open); {
+		l.catchUp(x.offsets[target])
+		heaps, to, work := p.outlasting(x, l, c, open, from)
+		if len(heaps) == 0 {
 			break
 		}
-		v := x.Value(target, n) ^ x.Pivot()
-		if x.Tape.Unsplit(x.Rule, n, v) {
-			continue
+		failures := sample(p.failures[:0], heaps, c.From)
+		heaps, tries := x.winnow(heaps, c, target)
+		work += tries * x.tryWork
+		for _, heap := range heaps {
+			n := c.From + uint64(heap)
+			if n >= firstUnproved {
+				return firstUnproved
+			}
+			v := x.Value(target, n) ^ x.Pivot()
+			if x.Tape.Unsplit(x.Rule, n, v) {
+				continue
+			}
+			part, found := x.scan(n, v)
+			if !found {
+				return n
+			}
+			x.deepen(part)
+			work += scanWork + int(part)/kernel.WinnowParts*x.tryWork
 		}
-		part, found := x.scan(n, v)
-		if !found {
-			return n
-		}
-		x.deepen(part)
-		work += scanWork + int(part)/kernel.WinnowParts
+		l.learn(x, target, failures, work, (to-from)/kernel.GroupBytes)
+		from = to
 	}
-	l.learn(x, target, failures, work, len(open)/kernel.GroupBytes)
 	return firstUnproved
 }
 
-// outlasting tries a list on the open heaps. It returns those that are left, in order and counted from heap `from`.
-func (p *Prover) outlasting(x *Index, l *list, from uint64, open []byte) (heaps []int32, work int) {
-	at, count := x.sets.At(from), 0
-	for group := 0; group < len(open); group += kernel.GroupBytes {
+// outlasting tries a list on the open heaps from one byte on, up to the end or until it has left a batch of them.
+// It returns those, in order and counted from the chunk's start, and the byte that it has reached.
+func (p *Prover) outlasting(x *Index, l *list, c Chunk, open []byte, group int) (heaps []int32, reached, work int) {
+	at, count := x.sets.At(c.From), 0
+	for group < len(open) && count < batch {
 		if group += x.Kernels.Witness(&p.left, open[group:], x.sets.Bytes, at+group, l.entries); group < len(open) {
-			if len(p.heaps) < count+kernel.ListRoom {
-				p.heaps = append(p.heaps, make([]int32, kernel.ListRoom)...)
-			}
 			count += x.Kernels.ListHeaps((*[kernel.ListRoom]int32)(p.heaps[count:]), &p.left, int32(8*group))
-			work += groupWork
+			group, work = group+kernel.GroupBytes, work+groupWork
 		}
 	}
-	return p.heaps[:count], work
+	return p.heaps[:count], group, work
 }

@@ -6,28 +6,41 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// listHeaps writes four heaps for a word whatever it holds, since few hold more, and that spares the branches.
+// listHeaps writes four heaps for each word that is not empty, since few hold more, and that spares the branches.
 func listHeaps() {
 	p := avx2.function("listHeaps", "heaps *int32, group *byte, first int", "int")
 	heaps, group, first := p[0], p[1], p[2]
-	count := zero()
-	repeat("word", clone(U32(16)), func() {
-		word, next, bits := clone(at(group, 0)), GP64(), GP64()
-		LEAQ(indexed(heaps, count, 4, 0), next)
-		POPCNTQ(word, bits)
-		ADDQ(bits, count)
-		Label("four")
-		for i := range 4 {
-			TZCNTQ(word, bits)
-			ADDL(first.As32(), bits.As32())
-			MOVL(bits.As32(), at(next, 4*i))
-			BLSRQ(word, word)
-		}
-		LEAQ(at(next, 16), next)
-		JNZ(LabelRef("four"))
-		advance(group, 8)
-		advance(first, 64)
-	})
+	none, words, count := avx2.zeros(1)[0], zero(), zero()
+	for i := 3; i >= 0; i-- {
+		x, empty := YMM(), GP32()
+		VPCMPEQQ(at(group, 32*i), none, x)
+		VMOVMSKPD(x, empty)
+		SHLL(U8(4), words.As32())
+		ORL(empty, words.As32())
+	}
+	XORL(U32(0xffff), words.As32())
+	JZ(LabelRef("done"))
+	Label("word")
+	base, word, next, bits := GP64(), GP64(), GP64(), GP64()
+	TZCNTQ(words, base)
+	MOVQ(indexed(group, base, 8, 0), word)
+	SHLQ(U8(6), base)
+	ADDQ(first, base)
+	LEAQ(indexed(heaps, count, 4, 0), next)
+	POPCNTQ(word, bits)
+	ADDQ(bits, count)
+	Label("four")
+	for i := range 4 {
+		TZCNTQ(word, bits)
+		ADDL(base.As32(), bits.As32())
+		MOVL(bits.As32(), at(next, 4*i))
+		BLSRQ(word, word)
+	}
+	LEAQ(at(next, 16), next)
+	JNZ(LabelRef("four"))
+	BLSRQ(words, words)
+	JNZ(LabelRef("word"))
+	Label("done")
 	result(count)
 }
 
