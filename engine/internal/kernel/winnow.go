@@ -32,22 +32,27 @@ func (portable) ListHeaps(heaps *[ListRoom]int32, group *[GroupBytes]byte, first
 }
 
 func (portable) Winnow(heaps []int32, classes []byte, parts *SmallParts, target, greatest uint8) (kept int) {
-	var wanted, unusable [WinnowParts]byte
-	for j, class := range &parts.Classes {
-		if wanted[j] = class ^ target; wanted[j] > greatest || parts.Usable[j] == 0 {
-			unusable[j] = 1
-		}
-	}
-nextHeap:
 	for _, heap := range heaps {
-		others := (*[WinnowParts]byte)(classes[heap:])
-		for j := 0; j < WinnowParts; j += 8 {
-			if x := word(others[:], j) ^ word(wanted[:], j) | word(unusable[:], j); (x-everyByte)&^x&(0x80*everyByte) != 0 {
-				continue nextHeap
-			}
+		if !parts.give((*[WinnowParts]byte)(classes[heap:]), target, greatest) {
+			heaps[kept] = heap
+			kept++
 		}
-		heaps[kept] = heap
-		kept++
 	}
 	return kept
+}
+
+func (p *SmallParts) give(others *[WinnowParts]byte, target, greatest uint8) bool {
+	wanted := uint64(target) * everyByte
+	for j := 0; j <= WinnowParts-8; j += 8 {
+		x := word(others[:], j) ^ word(p.Classes[:], j) ^ wanted
+		if (x-everyByte)&^x&(0x80*everyByte) == 0 {
+			continue
+		}
+		for hits := zeroBytes(x | ^word(p.Usable[:], j)); hits != 0; hits &= hits - 1 {
+			if others[j+bits.TrailingZeros64(hits)] <= greatest {
+				return true
+			}
+		}
+	}
+	return false
 }

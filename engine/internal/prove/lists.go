@@ -69,9 +69,9 @@ func sample(failures []uint64, heaps []int32, from uint64) []uint64 {
 func (l *list) learn(x *Index, target int, failures []uint64, work, groups int) {
 	// Searches spend what the failures earn, so learning never costs much more than not knowing.
 	l.credit += creditPerWork * work
-	// The sum is least where the failures cost about two thirds as much as the list.
-	excess := work - groups*max(l.known-freeEntries, 0)*2/3
-	lessons := min((l.known/4+kernel.ListStep)*excess/work, len(failures))
+	// The sum is about least where the worst batches of failures cost as much as the list.
+	excess := work - groups*max(l.known-freeEntries, 0)
+	lessons := min((l.known/4+1)*excess/work, len(failures))
 	var learned []int
 	for i := 0; i < lessons && l.credit >= 0; i++ {
 		n := failures[i*len(failures)/lessons]
