@@ -87,9 +87,12 @@ func (b *block) run(ctx context.Context) (err error) {
 		leastShare = kernel.Lanes
 	}
 	take := func(w *worker) bool {
-		first := taken.Load()
+		first, step := taken.Load(), leastShare
+		if b.size-first <= step*uint64(len(workers)) {
+			step = max(step/2, sift.TileHeaps)
+		}
 		// Large shares read the same parts, and small ones let the workers end together.
-		size := min(tape.RoundUp((b.size-first)/uint64(2*len(workers))+1, leastShare), longestShare, b.size-first)
+		size := min(tape.RoundUp((b.size-first)/uint64(2*len(workers))+1, step), longestShare, b.size-first)
 		if size > 0 && taken.CompareAndSwap(first, first+size) {
 			b.tryOld(w, int(first), int(size))
 			for tile := first / sift.TileHeaps; tile < (first+size)/sift.TileHeaps; tile++ {

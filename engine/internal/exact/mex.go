@@ -64,24 +64,28 @@ func (b *block) begin(t *mexSearch) bool {
 	return true
 }
 
-// siftSplits tries the runs that were not marked on each search, until it has no value left.
+// siftSplits tries the runs that were not marked on each search, until it has no value left. It reorders the searches.
 func (b *block) siftSplits(w *worker, searches []*mexSearch) {
-	for from, going := b.markedRuns(), true; going && from < b.path.parts.Runs(); {
+	parts := &b.path.parts
+	for from := b.markedRuns(); len(searches) > 0 && from < parts.Runs(); {
 		// A sift sees what it has found only at its end, so the first ones are short.
-		to := min(from+min(from*3/4+1, kernel.MostRuns), b.path.parts.Runs())
-		going = false
-		for _, t := range searches {
-			before := t.left
-			for i := 0; i < len(b.view.Splits) && t.left > 0; i++ {
-				b.path.parts.Name(&w.pairs, t.h.n-b.view.Splits[i].Removed, from, to)
-				t.left = b.kernels.Sift(&t.wanted, t.h.least/kernel.PageKeys, &w.pairs)
+		to := min(from+min(from*3/4+1, kernel.MostRuns), parts.Runs())
+		going, found := 0, 0
+		for i, t := range searches {
+			found += t.left
+			for _, m := range b.view.Splits {
+				parts.Name(&w.pairs, t.h.n-m.Removed, from, to)
+				if t.left = b.kernels.Sift(&t.wanted, t.h.least/kernel.PageKeys, &w.pairs); t.left == 0 {
+					break
+				}
 			}
-			if t.left < before {
-				w.depth = max(w.depth, b.path.parts.Depth(to))
-			}
-			going = going || t.left > 0
+			searches[i], searches[going] = searches[going], t
+			going, found = going+min(t.left, 1), found-t.left
 		}
-		from = to
+		if found > 0 {
+			w.depth = max(w.depth, parts.Depth(to))
+		}
+		searches, from = searches[:going], to
 	}
 }
 

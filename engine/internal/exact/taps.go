@@ -54,12 +54,15 @@ func (b *block) siftTaps(w *worker, first int, heaps []pendingHeap) {
 		if h.commonBound = 2 * b.siftedClasses; open.Known < b.siftedClasses {
 			h.commonBound = int(b.view.Mask.Value(open.Known, h.n))
 		}
-		for word, common := range b.path.common.byParity[h.n&1][:(b.siftedClasses+31)/32] {
-			h.open.Words()[word] &^= common & below(word, 2*b.siftedClasses)
+		// What lies beyond the bound stays open, since it will be tried again if it matters.
+		words := h.open.Words()
+		for word, common := range b.path.common.byParity[h.n&1][:(h.commonBound+63)/64] {
+			words[word] &^= common & below(word, h.commonBound)
 		}
-		for word, classes := range open.Page[:(b.siftedClasses+63)/64] {
-			for ; classes != 0; classes &= classes - 1 {
-				h.open.Set(uint(b.view.Mask.Value(64*word+bits.TrailingZeros64(classes), h.n)))
+		for word, classes := range open.Page[:(open.Known+63)/64] {
+			for classes &= below(word, open.Known); classes != 0; classes &= classes - 1 {
+				v := b.view.Mask.Value(64*word+bits.TrailingZeros64(classes), h.n)
+				words[v/64] |= 1 << (v % 64)
 			}
 		}
 	}

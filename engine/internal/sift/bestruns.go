@@ -58,9 +58,11 @@ func (r *Ranking) Sample(k kernel.Set, s *Splits, splits []game.Move, n uint64, 
 		try(&wanted, (i*runs/probes+r.samples)%runs)
 	}
 	var before [len(wanted)]int
-	scarce := 0
-	for w, word := range wanted {
-		before[w], scarce = scarce, scarce+bits.OnesCount64(word)
+	scarce, used := 0, make([]int, 0, len(wanted))
+	for w, word := range &wanted {
+		if before[w], scarce = scarce, scarce+bits.OnesCount64(word); word != 0 {
+			used = append(used, w)
+		}
 	}
 	var open kernel.Page
 	for run := 0; run < runs && scarce > 0; run++ {
@@ -68,7 +70,8 @@ func (r *Ranking) Sample(k kernel.Set, s *Splits, splits []game.Move, n uint64, 
 			continue
 		}
 		gives := &r.gives[int(s.Low)/kernel.RunPairs+run]
-		for w, word := range wanted {
+		for _, w := range used {
+			word := wanted[w]
 			for given := word &^ open[w]; given != 0; given &= given - 1 {
 				*gives = append(*gives, int32(r.options+before[w]+bits.OnesCount64(word&(given&-given-1))))
 				r.hits++

@@ -10,7 +10,7 @@ import "slices"
 // numbered below `options`.
 //
 // It sweeps the givers again and again, and takes each that gives enough; then it asks for a little less. An option
-// that is given weighs half as much from then on, as other heaps will have it elsewhere.
+// that is given weighs a little less from then on, as other heaps will have it elsewhere.
 func cover(gives [][]int32, options, few int) (best []int) {
 	weights := slices.Repeat([]float32{1}, options)
 	// Weights only fall, so a giver's last sum is a bound on its next.
@@ -19,7 +19,7 @@ func cover(gives [][]int32, options, few int) (best []int) {
 		sums[giver] = float32(len(given))
 		most = max(most, sums[giver])
 	}
-	const easing, least = 0.85, 1e-9
+	const easing, fading, least = 0.85, 0.75, 1e-9
 	for enough := most; enough > least && len(best) < few; enough *= easing {
 		for giver, given := range gives {
 			if sums[giver] < enough {
@@ -31,7 +31,7 @@ func cover(gives [][]int32, options, few int) (best []int) {
 			}
 			if sums[giver] = sum; sum >= enough {
 				for _, option := range given {
-					weights[option] /= 2
+					weights[option] *= fading
 				}
 				best, sums[giver] = append(best, giver), 0
 			}
