@@ -5,6 +5,8 @@ import (
 	"context"
 	"math"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"nimseq/engine/internal/budget"
 	"nimseq/engine/internal/kernel"
@@ -29,6 +31,9 @@ type flow struct {
 
 	mu    sync.Mutex
 	ready *sync.Cond
+	// One idle worker at a time is watching tasksDone, and the others sleep.
+	tasksDone atomic.Uint64
+	watching  bool
 	// blocks and chunks hold the work in hand, oldest first.
 	blocks []*block
 	chunks []*chunk
@@ -94,7 +99,7 @@ func (f *flow) work(ctx context.Context, p *prove.Prover) {
 	for !f.finished {
 		next := f.next()
 		if next == nil {
-			f.ready.Wait()
+			f.await()
 			continue
 		}
 		f.ready.Signal()
@@ -105,12 +110,34 @@ func (f *flow) work(ctx context.Context, p *prove.Prover) {
 			return nil
 		})
 		f.mu.Lock()
+		f.tasksDone.Add(1)
 		if f.spoiled = f.spoiled || err != nil; err == nil {
 			after()
 		}
 		if err != nil || ctx.Err() != nil {
 			f.finish(err)
 		}
+	}
+}
+
+// await returns once a task may have become ready. Waking a thread can take as long as a block,
+// so it watches for a moment before it sleeps.
+func (f *flow) await() {
+	const moment = 200 * time.Microsecond
+	seen := f.tasksDone.Load()
+	if !f.watching {
+		f.watching = true
+		f.mu.Unlock()
+		for began := time.Now(); f.tasksDone.Load() == seen; {
+			if time.Since(began) > moment {
+				break
+			}
+		}
+		f.mu.Lock()
+		f.watching = false
+	}
+	if f.tasksDone.Load() == seen && !f.finished {
+		f.ready.Wait()
 	}
 }
 

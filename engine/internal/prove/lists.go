@@ -12,6 +12,8 @@ import (
 const (
 	// A list learns from any failure until it has freeEntries, since a group that it settles early skips the rest.
 	freeEntries = 64
+	// Failures come in bursts, so a list may save up the allowance of this many groups.
+	patience = 4096
 	// mostLessons is the most entries that one batch adds to a list.
 	mostLessons = 32
 	// mostPartners bounds the classes whose bitsets the lists read.
@@ -35,6 +37,8 @@ type list struct {
 	known   int
 	// credit is what its failures have cost, less what learning has, in tries of a part.
 	credit int
+	// spare is the work that its failures have been allowed, and have not taken.
+	spare int
 }
 
 func (shared *witnessOffsets) add(entry int32) {
@@ -69,9 +73,13 @@ func sample(failures []uint64, heaps []int32, from uint64) []uint64 {
 func (l *list) learn(x *Index, target int, failures []uint64, work, groups int) {
 	// Searches spend what the failures earn, so learning never costs much more than not knowing.
 	l.credit += creditPerWork * work
-	// The sum is about least where the worst batches of failures cost as much as the list.
-	excess := work - groups*max(l.known-freeEntries, 0)
-	lessons := min((l.known/4+1)*excess/work, len(failures))
+	// The sum is about least where the failures cost as much as the list.
+	allowed := max(l.known-freeEntries, 0)
+	if l.spare = min(l.spare+groups*allowed-work, patience*allowed); l.spare >= 0 {
+		return
+	}
+	lessons := min((l.known/4+1)*-l.spare/work, len(failures))
+	l.spare = 0
 	var learned []int
 	for i := 0; i < lessons && l.credit >= 0; i++ {
 		n := failures[i*len(failures)/lessons]

@@ -86,9 +86,6 @@ func (p *Prover) settle(x *Index, c Chunk, target int, firstUnproved uint64, ope
 	for from := 0; from < len(open); {
 		l.catchUp(x.offsets[target])
 		heaps, to, work := p.outlasting(x, l, c, open, from)
-		if len(heaps) == 0 {
-			break
-		}
 		failures := sample(p.failures[:0], heaps, c.From)
 		heaps, tries := x.winnow(heaps, c, target)
 		work += tries * x.tryWork

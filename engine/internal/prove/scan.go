@@ -25,7 +25,7 @@ func (x *Index) loadParts(last uint64) {
 // winnow drops those of a chunk's heaps that split into two common ones, the smaller of them in the runs, with the target
 // class. It keeps the others in order, and counts the tries of a run on a heap.
 func (x *Index) winnow(heaps []int32, c Chunk, target int) (left []int32, tries int) {
-	if target > 0xff {
+	if len(heaps) == 0 || target > 0xff {
 		return heaps, 0
 	}
 	at := x.classes.At(c.From)

@@ -118,9 +118,12 @@ func (s *State) Save() checkpoint.State {
 	length = max(length, min(tape.RoundUp(length+length/8, tape.Edge), s.setting.Limits.Window))
 	saved := checkpoint.State{
 		Space:  s.Space(),
-		Prefix: slices.Clone(t.Prefix[:min(length, uint64(len(t.Prefix)))]),
+		Prefix: make([]uint16, min(length, uint64(len(t.Prefix)))),
 		Window: make([]uint16, min(length, heaps-t.Start(heaps))),
 	}
+	tape.FavourHugePages(saved.Prefix)
+	tape.FavourHugePages(saved.Window)
+	copy(saved.Prefix, t.Prefix)
 	s.Held(heaps-uint64(len(saved.Window)), saved.Window)
 	return saved
 }
