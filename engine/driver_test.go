@@ -96,16 +96,18 @@ func TestSharesStayWithinTheWhole(t *testing.T) {
 			t.Errorf("%d bytes make %d shares of %+v", memory, jobs, share)
 		}
 	}
-	cfg := configFor(t, "S(1,650000)", 700_000)
-	cfg.Tuning, _ = Tuning{Memory: forTwo}.Divide(2)
-	cfg.Memory = leastShare
-	r, err := cfg.run(t.Context())
-	short, ok := errors.AsType[*BudgetError](err)
-	if !ok || short.Have != forTwo || r.Memory != forTwo {
-		t.Fatalf("got %v, and a stored budget of %d", err, r.Memory)
+	for whole, jobs := range map[uint64]int{MinMemory: 1, forTwo: 2} {
+		cfg := configFor(t, "S(1,650000)", 700_000)
+		cfg.Tuning, _ = Tuning{Memory: whole}.Divide(jobs)
+		cfg.Memory = leastShare
+		r, err := cfg.run(t.Context())
+		short, ok := errors.AsType[*BudgetError](err)
+		if !ok || short.Have != whole || r.Memory != whole {
+			t.Fatalf("got %v, and a stored budget of %d", err, r.Memory)
+		}
+		cfg.Tuning, _ = Tuning{Memory: short.Need}.Divide(jobs)
+		mustRun(t, cfg)
 	}
-	cfg.Tuning, _ = Tuning{Memory: short.Need}.Divide(2)
-	mustRun(t, cfg)
 }
 
 func TestDefaultsKeepToTheContainer(t *testing.T) {

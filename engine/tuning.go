@@ -99,7 +99,7 @@ func (t Tuning) tooLittleMemory(need uint64) *BudgetError {
 	if t.whole == 0 {
 		return &BudgetError{Budget: "memory", Have: t.Memory, Need: share + processOverhead}
 	}
-	scaled := float64(t.whole-processOverhead) * float64(share) / float64(t.shareable())
+	scaled := float64(Tuning{Memory: t.whole}.shareable()) * float64(share) / float64(t.shareable())
 	return &BudgetError{Budget: "memory", Have: t.whole, Need: uint64(math.Ceil(min(scaled, 1<<62))) + processOverhead}
 }
 
