@@ -45,8 +45,9 @@ type planes struct {
 
 // livePlanes returns the number of planes that costs least, or 0 if too many heaps lie beyond any.
 func livePlanes(s Setting) int {
-	// Costs are for each heap and tap, in about nanoseconds.
-	const outlierCost = 2
+	// Costs are for each heap and tap, in about nanoseconds. Outliers take their time in the sequential step,
+	// which keeps more workers waiting.
+	outlierCost := float64(min(max(s.Workers, 2), 8))
 	planeCost := 0.5 / float64(s.Kernels.Strengths().VectorBytes)
 	if s.Kernels.Strengths().QuickPermute {
 		planeCost /= 2
