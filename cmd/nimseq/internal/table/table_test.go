@@ -3,6 +3,7 @@ package table
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -125,9 +126,7 @@ var readable = map[string][]string{
 
 func TestDialectsReadAlike(t *testing.T) {
 	encodings := []encoding.Encoding{
-		encoding.Nop, unicode.UTF8BOM, utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), utf32.UTF32(utf32.BigEndian, utf32.UseBOM),
-		unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
-		unicode.UTF16(unicode.BigEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+		encoding.Nop, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 	}
 	for want, files := range readable {
 		for _, file := range files {
@@ -144,6 +143,24 @@ func TestDialectsReadAlike(t *testing.T) {
 					t.Errorf("%q: got %s; want %s", form, summary(got.Tables[0]), want)
 					break
 				}
+			}
+		}
+	}
+}
+
+func TestOtherEncodingsAreRefusedWithTheCause(t *testing.T) {
+	t.Parallel()
+	for _, e := range []encoding.Encoding{
+		utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), utf32.UTF32(utf32.BigEndian, utf32.UseBOM),
+		unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+	} {
+		for _, file := range slices.Concat(slices.Collect(maps.Values(readable))...) {
+			form, err := e.NewEncoder().String(strings.TrimPrefix(file, "\ufeff"))
+			if err != nil {
+				t.Fatal(err)
+			}
+			if _, err := only(form, false); !errors.Is(err, errNotText) {
+				t.Errorf("%q in %v: got %v; want %v", file, e, err, errNotText)
 			}
 		}
 	}

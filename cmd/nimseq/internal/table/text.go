@@ -1,42 +1,26 @@
 package table
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/gabriel-vasile/mimetype"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
 	"golang.org/x/text/transform"
 	"golang.org/x/text/width"
 )
 
 // decode returns a file's text with plain digits, line ends and spaces.
 func decode(data []byte) (string, error) {
-	data, _, err := transform.Bytes(transform.Chain(decoder(data), width.Fold), data)
+	data, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), width.Fold), data)
 	return plainSpace.Replace(string(data)), err
 }
 
 var plainSpace = strings.NewReplacer(
 	"\r\n", "\n", "\r", "\n", "\ufeff", "", "\u200b", "", "\x1a", "", "\u00a0", " ", "\u202f", " ", "\u2009", " ")
 
-// decoder is BOMOverride, and the two cases that it lacks: UTF-32, and UTF-16 without a mark.
-func decoder(data []byte) transform.Transformer {
-	var unmarked transform.Transformer = transform.Nop
-	switch {
-	case bytes.HasPrefix(data, []byte("\xff\xfe\x00\x00")) || bytes.HasPrefix(data, []byte("\x00\x00\xfe\xff")):
-		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM).NewDecoder()
-	case len(data) > 1 && data[0] != 0 && data[1] == 0:
-		unmarked = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
-	case len(data) > 1 && data[0] == 0 && data[1] != 0:
-		unmarked = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
-	}
-	return unicode.BOMOverride(unmarked)
-}
-
-var errNotText = errors.New("it is not text; write the values as a b-file, CSV or a list, or give --as u16 for raw values")
+var errNotText = errors.New("it is not text in UTF-8, or in UTF-16 with a byte-order mark; save it as UTF-8, or give --as u16 for raw values")
 
 // foreignType says what to do about a file that is not plain text, or returns nil.
 func foreignType(data []byte, text string) (binary bool, advice error) {
