@@ -80,12 +80,19 @@ func (e *export) choose(ctx context.Context, limit uint64) error {
 		return &FullError{Need: fixed}
 	}
 
+	room := limit - fixed
+	// Without its trail the bundle is still whole, but going on from it starts with computing that again.
+	if newest := (File{To: e.run.Heaps, Trail: e.run.state.trail}); e.run.Usable(newest) && e.weight(newest) <= room {
+		room -= e.weight(newest)
+		e.addTrail(newest)
+	}
+
 	// A first choice goes by a low estimate of the sizes, so that few are read in vain.
-	guessed := slices.Clone(e.run.Points)
+	guessed := slices.DeleteFunc(slices.Clone(e.run.Points), func(p File) bool { return !e.run.Usable(p) })
 	for i, f := range guessed {
 		guessed[i].Size = uint64(0.9 * float64(f.Size) * min(1, float64(e.windowKept())/float64(max(f.To-f.From, 1))))
 	}
-	for _, f := range fitPoints(guessed, e.run.Heaps, limit-fixed) {
+	for _, f := range e.fitPoints(guessed, room) {
 		entry, data, err := e.cutPoint(f)
 		if errors.Is(err, ErrThinned) {
 			continue
@@ -95,8 +102,17 @@ func (e *export) choose(ctx context.Context, limit uint64) error {
 		}
 		e.out.Points = append(e.out.Points, e.remember(entry, data))
 	}
-	e.out.Points = fitPoints(e.out.Points, e.run.Heaps, limit-fixed)
+	e.out.Points = e.fitPoints(e.out.Points, room)
+	for _, p := range e.out.Points {
+		e.addTrail(p)
+	}
 	return nil
+}
+
+func (e *export) addTrail(point File) {
+	for _, f := range e.run.trailFiles(point.To, point.Trail) {
+		e.out.Values = withValues(e.out.Values, f)
+	}
 }
 
 func (e *export) remember(f File, data []byte) File {
@@ -256,10 +272,22 @@ func (e *export) cutPoint(f File) (File, []byte, error) {
 	return entry, data, nil
 }
 
-// fitPoints thins restart points evenly until they fit, with their entries in the save.
-func fitPoints(points []File, end, room uint64) []File {
-	for totalSize(points)+entryBound*uint64(len(points)) > room {
-		i := leastMissed(points, end)
+// weight is the bytes that a restart point adds to the bundle, with its trail and their entries in the save.
+func (e *export) weight(point File) uint64 {
+	trail := e.run.trailFiles(point.To, point.Trail)
+	return point.Size + totalSize(trail) + entryBound*uint64(1+len(trail))
+}
+
+// fitPoints thins restart points evenly until they fit. Those with a trail cost far more, so they go first.
+func (e *export) fitPoints(points []File, room uint64) []File {
+	total := uint64(0)
+	for _, p := range points {
+		total += e.weight(p)
+	}
+	for total > room {
+		first := max(slices.IndexFunc(points, func(p File) bool { return p.Trail > 0 }), 0)
+		i := first + leastMissed(points[first:], e.run.Heaps)
+		total -= e.weight(points[i])
 		points = slices.Delete(points, i, i+1)
 	}
 	return points

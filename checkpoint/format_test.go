@@ -96,7 +96,7 @@ func TestUnknownSectionsAreSkipped(t *testing.T) {
 	for tag, data := range sections {
 		more = append(more, section{tag, data})
 	}
-	if s, err := decodeSave(seal(kindSave, more...)); err != nil || s.Heaps != sampleHeaps {
+	if s, err := decodeSave(seal(kindSave, firstFormat, more...)); err != nil || s.Heaps != sampleHeaps {
 		t.Errorf("a save with a new section: %v", err)
 	}
 }

@@ -25,7 +25,7 @@ func reseal(kind byte, sections map[string][]byte) []byte {
 	for tag, data := range sections {
 		list = append(list, section{tag, data})
 	}
-	return seal(kind, list...)
+	return seal(kind, firstFormat, list...)
 }
 
 // withinLimits fails if reading a small file allocates more than the index's limit and some buffers.

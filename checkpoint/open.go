@@ -113,6 +113,9 @@ func readRoot(fsys fs.FS, dir string) (*root, error) {
 	}
 	if r.newest >= 0 {
 		newest := r.saves[r.newest]
+		if id.Format > int(newest.format) {
+			newest.format = byte(id.Format) // The identity is raised before any save is.
+		}
 		if idProblem == nil && !sameJSON(text, newest.identity()) {
 			idProblem = errors.New("does not match the saves")
 		}

@@ -22,6 +22,9 @@ const (
 	tempFile     = "writing.tmp"
 	asideFile    = "damaged-save"
 
+	// longestValues is the most heaps in a file of values.
+	longestValues = 1 << 22
+
 	// maxIndex bounds the decompressed index of a save.
 	maxIndex    = 64 << 20
 	maxIdentity = 1 << 20
@@ -34,7 +37,7 @@ var (
 
 // ValuesEnd is the first edge between files of values after heap n. The edges are the powers of two
 // from 2^16 to 2^22, and then the multiples of 2^22. A file starts at an edge and goes at most to the next.
-func ValuesEnd(n uint64) uint64 { return nextEdge(n, 1<<16, 1<<22) }
+func ValuesEnd(n uint64) uint64 { return nextEdge(n, leafSize, longestValues) }
 
 // File is a save's entry for a file of values or a restart point.
 type File struct {
@@ -49,6 +52,8 @@ type File struct {
 	To   uint64 `json:"to"`
 	// Prefix is the number of values from heap 0 on that a restart point needs as well.
 	Prefix uint64 `json:"prefix,omitempty"`
+	// Trail is that of a restart point's state.
+	Trail uint64 `json:"trail,omitempty"`
 }
 
 func (f File) damage(problem error) *Damage {
@@ -67,6 +72,7 @@ type Save struct {
 	// Values and Points list the files of values and the restart points, in order of heaps.
 	Values, Points []File
 
+	format     byte
 	generation uint64
 	// alone marks the only save of a bundle.
 	alone bool
@@ -121,7 +127,7 @@ func (s *Save) encode() ([]byte, error) {
 	for _, segment := range s.Segments {
 		records = appendSegment(records, segment)
 	}
-	return seal(kindSave, append([]section{
+	return seal(kindSave, s.format, append([]section{
 		{"INDX", serial.compress(appendNumbers(nil, uint64(len(text))), text)},
 		{"RECS", records},
 		{"LEAF", s.digester},
@@ -140,7 +146,7 @@ func decodeSave(file []byte) (*Save, error) {
 		return nil, err
 	}
 	s := &Save{Game: in.Game, ID: in.ID, Ledger: in.Ledger, Values: in.Values, Points: in.Points,
-		generation: in.Generation, alone: in.Alone, digester: sections["LEAF"]}
+		format: formatOf(file), generation: in.Generation, alone: in.Alone, digester: sections["LEAF"]}
 	s.Watch, s.Certificate = sections["WTCH"], sections["CERT"]
 	if s.Segments, err = readSegments(sections["RECS"]); err != nil {
 		return nil, err
@@ -177,7 +183,7 @@ func (s *Save) countsAgree() bool {
 
 func (s *Save) filesSound() bool {
 	sound := func(f File) bool {
-		return dataName.MatchString(f.Name) && f.From <= f.To && f.To <= s.Heaps && f.Prefix <= f.To &&
+		return dataName.MatchString(f.Name) && f.From <= f.To && f.To <= s.Heaps && max(f.Prefix, f.Trail) <= f.To &&
 			max(f.Offset, f.Size) < 1<<40
 	}
 	edge := uint64(0)
@@ -229,7 +235,7 @@ type identity struct {
 }
 
 func (s *Save) identity() []byte {
-	return append(must(json.Marshal(identity{Version, s.Game, s.ID})), '\n')
+	return append(must(json.Marshal(identity{int(s.format), s.Game, s.ID})), '\n')
 }
 
 func valuesName(from, to uint64) string { return fmt.Sprintf("%s/%016d-%016d", valuesDir, from, to) }

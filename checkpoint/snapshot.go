@@ -40,11 +40,13 @@ func (s *Snapshot) memory() uint64 { return cmp.Or(s.budget, s.Memory, math.MaxU
 
 func (s *Snapshot) codec() codec { return newCodec(s.threads, s.memory()) }
 
-// Starts lists in order the heaps that State takes: 0, each restart point, and the heaps saved.
+// Starts lists in order the heaps that State takes: 0, each usable restart point, and the heaps saved.
 func (s *Snapshot) Starts() []uint64 {
 	starts := []uint64{0}
 	for _, p := range s.Points {
-		starts = append(starts, p.To)
+		if s.Usable(p) {
+			starts = append(starts, p.To)
+		}
 	}
 	if starts[len(starts)-1] < s.Heaps {
 		starts = append(starts, s.Heaps)
@@ -82,7 +84,7 @@ func (s *Snapshot) packedPoint(f File) (packedState, error) {
 		return packedState{}, err
 	}
 	packed, err := readState(sections)
-	if err != nil || packed.Heaps != f.To || packed.prefix != f.Prefix {
+	if err != nil || packed.Heaps != f.To || packed.prefix != f.Prefix || packed.trail != f.Trail {
 		return packed, f.damage(errMalformed)
 	}
 	return packed, nil

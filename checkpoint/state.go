@@ -30,18 +30,21 @@ type State struct {
 	Space
 	// Prefix holds the values from heap 0 on, and Window those that end at heap Heaps-1. They may overlap.
 	Prefix, Window []uint16
+	// Trail is the number of newest values that far taps read. Unless it is 0, the prefix and the window
+	// need not reach the last rare heap.
+	Trail uint64
 }
 
 // packedState is a State as it is stored: the prefix lies in the files of values,
 // and tail holds the part of the window that comes after it.
 type packedState struct {
 	Space
-	prefix, window uint64
-	tail           []byte
+	prefix, window, trail uint64
+	tail                  []byte
 }
 
 func packState(c codec, st State) packedState {
-	p := packedState{Space: st.Space, prefix: uint64(len(st.Prefix)), window: uint64(len(st.Window))}
+	p := packedState{Space: st.Space, prefix: uint64(len(st.Prefix)), window: uint64(len(st.Window)), trail: st.Trail}
 	p.tail = c.pack(st.Window[p.window-p.tailLength():])
 	return p
 }
@@ -52,7 +55,19 @@ func (p *packedState) sections() []section {
 	b := appendNumbers(nil, p.Heaps, p.prefix, p.window)
 	b = appendList(appendList(b, p.Counts[0]), p.Counts[1])
 	b = appendNumbers(b, flag(p.Sparse), uint64(p.Mask), flag(p.ByPosition), uint64(p.Removed), p.Depth, p.DepthFrom)
-	return []section{{"STAT", appendHeaps(b, p.Rare)}, {"WIND", p.tail}}
+	sections := []section{{"STAT", appendHeaps(b, p.Rare)}, {"WIND", p.tail}}
+	if p.trail > 0 {
+		sections = append(sections, section{"TRAL", appendNumbers(nil, p.trail)})
+	}
+	return sections
+}
+
+// formatFor is the oldest format that can hold a state with this trail.
+func formatFor(trail uint64) byte {
+	if trail > 0 {
+		return trailFormat
+	}
+	return firstFormat
 }
 
 func flag(set bool) uint64 {
@@ -76,13 +91,20 @@ func readState(sections map[string][]byte) (packedState, error) {
 		slices.ContainsFunc(p.Rare, func(h Heap) bool { return h.Heap >= p.Heaps }) {
 		return p, errMalformed
 	}
+	if data, ok := sections["TRAL"]; ok {
+		r = reader{data: data}
+		p.trail = r.atMost(p.Heaps)
+		if r.bad || !p.Sparse {
+			return p, errMalformed
+		}
+	}
 	_, err := splitBlocks(p.tail, p.tailLength())
 	return p, err
 }
 
 // unpack makes the state whole again, given its prefix.
 func (p *packedState) unpack(c codec, prefix []uint16) (State, error) {
-	st := State{Space: p.Space, Prefix: prefix, Window: make([]uint16, p.window)}
+	st := State{Space: p.Space, Prefix: prefix, Window: make([]uint16, p.window), Trail: p.trail}
 	st.Counts, st.Rare = [2][]uint64{slices.Clone(p.Counts[0]), slices.Clone(p.Counts[1])}, slices.Clone(p.Rare)
 	shared := p.window - p.tailLength()
 	copy(st.Window, prefix[p.prefix-shared:])

@@ -38,6 +38,8 @@ type Store struct {
 	packed packedState
 	// spared is the length of the newest state's prefix, which thinning must leave.
 	spared uint64
+	// trail is that of KeepTrail, which thinning must leave too. It ends at trailEnd, and moves on as values are added.
+	trail, trailEnd uint64
 
 	// Mended is the damage to the saves and the identity file that Acquire has put right.
 	Mended []*Damage
@@ -176,7 +178,7 @@ func (s *Store) start(c Claim) {
 		}
 	}
 	s.saved = Save{Game: c.Game, ID: rand.Text(), Ledger: Ledger{Disk: c.Disk, Memory: c.Memory},
-		state: packState(serial, State{}), digester: packDigester(Digester{})}
+		format: firstFormat, state: packState(serial, State{}), digester: packDigester(Digester{})}
 	s.slot = 1
 }
 
@@ -274,4 +276,5 @@ func (s *Store) Latest() *Snapshot {
 // Rollback forgets the files written since the last save.
 func (s *Store) Rollback() {
 	s.values, s.points, s.packed = s.saved.Values, s.saved.Points, packedState{}
+	s.trail = 0
 }

@@ -32,11 +32,13 @@ func (s *Save) sizeBound() uint64 {
 const entryBound = 80
 
 // thinning says what may be dropped to make room.
-type thinning bool
+type thinning int
 
 const (
-	onlyValues thinning = false
-	pointsToo  thinning = true
+	onlyValues thinning = iota
+	pointsToo
+	// trailsToo gives up the trails of the newest states, so that the work itself can be saved.
+	trailsToo
 )
 
 // makeRoom thins the run until its budget holds a new file and a save, of the sizes given.
@@ -62,8 +64,8 @@ func (s *Store) makeRoom(file, save uint64, drop thinning) error {
 	// Each thinning costs a save, so it frees an eighth of the budget more than it must.
 	excess := need() - budget
 	values, points, freed := s.thin(excess+budget/8, onlyValues)
-	if freed < excess && drop == pointsToo {
-		values, points, freed = s.thin(excess+budget/8, pointsToo)
+	for harder := pointsToo; freed < excess && harder <= drop; harder++ {
+		values, points, freed = s.thin(excess+budget/8, harder)
 	}
 	if freed < excess {
 		return &FullError{Need: 2 * (need() - freed)}
@@ -82,14 +84,14 @@ func (s *Store) makeRoom(file, save uint64, drop thinning) error {
 }
 
 // thin chooses the files to keep so as to free some bytes: values go first, the oldest first,
-// and then restart points, evenly.
+// and then restart points, evenly, each with the values that only it stands on.
 func (s *Store) thin(bytes uint64, drop thinning) (values, points []File, freed uint64) {
 	left := s.Latest().Save
 	left.Values, left.Points = slices.Clone(left.Values), slices.Clone(left.Points)
 	for freed = s.replaced(); freed < bytes; {
 		spared := max(s.spared, left.prefixNeeded())
 		left.Values = slices.DeleteFunc(left.Values, func(f File) bool {
-			if freed >= bytes || f.From < spared {
+			if freed >= bytes || f.From < spared || drop < trailsToo && s.inNewestTrails(f) || left.inPointTrail(f) {
 				return false
 			}
 			freed += onDisk(f.Size)

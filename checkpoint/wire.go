@@ -9,8 +9,13 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-// Version is the format that this release writes, and the newest that it reads.
-const Version = 1
+// A run has the oldest format that can hold it.
+const (
+	firstFormat = 1
+	trailFormat = 2
+	// Version is the newest format that this release reads.
+	Version = trailFormat
+)
 
 const (
 	magic        = "NIMSEQ"
@@ -33,12 +38,12 @@ type section struct {
 }
 
 // seal lays out a binary file: header, sections, checksum.
-func seal(kind byte, sections ...section) []byte {
+func seal(kind, format byte, sections ...section) []byte {
 	size := headerSize + checksumSize
 	for _, s := range sections {
 		size += tagSize + binary.MaxVarintLen64 + len(s.data)
 	}
-	b := append(append(make([]byte, 0, size), magic...), kind, Version)
+	b := append(append(make([]byte, 0, size), magic...), kind, format)
 	for _, s := range sections {
 		b = appendBytes(append(b, s.tag...), s.data)
 	}
@@ -55,8 +60,8 @@ func unseal(kind byte, file []byte) (map[string][]byte, error) {
 	if sum := xxh3.Hash128(body).Bytes(); !bytes.HasSuffix(file, sum[:]) {
 		return nil, errChecksum
 	}
-	body, ok := bytes.CutPrefix(body, append([]byte(magic), kind, Version))
-	r := reader{data: body, bad: !ok}
+	known := bytes.HasPrefix(body, append([]byte(magic), kind)) && firstFormat <= formatOf(file) && formatOf(file) <= Version
+	r := reader{data: body[headerSize:], bad: !known}
 	sections := map[string][]byte{}
 	for len(r.data) > 0 && !r.bad {
 		tag := string(r.bytes(tagSize))
@@ -65,6 +70,9 @@ func unseal(kind byte, file []byte) (map[string][]byte, error) {
 	}
 	return sections, r.err()
 }
+
+// formatOf is the format in a sealed file's header.
+func formatOf(file []byte) byte { return file[headerSize-1] }
 
 // checksumOf is the checksum that a sealed file ends in.
 func checksumOf(file []byte) string { return hex.EncodeToString(file[len(file)-checksumSize:]) }

@@ -12,13 +12,17 @@ import (
 // AddValues stores the values from an edge of ValuesEnd on, at most to the next, if the budget
 // has room. They count from the next Commit on.
 func (s *Store) AddValues(from uint64, values []uint16) error {
+	if s.trail > 0 {
+		s.trailEnd = max(s.trailEnd, from)
+		return s.addValues(from, values, pointsToo)
+	}
 	return optional(s.addValues(from, values, onlyValues))
 }
 
 // AddPoint stores a restart point at a segment's edge, if the budget has room.
 // It counts from the next Commit on.
 func (s *Store) AddPoint(st State) error {
-	if err := s.addPrefix(st.Prefix); err != nil {
+	if err := s.ground(st); err != nil {
 		return err
 	}
 	f, data := sealPoint(s.saved.ID, s.pack(st))
@@ -51,6 +55,14 @@ func (s *Store) addValues(from uint64, values []uint16, drop thinning) error {
 	return nil
 }
 
+// ground readies the run for a state.
+func (s *Store) ground(st State) error {
+	if err := s.addPrefix(st.Prefix); err != nil {
+		return err
+	}
+	return s.raise(formatFor(st.Trail))
+}
+
 // addPrefix stores whatever part of a prefix is not stored yet.
 func (s *Store) addPrefix(prefix []uint16) error {
 	heaps := uint64(len(prefix))
@@ -78,15 +90,15 @@ func (s *Store) pack(st State) packedState {
 }
 
 func sealValues(id string, from uint64, packed []byte, count uint64) (File, []byte) {
-	data := seal(kindValues, section{"RUN ", []byte(id)}, section{"FROM", appendNumbers(nil, from)}, section{"VALS", packed})
+	data := seal(kindValues, firstFormat, section{"RUN ", []byte(id)}, section{"FROM", appendNumbers(nil, from)}, section{"VALS", packed})
 	return File{Name: valuesName(from, from+count), Size: uint64(len(data)), Checksum: checksumOf(data),
 		From: from, To: from + count}, data
 }
 
 func sealPoint(id string, p packedState) (File, []byte) {
-	data := seal(kindPoint, append([]section{{"RUN ", []byte(id)}}, p.sections()...)...)
+	data := seal(kindPoint, formatFor(p.trail), append([]section{{"RUN ", []byte(id)}}, p.sections()...)...)
 	return File{Name: pointName(p.Heaps), Size: uint64(len(data)), Checksum: checksumOf(data),
-		From: p.Heaps - p.window, To: p.Heaps, Prefix: p.prefix}, data
+		From: p.Heaps - p.window, To: p.Heaps, Prefix: p.prefix, Trail: p.trail}, data
 }
 
 // Commit makes a new save of a state and the tally of the same heaps. It fails with a *FullError
@@ -95,13 +107,13 @@ func (s *Store) Commit(st State, t *Tally, l Ledger) error {
 	if st.Heaps != t.Heaps() {
 		return fmt.Errorf("a state of %d heaps cannot be saved with a tally of %d", st.Heaps, t.Heaps())
 	}
-	if err := s.addPrefix(st.Prefix); err != nil {
+	if err := s.ground(st); err != nil {
 		return err
 	}
 	next := s.saved
 	next.state, next.Space, next.Ledger = s.pack(st), st.Space, l.Clone()
 	next.Segments, next.digester = t.Segments(), packDigester(t.digester)
-	if err := s.makeRoom(uint64(len(l.Certificate)), next.sizeBound(), pointsToo); err != nil {
+	if err := s.makeRoom(uint64(len(l.Certificate)), next.sizeBound(), trailsToo); err != nil {
 		return err
 	}
 	next.Values, next.Points = s.values, s.points
@@ -137,7 +149,7 @@ func (s *Store) MendValues(from uint64, values []uint16) error {
 
 // MendPoint writes anew a restart point that the last save lists.
 func (s *Store) MendPoint(st State) error {
-	if err := s.addPrefix(st.Prefix); err != nil {
+	if err := s.ground(st); err != nil {
 		return err
 	}
 	f, data := sealPoint(s.saved.ID, packState(s.codec(), st))

@@ -147,7 +147,7 @@ func TestRefusalsTouchNothing(t *testing.T) {
 		t.Errorf("a refused run has made its directory: %v", err)
 	}
 
-	newer := strings.Replace(filesOf(t, cfg.Dir)["nimseq.json"], `"format":1`, `"format":2`, 1)
+	newer := strings.Replace(filesOf(t, cfg.Dir)["nimseq.json"], `"format":1`, `"format":3`, 1)
 	if err := os.WriteFile(filepath.Join(cfg.Dir, "nimseq.json"), []byte(newer), 0o600); err != nil {
 		t.Fatal(err)
 	}
