@@ -33,7 +33,7 @@ type block struct {
 	limit int
 	// byRare says to try all splits with a rare part, which give every common option.
 	byRare bool
-	// oldRare lists the rare heaps before the block.
+	// oldRare lists the near rare heaps before the block.
 	oldRare []space.Rare
 	// siftedClasses is the number of classes that the block's taps are sifted for.
 	siftedClasses int
@@ -47,7 +47,7 @@ type block struct {
 }
 
 func (p *Path) newBlock(view proved.View, end uint64) *block {
-	b := &block{path: p, rule: p.access.Rule, kernels: p.access.Kernels, view: view, size: 1, end: end, next: view.Heaps, rare: view.Rare}
+	b := &block{path: p, rule: p.access.Rule, kernels: p.access.Kernels, view: view, size: 1, end: end, next: view.Heaps, rare: view.Near()}
 	b.limit = int(proved.PowerOfTwo(uint64(len(view.Counts[0]))))
 	b.byRare = len(view.Splits) > 0 && (fewRare(&view) || !view.Tape.Whole(end))
 	size := (end - b.next) / sift.TileHeaps * sift.TileHeaps
@@ -142,8 +142,8 @@ func (b *block) finishNext(ctx context.Context) error {
 	b.next, b.over = n+1, v == b.limit
 	if len(b.view.Splits) > 0 && n > 0 && !b.view.Mask.Common(uint16(v), n) {
 		b.rare = append(b.rare, space.Rare{Heap: n, Value: uint16(v)})
-		// The window may have to grow first.
-		b.over = b.over || b.view.Tape.Start(n+1) > 0
+		// The window may have to grow first, or the far taps be listed again.
+		b.over = b.over || b.view.Tape.Start(n+1) > 0 || len(b.view.Far) > 0
 	}
 	return nil
 }

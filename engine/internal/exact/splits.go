@@ -54,6 +54,7 @@ func (b *block) tryOld(w *worker, first, count int) {
 	}
 	for i := range heaps {
 		b.markUnsplit(&heaps[i])
+		b.markFar(&heaps[i])
 		b.markSplits(w, &heaps[i])
 	}
 	for group := range slices.Chunk(heaps, cacheGroup) {
@@ -92,6 +93,16 @@ func (b *block) markUnsplit(h *pendingHeap) {
 	}
 	if b.rule.TakesWhole(h.n) {
 		h.open.Clear(0)
+	}
+}
+
+// markFar tries the splits with a far rare part, which are all old.
+func (b *block) markFar(h *pendingHeap) {
+	for i := range b.view.Far {
+		v, legal := b.view.Far[i].Option(h.n)
+		if legal {
+			h.open.Clear(uint(v))
+		}
 	}
 }
 

@@ -113,7 +113,7 @@ func (p *Path) Cost(uint64) float64 {
 
 func (p *Path) applies(v *proved.View) bool {
 	return v.Heaps >= p.tuning.LeastHeaps && v.Heaps < mostHeaps && len(v.Splits) > 0 && p.manyRare(v) &&
-		v.Tape.Whole(v.Heaps) && p.access.Rule.Reach() < v.Heaps/4
+		len(v.Far) == 0 && v.Tape.Whole(v.Heaps) && p.access.Rule.Reach() < v.Heaps/4
 }
 
 // manyRare reports whether the exact path has no sparse space, or one that spares it little. A game's first

@@ -142,10 +142,10 @@ func (p *Path) start(end uint64) (*flow, error) {
 	// The workers read this copy of the view, so that commits may lengthen the prefix meanwhile.
 	f := &flow{access: p.access, view: p.access.View(), skew: p.skew}
 	v := &f.view
-	sparse := space.New(p.access.Rule, v.Mask, v.Rare, v.Counts)
+	sparse := space.New(p.access.Rule, v.Mask, v.Near(), v.Counts)
 	depth := int(min(listDepth(sparse), p.access.Limits.Window))
 	plan, suits := propose.Choose(propose.Setting{
-		Space: sparse, Kernels: p.access.Kernels, Tape: &v.Tape, From: v.Heaps, Ceiling: ceiling(v),
+		Space: sparse, Far: v.Far, Kernels: p.access.Kernels, Tape: &v.Tape, From: v.Heaps, Ceiling: ceiling(v),
 		Ahead: int(v.Ahead), Depth: depth, Workers: p.access.Budget.Workers, Tuning: p.tuning,
 	})
 	if !suits {

@@ -129,6 +129,7 @@ func (p *planes) plainMex(n uint64) int {
 	given := p.outliers.given
 	clear(given[:p.Value(p.Ceiling-1, n)+1])
 	p.Tape.Mark(given, n, p.outliers.parts)
+	p.markFar(given, n)
 	class := 8 * p.count
 	for class < p.Ceiling && given[p.Value(class, n)] == tape.Given {
 		class++

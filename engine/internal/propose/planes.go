@@ -159,6 +159,7 @@ func (p *planes) Prepare(b Block, part int) {
 		clear(hit[plane*hitStride:][from:to])
 	}
 	p.apply(&p.far, p.places(b.From), hit, from, min(to, heaps))
+	p.strikeFar(b.From, hit, from, min(to, heaps))
 }
 
 func (p *planes) Propose(b Block) uint64 {

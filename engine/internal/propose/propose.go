@@ -68,6 +68,8 @@ var Usual = Tuning{Methods: []Method{Register, Planes}, LongestBlock: tape.Edge,
 // Setting is what a proposer works with.
 type Setting struct {
 	*space.Space
+	// Far are more taps, which read plain values.
+	Far     []tape.FarTap
 	Kernels kernel.Set
 	Tape    *tape.Tape
 	// From is the first heap to propose.

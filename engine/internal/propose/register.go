@@ -27,7 +27,7 @@ func registerClasses(s Setting) int {
 	for _, t := range s.Taps {
 		widest = max(widest, t.Class)
 	}
-	if float64(len(s.Taps)) > s.Tolerance*mostTaps {
+	if float64(len(s.Taps)) > s.Tolerance*mostTaps || len(s.Far) > 0 {
 		return 0
 	}
 	// An outlier costs a whole block of scalar work.

@@ -78,6 +78,9 @@ func (a *Access) Commit(p Proof) error {
 	for value, count := range p.Counts[1] {
 		b.Counts[value] += count
 	}
+	if err := s.far.spill.write(b.From, b.Values); err != nil {
+		return err
+	}
 	if err := s.sink(b); err != nil {
 		return err
 	}
@@ -89,15 +92,20 @@ func (a *Access) Commit(p Proof) error {
 			(*total)[value] += count
 		}
 	}
-	if len(v.Splits) > 0 && v.Mask.RareHeaps(p.Counts) > 0 {
+	anyRare := len(v.Splits) > 0 && v.Mask.RareHeaps(p.Counts) > 0
+	if anyRare {
 		v.Rare = appendRare(v.Rare, v.Mask, b.From, b.Values)
 	}
 	if limit := s.prefixLimit(); uint64(len(v.Tape.Prefix)) == b.From && b.From < limit {
 		v.Tape.Prefix = append(v.Tape.Prefix, b.Values[:min(p.To, limit)-b.From]...)
 	}
-	v.Heaps, s.depth = p.To, max(s.depth, p.Depth)
+	v.Heaps = p.To
+	s.depth, s.deepest = max(s.depth, p.Depth), max(s.deepest, p.Depth)
 	if p.Unwitnessed {
 		s.depthFrom = p.To
+	}
+	if anyRare {
+		s.chooseTopBit()
 	}
 	return nil
 }

@@ -28,17 +28,29 @@ func (s *State) read(ctx context.Context, from uint64, dst []uint16) error {
 	for len(dst) > 0 {
 		done := uint64(copy(dst, t.Forward(from, heaps)))
 		if done == 0 {
-			if s.setting.History == nil {
-				return &MemoryError{Need: bytesPerPlace * PowerOfTwo(heaps)}
-			}
-			done = min(uint64(len(dst)), t.Start(heaps)-from)
-			if err := s.setting.History.Values(ctx, from, dst[:done]); err != nil {
+			var err error
+			done, err = s.readDropped(ctx, from, dst[:min(uint64(len(dst)), t.Start(heaps)-from)])
+			if err != nil {
 				return err
 			}
 		}
 		from, dst = from+done, dst[done:]
 	}
 	return nil
+}
+
+// readDropped fills the start of dst with values that are not in memory, and returns their number.
+func (s *State) readDropped(ctx context.Context, from uint64, dst []uint16) (uint64, error) {
+	switch spill := s.far.spill; {
+	case s.setting.History == nil:
+		return 0, &MemoryError{Need: bytesPerPlace * PowerOfTwo(s.view.Heaps)}
+	case spill == nil:
+	case from >= spill.from:
+		return spill.read(from, dst)
+	default:
+		dst = dst[:min(uint64(len(dst)), spill.from-from)]
+	}
+	return uint64(len(dst)), s.setting.History.Values(ctx, from, dst)
 }
 
 // SearchHistory goes on with a search that ran out of values in memory, for the first heap that is not
@@ -50,7 +62,9 @@ func (a *Access) SearchHistory(ctx context.Context, suspect Suspect) (uint64, ta
 	}
 	reach := splits[len(splits)-1].Removed
 	// Most witnesses lie just beyond the window, so the first strides are short.
-	for stride := uint64(tape.Edge); suspect.Searched < n/2; stride = min(2*stride, s.affordableWindow()/4) {
+	stride, longest := max(tape.Edge, suspect.Searched/16), max(tape.Edge, s.affordableWindow()/4)
+	for ; suspect.Searched < n/2; stride *= 2 {
+		stride = min(stride, longest)
 		s.suspect = suspect
 		if a.OnSuspect != nil {
 			if err := a.OnSuspect(suspect); err != nil {

@@ -2,6 +2,7 @@ package proved
 
 import (
 	"context"
+	"slices"
 
 	"nimseq/engine/internal/space"
 )
@@ -17,10 +18,37 @@ func (s *State) ReviseMask(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		v.Mask, v.Rare, s.depthFrom, s.drafter = mask, rare, v.Heaps, nil
+		v.Mask, v.Rare = mask, rare
+		s.remasked()
 	}
 	s.revised = v.Heaps
 	return nil
+}
+
+// chooseTopBit settles the mask's bit for the highest bit of the values. A mask only guesses the bits above the values
+// that it was chosen for, and a wrong guess would make the first heap with such a value rare, however late it came.
+func (s *State) chooseTopBit() {
+	v := &s.view
+	top := uint16(PowerOfTwo(uint64(len(v.Counts[0]))) / 2)
+	if !v.Sparse() || top <= v.Mask.Pivot() {
+		return
+	}
+	for parity, byValue := range v.Counts {
+		for value := int(top); value < len(byValue); value++ {
+			if byValue[value] > 0 && v.Mask.Common(uint16(value), uint64(parity)) {
+				return
+			}
+		}
+	}
+	v.Mask.Bits ^= top
+	v.Rare = slices.DeleteFunc(slices.Clone(v.Rare), func(r space.Rare) bool { return r.Value >= top })
+	s.remasked()
+}
+
+// remasked forgets all that was known only under the mask before.
+func (s *State) remasked() {
+	s.view.Far, s.far = nil, farTaps{spill: s.far.spill}
+	s.depthFrom, s.drafter = s.view.Heaps, nil
 }
 
 func (s *State) betterMask(counts [2][]uint64) (mask space.Mask, better bool) {

@@ -22,7 +22,7 @@ import (
 type Limits struct {
 	// Value is the largest value.
 	Value int
-	// Window caps the prefix and the window however deep witnesses lie, though not below the last rare heap.
+	// Window caps the prefix and the window however deep witnesses lie, though not below the last near rare heap.
 	Window uint64
 }
 
@@ -37,6 +37,8 @@ type Setting struct {
 	Limits  Limits
 	// History may be nil if the budget is sure to hold every value needed.
 	History History
+	// HistoryKeepsUp says that History stores the values that are delivered, for as long as far taps read them.
+	HistoryKeepsUp bool
 	// OnSuspect, if set, is called before a search goes to History and again as it advances.
 	// Every heap below the suspect has been delivered. An error ends the search.
 	OnSuspect func(Suspect) error
@@ -54,17 +56,31 @@ type View struct {
 	Mask   space.Mask
 	// Rare lists the rare heaps under Mask without heap 0, even where they are too many for a sparse space.
 	Rare []space.Rare
+	// Far lists the taps of the rare heaps that are not Near, in order of lag. Every lag is above Ahead.
+	// While there are any, a path must return once it has committed a rare heap, which is in neither list.
+	Far  []tape.FarTap
+	near int
 	// Tape holds the values. It has room for drafts of the next Ahead heaps.
 	Tape  tape.Tape
 	Ahead uint64
 }
 
+// Near lists the rare heaps that the prefix and the window reach, from which a path makes its own taps.
+func (v *View) Near() []space.Rare {
+	if len(v.Far) == 0 {
+		return v.Rare
+	}
+	return slices.Clip(v.Rare[:v.near])
+}
+
 // LastRare is the last rare heap, or 0.
-func (v *View) LastRare() uint64 {
-	if len(v.Rare) == 0 {
+func (v *View) LastRare() uint64 { return lastHeap(v.Rare) }
+
+func lastHeap(rare []space.Rare) uint64 {
+	if len(rare) == 0 {
 		return 0
 	}
-	return v.Rare[len(v.Rare)-1].Heap
+	return rare[len(rare)-1].Heap
 }
 
 // Sparse reports whether the game shows a sparse space: at most one heap in eight is rare.
@@ -78,6 +94,9 @@ type State struct {
 	view    View
 	// Each heap from depthFrom on that is not rare has its witnesses within depth.
 	depth, depthFrom uint64
+	// deepest is how deep witnesses have lain. A saved depth covers the far rare heaps too, which the prefix must not.
+	deepest uint64
+	far     farTaps
 	// revised is the last power of two at which the mask was revised.
 	revised uint64
 	// suspect is how far the last search of History came.
@@ -113,13 +132,12 @@ func (s *State) Space() checkpoint.Space {
 
 // Save returns a copy of all that Restore needs.
 func (s *State) Save() checkpoint.State {
-	t, heaps, length := &s.view.Tape, s.view.Heaps, s.witnessWindow()
-	// The next deep witness tends to lie just past the last, where fetching it could take minutes.
-	length = max(length, min(tape.RoundUp(length+length/8, tape.Edge), s.setting.Limits.Window))
+	t, heaps, length := &s.view.Tape, s.view.Heaps, s.savedWindow()
 	saved := checkpoint.State{
 		Space:  s.Space(),
 		Prefix: make([]uint16, min(length, uint64(len(t.Prefix)))),
 		Window: make([]uint16, min(length, heaps-t.Start(heaps))),
+		Trail:  s.Trail(),
 	}
 	tape.FavourHugePages(saved.Prefix)
 	tape.FavourHugePages(saved.Window)

@@ -9,6 +9,7 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine/internal/space"
+	"nimseq/engine/internal/tape"
 )
 
 // Restore takes over a saved state with its slices, and checks what can be checked without replaying.
@@ -20,7 +21,22 @@ func Restore(setting Setting, saved checkpoint.State, suspect Suspect) (*State, 
 	if err := s.restore(saved); err != nil {
 		return nil, s.broken(err)
 	}
+	s.chooseTopBit()
+	s.deepest = s.deepestIn(saved)
 	return s, nil
+}
+
+// deepestIn tells how deep a saved state's witnesses lie. Its depth says nothing of that unless it passes the last rare heap.
+func (s *State) deepestIn(saved checkpoint.State) uint64 {
+	switch last := lastHeap(saved.Rare); {
+	case saved.Depth > last, saved.Trail == 0 && s.lastNear() == last:
+		return saved.Depth
+	case saved.Trail > 0:
+		// This undoes savedWindow, so that the window does not creep with each resume.
+		length := uint64(len(saved.Window))
+		return (length - min(length, tape.Edge)) / 9 * 8
+	}
+	return 0
 }
 
 func (s *State) broken(reason error) error {
@@ -37,7 +53,7 @@ func (s *State) restore(saved checkpoint.State) error {
 	}
 	s.view.Tape.Prefix = prefix
 	start := saved.Heaps - uint64(len(window))
-	s.resize(uint64(len(window)), start, func(from uint64, dst []uint16) { copy(dst, window[from-start:]) })
+	s.resize(PowerOfTwo(uint64(len(window))+s.view.Ahead), start, func(from uint64, dst []uint16) { copy(dst, window[from-start:]) })
 	if overlap := prefix[min(start, uint64(len(prefix))):]; !slices.Equal(overlap, window[:len(overlap)]) {
 		return errors.New("its prefix and its window disagree")
 	}

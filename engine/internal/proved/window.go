@@ -8,6 +8,7 @@ import (
 )
 
 const (
+	valueBytes = 2
 	// A place in the window costs two bytes, as many in the prefix, and both again in a Save.
 	// What is left of the budget, a third or more, is for the rare heaps and the paths.
 	bytesPerPlace = 12
@@ -25,7 +26,7 @@ const (
 
 // minWindow is how many values before a heap, and from heap 0, every path must hold.
 func (s *State) minWindow() uint64 {
-	last := s.view.LastRare()
+	last := s.lastNear()
 	if len(s.view.Splits) > 0 && !s.view.Sparse() {
 		last = s.view.Heaps
 	}
@@ -34,7 +35,15 @@ func (s *State) minWindow() uint64 {
 
 // witnessWindow is like minWindow, but covers every witness so far as well.
 func (s *State) witnessWindow() uint64 {
-	return max(s.minWindow(), min(s.depth+s.setting.Rule.Reach()+1, s.setting.Limits.Window))
+	return max(s.minWindow(), min(s.deepest+s.setting.Rule.Reach()+1, s.setting.Limits.Window))
+}
+
+// savedWindow is the most that a Save holds of the prefix, and of the window.
+func (s *State) savedWindow() uint64 {
+	length := s.witnessWindow()
+	// The next deep witness tends to lie just past the last, where fetching it could take minutes.
+	ample := min(tape.RoundUp(length+length/8, tape.Edge), s.setting.Limits.Window)
+	return max(min(max(length, ample), s.affordableWindow()), s.minWindow())
 }
 
 // affordableWindow is the largest window within the budget.
@@ -51,9 +60,13 @@ func (s *State) spareWindow() uint64 {
 
 // afford checks that the budget holds the state, and this many bytes for the paths.
 func (s *State) afford(paths uint64) error {
-	more, places := paths+bytesPerRare*uint64(len(s.view.Rare)), s.view.Tape.Size()
-	if more+bytesPerPlace*2/3*places > s.setting.Budget.Memory {
-		return &MemoryError{Need: 3*more + bytesPerPlace*places}
+	more := paths + bytesPerRare*uint64(len(s.view.Rare)) + s.far.memory()
+	values := bytesPerPlace * 2 / 3 * s.view.Tape.Size()
+	if len(s.view.Far) > 0 && len(s.far.cursors) == 0 {
+		values = valueBytes*s.view.Tape.Size() + s.besideTrail()
+	}
+	if more+values > s.setting.Budget.Memory {
+		return &MemoryError{Need: 3*more + values/2*3}
 	}
 	return nil
 }
@@ -67,7 +80,7 @@ func Need(window, rare uint64) uint64 {
 // Memory is about the number of bytes that the state and the paths hold now.
 func (s *State) Memory() uint64 {
 	t := &s.view.Tape
-	return 2*(t.Size()+uint64(cap(t.Prefix))) + bytesPerRare*uint64(len(s.view.Rare)) + s.reserved
+	return valueBytes*(t.Size()+uint64(cap(t.Prefix))) + bytesPerRare*uint64(len(s.view.Rare)) + s.far.memory() + s.reserved
 }
 
 func (s *State) prefixLimit() uint64 {
@@ -87,13 +100,13 @@ func (s *State) roomAhead() uint64 {
 	return max(min(s.usefulAhead(), s.spareWindow()/2, s.setting.Limits.Window), tape.Edge)
 }
 
-// resize makes a window that can keep this many values, and fills it from heap `oldest` on.
-func (s *State) resize(keep, oldest uint64, fill func(from uint64, dst []uint16)) {
+// resize makes a window of this size, and fills it from heap `oldest` on, as far back as it can keep.
+func (s *State) resize(size, oldest uint64, fill func(from uint64, dst []uint16)) {
 	v := &s.view
-	next := tape.Tape{Prefix: v.Tape.Prefix, Oldest: oldest}
-	next.Resize(PowerOfTwo(keep + v.Ahead))
-	next.Keep = next.Size() - v.Ahead
-	for n := oldest; n < v.Heaps; {
+	next := tape.Tape{Prefix: v.Tape.Prefix, Oldest: oldest, Keep: size - v.Ahead}
+	next.Resize(size)
+	next.Oldest = next.Start(v.Heaps)
+	for n := next.Oldest; n < v.Heaps; {
 		dst := next.Span(n, v.Heaps)
 		fill(n, dst)
 		n += uint64(len(dst))
@@ -101,57 +114,88 @@ func (s *State) resize(keep, oldest uint64, fill func(from uint64, dst []uint16)
 	v.Tape, s.drafter = next, nil
 }
 
-// EnsureWindow makes the prefix and the window long enough to go on towards heap `end`.
-func (s *State) EnsureWindow(ctx context.Context, end uint64) error {
+// EnsureWindow readies the prefix, the window and the far taps to go on towards heap `end`.
+// It returns the heap, no later than that, up to which they are ready.
+func (s *State) EnsureWindow(ctx context.Context, end uint64) (uint64, error) {
 	v, t := &s.view, &s.view.Tape
 	least := s.minWindow() + margin
 	if least+v.Ahead > LargestWindow {
-		return ErrWindowLimit
+		return 0, ErrWindowLimit
 	} else if least+v.Ahead > s.affordableWindow() {
-		return &MemoryError{Need: bytesPerPlace * PowerOfTwo(least+s.usefulAhead())}
+		return 0, &MemoryError{Need: bytesPerPlace * PowerOfTwo(least+s.usefulAhead())}
 	}
-	affordable := min(s.affordableWindow()-v.Ahead, s.setting.Limits.Window)
-	// A game with few taps runs so fast that a window beyond the cache would slow it.
-	wanted := min(uint64(len(v.Splits)*len(v.Rare))<<15, generous-v.Ahead, max(s.spareWindow(), v.Ahead)-v.Ahead)
-	if s.setting.History == nil && len(v.Splits) > 0 {
-		wanted = generous - v.Ahead
-	}
-	loaded := max(min(s.witnessWindow(), affordable), s.minWindow())
-	wanted = max(min(max(wanted, loaded+loaded/8), end, affordable), least)
-
-	if uint64(len(t.Prefix)) == v.Heaps && v.Heaps < s.prefixLimit() {
-		// Growing once for each doubling keeps copies out of the deliveries.
-		if length := int(min(end, s.prefixLimit())); length > cap(t.Prefix) {
-			t.Prefix, s.drafter = slices.Grow(t.Prefix, length-len(t.Prefix)), nil
-		}
+	s.growPrefix(end)
+	loaded, wanted := s.witnessLengths(end)
+	trail, inWindow := uint64(0), s.TrailFits()
+	if s.Trail() > 0 && inWindow {
+		trail = s.trailWindow()
 	}
 	t.Oldest = t.Start(v.Heaps)
-	if wanted+v.Ahead > t.Size() {
-		s.resize(wanted, t.Oldest, func(from uint64, dst []uint16) { s.Held(from, dst) })
+	size := PowerOfTwo(max(wanted, least, trail) + v.Ahead)
+	// Only a trail may take a window beyond what is affordable for witnesses.
+	if size > t.Size() || trail == 0 && t.Size() > s.affordableWindow() {
+		s.resize(size, t.Oldest, func(from uint64, dst []uint16) { s.Held(from, dst) })
 	}
 	t.Keep = min(t.Size()-v.Ahead, max(s.setting.Limits.Window, least))
 	if s.setting.History == nil && !t.Whole(v.Heaps) {
 		loaded = s.minWindow()
 	}
-	return s.reload(ctx, min(loaded, v.Heaps))
+	if err := s.reloadPrefix(ctx, min(loaded, v.Heaps)); err != nil {
+		return 0, err
+	}
+	if err := s.reloadWindow(ctx, min(max(loaded, trail), v.Heaps)); err != nil {
+		return 0, err
+	}
+	return s.serveFar(ctx, end, inWindow)
 }
 
-// reload fetches what the prefix and the window lack of this length.
-func (s *State) reload(ctx context.Context, length uint64) error {
-	t := &s.view.Tape
-	if have := uint64(len(t.Prefix)); have < length {
-		longer := slices.Grow(t.Prefix, int(length-have))[:length]
-		if err := s.read(ctx, have, longer[have:]); err != nil {
-			return err
-		}
-		t.Prefix, s.drafter = longer, nil
-		if s.view.Sparse() {
-			if err := s.checkRare(); err != nil {
-				t.Prefix = longer[:have]
-				return s.broken(err)
-			}
-		}
+// witnessLengths returns how many values the prefix and the window are to hold at once, and the window in time.
+func (s *State) witnessLengths(end uint64) (loaded, wanted uint64) {
+	v := &s.view
+	affordable := min(s.affordableWindow()-v.Ahead, s.setting.Limits.Window)
+	// A game with few taps runs so fast that a window beyond the cache would slow it.
+	wanted = min(uint64(len(v.Splits)*len(v.Rare))<<15, generous-v.Ahead, max(s.spareWindow(), v.Ahead)-v.Ahead)
+	if s.setting.History == nil && len(v.Splits) > 0 {
+		wanted = generous - v.Ahead
 	}
+	loaded = max(min(s.witnessWindow(), affordable), s.minWindow())
+	return loaded, min(max(wanted, loaded+loaded/8), end, affordable)
+}
+
+// growPrefix makes room for the heaps below end. Growing once for each doubling keeps copies out of the deliveries.
+func (s *State) growPrefix(end uint64) {
+	t := &s.view.Tape
+	length := int(min(end, s.prefixLimit()))
+	if uint64(len(t.Prefix)) == s.view.Heaps && length > cap(t.Prefix) {
+		t.Prefix, s.drafter = slices.Grow(t.Prefix, length-len(t.Prefix)), nil
+	}
+}
+
+// reloadPrefix fetches what the prefix lacks of this length.
+func (s *State) reloadPrefix(ctx context.Context, length uint64) error {
+	t := &s.view.Tape
+	have := uint64(len(t.Prefix))
+	if have >= length {
+		return nil
+	}
+	longer := slices.Grow(t.Prefix, int(length-have))[:length]
+	if err := s.read(ctx, have, longer[have:]); err != nil {
+		return err
+	}
+	t.Prefix, s.drafter = longer, nil
+	if !s.view.Sparse() {
+		return nil
+	}
+	if err := s.checkRare(); err != nil {
+		t.Prefix = longer[:have]
+		return s.broken(err)
+	}
+	return nil
+}
+
+// reloadWindow fetches what the window lacks of this length.
+func (s *State) reloadWindow(ctx context.Context, length uint64) error {
+	t := &s.view.Tape
 	first := s.view.Heaps - length
 	for n := first; n < t.Oldest; {
 		dst := t.Span(n, t.Oldest)

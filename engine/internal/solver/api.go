@@ -53,6 +53,9 @@ type Options struct {
 	Limits Limits
 	// History may be nil if the budget is sure to hold every value needed.
 	History History
+	// HistoryKeepsUp says that History stores the values that are delivered, for as long as far taps read them.
+	// Otherwise a trail that does not fit the memory goes to temporary files.
+	HistoryKeepsUp bool
 	// OnSuspect, if set, is called before a search goes to History and again as it advances.
 	// Every heap below the suspect has been delivered. An error ends the search and Advance.
 	OnSuspect func(Suspect) error

@@ -57,7 +57,8 @@ func New(rule game.Octal, st State, opt Options) (*Solver, error) {
 		return nil, fmt.Errorf("this machine has no %q kernels, only %q", opt.Kernels, Kernels())
 	}
 	state, err := proved.Restore(proved.Setting{
-		Rule: rule, Kernels: kernels, Budget: opt.Budget, History: opt.History, OnSuspect: opt.OnSuspect,
+		Rule: rule, Kernels: kernels, Budget: opt.Budget, OnSuspect: opt.OnSuspect,
+		History: opt.History, HistoryKeepsUp: opt.HistoryKeepsUp,
 		Limits: Limits{Value: cmp.Or(opt.Limits.Value, proved.Widest.Value), Window: cmp.Or(opt.Limits.Window, proved.Widest.Window)},
 	}, st, opt.Resume)
 	if err != nil {
@@ -79,8 +80,8 @@ func (s *Solver) Advance(ctx context.Context, to uint64, sink func(Batch) error)
 			return err
 		}
 		// The mask is next revised at a power of two.
-		end := min(to, 1<<bits.Len64(s.Heaps()))
-		if err := s.state.EnsureWindow(ctx, end); err != nil {
+		end, err := s.state.EnsureWindow(ctx, min(to, 1<<bits.Len64(s.Heaps())))
+		if err != nil {
 			return err
 		}
 		if err := s.cheapest(end).Advance(ctx, end); err != nil {
@@ -119,6 +120,9 @@ func (s *Solver) Space() checkpoint.Space { return s.state.Space() }
 
 // State returns a copy of the state after the last delivered heap.
 func (s *Solver) State() State { return s.state.Save() }
+
+// Trail is the number of newest values that far taps read, or 0. Unless the memory holds them, they come from History all the time.
+func (s *Solver) Trail() (heaps uint64, inMemory bool) { return s.state.Trail(), s.state.TrailFits() }
 
 // Held fills dst with the values from heap `from` on, if they are all in memory.
 func (s *Solver) Held(from uint64, dst []uint16) bool { return s.state.Held(from, dst) }
