@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -73,6 +74,23 @@ func TestEveryTableReadsBack(t *testing.T) {
 				t.Error("it matches another game too")
 			}
 		})
+	}
+}
+
+func TestBareListsOfEverySequenceMatch(t *testing.T) {
+	t.Parallel()
+	dir, file := filepath.Join(t.TempDir(), "run"), filepath.Join(t.TempDir(), "list")
+	output(t, "run", "grundy", "--heaps", "20000", "--dir", dir)
+	for _, name := range []string{"record-values", "record-heaps", "rare-heaps", "zeros"} {
+		bfile := output(t, "report", dir, "--bfile", name)
+		for _, separator := range []string{"$1\n", "$1, "} {
+			list := regexp.MustCompile(`\d+ (\d+)\n`).ReplaceAllString(bfile, separator)
+			if err := os.WriteFile(file, []byte(list), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			wantMatch(t, dir, file, "Read as a list of "+name)
+			output(t, "compare", dir, file, "--as", name)
+		}
 	}
 }
 

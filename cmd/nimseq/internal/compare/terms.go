@@ -18,7 +18,7 @@ const (
 	recordHeaps = 1 << 18
 )
 
-// terms holds a b-file that report --bfile writes against the same sequence of ours.
+// terms holds a sequence that report --bfile writes against the same sequence of ours.
 func (t trial) terms(ctx context.Context, name string, one table.Table) (*Result, error) {
 	if run := t.s.Run(); run != nil {
 		found, err := engine.NewReport(run)
@@ -61,9 +61,10 @@ func (t trial) holdTerms(found *engine.Report, name string, one table.Table) (*R
 		return nil, t.unfit(err)
 	}
 	r := newResult(t.s, "terms", 0, max(ours.Heaps, 1)-1)
-	for i, row := range one.Rows[:min(len(one.Rows), len(ours.Terms))] {
-		if row.Number != ours.Terms[i] {
-			r.Difference = &Difference{Term: row.Key, Line: row.Line, Ours: ours.Terms[i], Theirs: row.Number}
+	wanted := ours.Terms[min(one.Rows[0].Key-1, uint64(len(ours.Terms))):]
+	for i, row := range one.Rows[:min(len(one.Rows), len(wanted))] {
+		if row.Number != wanted[i] {
+			r.Difference = &Difference{Term: row.Key, Line: row.Line, Ours: wanted[i], Theirs: row.Number}
 			// The first term of each of these sequences is 0, which shows nothing.
 			r.likeness = float64(max(i-1, 0)) / float64(len(one.Rows))
 			return r, nil

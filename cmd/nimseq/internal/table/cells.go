@@ -23,8 +23,10 @@ var (
 	missingCell = regexp.MustCompile(`(?i)^(nan|n/a|na|null|none|inf|infinity|\?|#.*)$`)
 	ellipsis    = regexp.MustCompile(`(\.{3,}|\. \. \.|[…⋯⋮])\s*,?`)
 
-	// listName stands before a list: "A002188: 0, 0, 0, 1", "g = [0,", "%1 = [0, 0]" or "A002188 ,0,0".
-	listName = regexp.MustCompile(`^(?:([\pL%][^:=,;]*)[:=]+\s*(?:[\[{(]|` + wrapper + `|(?:\*?\d+[, \t]+){3}\*?\d|\d+,(?:\s*\d+,)*\s*$|\d{8,}\.*$)|(A\d{6}) +,?\d+,)`)
+	// listName stands before a list: "A002188: 0, 0, 0, 1", "g = [0,", "g <- c(0,", "%1 = [0, 0]" or "A002188 ,0,0".
+	listName = regexp.MustCompile(`^(?:([\pL%][^:=,;]*?)(?:[:=]+|<-)\s*(?:[\[{(]|` + wrapper + `|(?:\*?\d+[, \t]+){3}\*?\d|\d+,(?:\s*\d+,)*\s*$|\d{8,}\.*$)|(A\d{6}) +,?\d+,)`)
+	// openList is a list that a program opens after any words: "g := []int{0," or "print(vec![0, 1,".
+	openList = regexp.MustCompile(`^(\pL[^,]*[^,\s\[{]|\pL)\s*([\[{(]\s*(?:\d+\s*,\s*)+)$`)
 	// rowName stands before numbers that spaces part, although it may hold spaces or end in a bar.
 	rowName = regexp.MustCompile(`^(\pL[\pL ()]*?) [ |]*(\d+ +\d+ +\d[\d ]*)$`)
 	// wrapped is a list as a program prints it.
@@ -67,12 +69,15 @@ func cutName(line string) (name, rest string) {
 	if m := rowName.FindStringSubmatch(rest); m != nil && roleOf(m[1]) != noRole {
 		return m[1], m[2]
 	}
+	if m := openList.FindStringSubmatch(rest); m != nil {
+		return strings.TrimRight(m[1], ":=<- "), m[2]
+	}
 	switch m := listName.FindStringSubmatch(rest); {
 	case m == nil && !wrapped.MatchString(rest):
 		return "", line
 	case m != nil:
 		name = m[1] + m[2]
-		rest = strings.TrimLeft(rest[len(name):], ":=, \t")
+		rest = strings.TrimLeft(rest[len(name):], ":=<-, \t")
 	}
 	return strings.TrimSpace(name), wrapped.ReplaceAllStringFunc(rest, func(call string) string {
 		if strings.HasSuffix(call, "(") {

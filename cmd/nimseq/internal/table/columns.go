@@ -151,7 +151,7 @@ func (s *sheet) twoColumns() []Reading {
 	if s.has(called) {
 		return readings
 	}
-	terms := sequences(values)
+	terms := bfileTerms(values)
 	readings = append(readings, terms...)
 	alone := len(s.rows) == 1 && !s.has(paired)
 	if alone {
@@ -168,7 +168,7 @@ func (s *sheet) twoColumns() []Reading {
 		t, err := s.keyed(Values, s.rows, s.cellsOf, columnPair{1, 0})
 		readings = append(readings, newReading(asValues, "values and their heaps", t, err).doubted(values.err))
 	}
-	if values.err != nil || s.bracketed || s.opt.As == asList || s.opt.From != nil {
+	if values.err != nil || s.bracketed || s.opt.As == asList || s.opt.asksForTerms() || s.opt.From != nil {
 		readings = append(readings, s.list().doubted(cmp.Or(values.err, errUnlikely)))
 	}
 	return readings

@@ -42,6 +42,8 @@ func roleOf(name string) role {
 	return role(max(slices.IndexFunc(roleNames[:], func(names []string) bool { return slices.Contains(names, name) }), 0))
 }
 
+func isValueName(name string) bool { return roleOf(name) == valueRole }
+
 // header is a line that names a column of values, and one of heaps or of counts.
 type header struct {
 	line  int

@@ -31,6 +31,10 @@ func (s *sheet) list() Reading {
 			return s.withGap(r.noted("The list on line %d is joined to the one before.", line))
 		}
 	}
+	if s.afterBrackets > 0 {
+		r = r.doubted(fmt.Errorf("line %d: more numbers follow a list in brackets; start that with # if it is no list of values, "+
+			"or give --as list to join them", s.afterBrackets))
+	}
 	return s.withGap(r)
 }
 
@@ -180,15 +184,21 @@ func (s *sheet) withTitle(whole []Reading) []Reading {
 			titled[i].Name, titled[i].Words = asTitled, fmt.Sprintf("a list of values below the title %s", text)
 		}
 	}
-	isLength := n > 2 && (n == uint64(len(entries)) || n+1 == uint64(len(entries)))
+	counts := isLength(n, entries)
 	standsOut := !slices.ContainsFunc(entries, func(r Row) bool { return r.Number >= n })
 	mayBeCode := len(text) > 1 && strings.Trim(text, ".01234567") == "" && (standsOut || allDigits(text) && text[0] == '0')
 	// Heap 0 has value 0, so a list that goes on with 0 is whole without the first line.
 	isCode := mayBeCode && (text[0] == '0' || !allDigits(text) || entries[0].Number == 0)
 	switch setApart := rest.width() > 1; {
-	case !isList, setApart && (isLength || isCode), isCode && !allDigits(text):
+	case titled[0].Kind() != List && !isCode && !s.isEmpty(s.inPlace(first)[0]):
+		// Above rows with keys, it may be what is left of one.
+		for i, r := range titled {
+			titled[i] = doubtTitles(r, []title{{int(first.line), text}})
+		}
+		fallthrough
+	case !isList, setApart && (counts || isCode), isCode && !allDigits(text):
 		return append(titled, withDoubt(whole, errUnlikely)...)
-	case isLength || isCode || setApart && n == 0:
+	case counts || isCode || setApart && n == 0:
 		return append(whole, titled...)
 	case n == 0 && entries[0].Number == 0:
 		whole[0] = whole[0].noted("The 0 on line %d is read as a value; give --as titled if it names the column.", first.line)

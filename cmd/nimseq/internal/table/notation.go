@@ -43,6 +43,7 @@ func (s *scanner) scanNotation(content string) error {
 // scanPairs takes a line that is made of entries such as "G(5) = 4".
 func (s *scanner) scanPairs(content string) (ok bool, err error) {
 	var entries [][]string
+	whole := strings.TrimSpace(content)
 	for m := pairEntry.FindStringSubmatch(content); m != nil; m = pairEntry.FindStringSubmatch(content) {
 		entries, content = append(entries, m), content[len(m[0]):]
 	}
@@ -52,9 +53,12 @@ func (s *scanner) scanPairs(content string) (ok bool, err error) {
 	case content != "" || len(entries) == 0:
 		return false, nil
 	}
+	if !s.started() {
+		s.firstEntry = title{s.line, whole}
+	}
 	for _, m := range entries {
 		f := paired
-		if roleOf(m[1]) == valueRole {
+		if isValueName(m[1]) {
 			f = called
 		}
 		s.take(f, []string{m[2] + m[3], m[4]})

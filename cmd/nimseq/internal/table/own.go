@@ -79,8 +79,6 @@ func jsonReading(text string) (Reading, error) {
 	return Reading{}, errors.New("it is JSON without values from a heap of 0 or more, and without counts; " + advice)
 }
 
-func termsWords(name string) string { return "a list of " + name }
-
 // countsByHeaps reads report --counts: under "value", a column of counts for each number of heaps.
 func (s *sheet) countsByHeaps() []Reading {
 	head, body := s.rows[0], s.rows[1:]
@@ -100,22 +98,4 @@ func (s *sheet) countsByHeaps() []Reading {
 		}
 	}
 	return []Reading{r}
-}
-
-// sequences returns the readings of two columns as a b-file of report --bfile, if they fit: the
-// terms are numbered from 1, and rise from 0.
-func sequences(pairs Reading) (readings []Reading) {
-	rows := pairs.Tables[0].Rows
-	if pairs.err != nil || pairs.Tables[0].Origin != nil || rows[0].Number != 0 {
-		return nil
-	}
-	for i, row := range rows {
-		if row.Key != uint64(i+1) || i > 0 && row.Number <= rows[i-1].Number {
-			return nil
-		}
-	}
-	for _, name := range sequenceNames {
-		readings = append(readings, pairs.as(Terms, name, termsWords(name)))
-	}
-	return readings
 }

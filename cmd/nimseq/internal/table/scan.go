@@ -30,6 +30,8 @@ type scanner struct {
 	firstSkipped error
 	// dots and empty are the last line with "..." and the last blank one, until numbers follow.
 	dots, empty int
+	// firstEntry is the line of the first entry such as "G(0) = 0".
+	firstEntry title
 	// depth counts the open brackets, and open holds the cells of a row that is not yet closed.
 	depth int
 	open  []string
@@ -106,6 +108,7 @@ func (s *scanner) scanContent(content string) error {
 	// One entry such as "12:30" or "G(0) = 0", above lines of another notation, was a title.
 	if len(s.rows) == 1 && s.has(paired, called) && !strings.ContainsAny(undotted, ":=>→}") && !totalName.MatchString(content) {
 		s.skipped, s.rows, s.header = append(s.skipped, int(s.rows[0].line)), nil, nil
+		s.titles = append(s.titles, s.firstEntry)
 		s.skipped = slices.Compact(slices.Sorted(slices.Values(s.skipped)))
 	}
 	if name := totalName.FindString(content); name != "" && s.started() && s.totalLine == 0 {
@@ -142,6 +145,9 @@ func (s *scanner) scanCells(name, content string) error {
 	if !s.started() {
 		s.runsOn = strings.HasSuffix(strings.TrimSpace(content), ",")
 	}
+	if s.bracketed {
+		s.afterBrackets = cmp.Or(s.afterBrackets, s.line)
+	}
 	s.name(name)
 	s.take(bare, row)
 	return nil
@@ -167,8 +173,14 @@ func (s *scanner) scanWords(text string, comment bool) error {
 	} else if !comment && isTableOfGames(row) {
 		return errors.New("this is a table of games, which has no values of heaps; nimseq values writes those of one game")
 	}
-	if !comment {
-		s.above = unindent(row)
+	if comment {
+		return nil
+	}
+	s.above = unindent(row)
+	if hasDigit(text) {
+		s.titles = append(s.titles, title{s.line, strings.TrimSpace(text)})
+	} else if slices.ContainsFunc(row, isValueName) && len(s.above) <= 2 {
+		s.titles = nil
 	}
 	return nil
 }

@@ -45,6 +45,8 @@ type sheet struct {
 	// header names the columns, and above is the last line of words before the data.
 	header *header
 	above  []string
+	// titles are the lines of words with a digit that no name of a column parts from the data.
+	titles []title
 	// names holds, by line, the names that stand before lists.
 	names map[int32]string
 	// offset is the first heap of a list, if the file states it.
@@ -54,6 +56,8 @@ type sheet struct {
 	// bracketed says that the rows stand in brackets, flat that those hold one list over several
 	// lines, and unclosed that the file ends inside them.
 	bracketed, flat, unclosed bool
+	// afterBrackets is the first line of bare numbers below a list in brackets.
+	afterBrackets int
 	// runsOn says that the first line ends in a comma.
 	runsOn bool
 	// skipped holds the titles and comments that have digits, and total the cells of a Total row.
@@ -164,7 +168,10 @@ func (s *sheet) readings() []Reading {
 	if s.header != nil {
 		return s.byHeader()
 	}
-	readings := s.withDigits(s.withTitle(s.byShape()))
+	readings := s.withTerms(s.withDigits(s.withTitle(s.byShape())))
+	for i, r := range readings {
+		readings[i] = doubtTitles(r, s.titles)
+	}
 	if s.offset != nil && s.opt.From == nil {
 		for i, r := range readings {
 			if r.Kind() == List {

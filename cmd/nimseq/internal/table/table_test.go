@@ -108,6 +108,16 @@ var readable = map[string][]string{
 		" [1] 0 1 2\n [4] 3 1\n",
 		"000+ 0 1 2\n003+ 3 1\n",
 		"0+ 0123\n4+ 1\n",
+		"nim <- c(0,\n1,\n2,\n3,\n1)\n",
+		"nim <- c(0, 1, 2, 3, 1)\n",
+		"g := []int{0,\n1, 2,\n3, 1}\n",
+		"let g: Vec<u8> = vec![0, 1,\n2, 3, 1];\n",
+		"static const int g[5] = {0,\n1, 2, 3, 1};\n",
+		"print(np.array([0,\n1, 2, 3, 1]))\n",
+		"Table 1\n0\n1\n2\n3\n1\n",
+		"Kayles, heaps 0 to 4\nExported 2024-03-05 12:30\n0\n1\n2\n3\n1\n",
+		"Values of S(1,3,4)\nN = 5\n0 1 2 3 1\n",
+		"Run 2\nvalue\n0\n1\n2\n3\n1\n",
 	},
 	"counts 0:1 1:1217829 2:10": {
 		"0 1\n1 1217829\n2 10\n",
@@ -169,7 +179,7 @@ func TestOtherEncodingsAreRefusedWithTheCause(t *testing.T) {
 func TestWhatIsLeftOutIsNamed(t *testing.T) {
 	for file, want := range map[string]string{
 		"Kayles to 100\n# 2 rows\n0 0\n1 1\n": "titles or comments: lines 1 and 2",
-		"x 0\n1 1\n2 2\n":                     "titles or comments: line 1",
+		"Run 2\n0 0\n1 1\n2 2\n":              "titles or comments: line 1",
 		"0.77\n0\n1\n":                        "titles or comments: line 1",
 		"4\n0 1 2 3\n":                        "the 4 on line 1",
 		"n,value,time\n0,0,1.5\n1,1,2\n":      "column 3",
@@ -219,6 +229,15 @@ func TestTwoReadingsAreBothNamed(t *testing.T) {
 }
 
 var refused = map[string]string{
+	"x 0\n1 1\n2 2\n":                     `line 1: "x 0" may be a title or hold a value`,
+	"1\n2 0\n3 12\n":                      `line 1: "1" may be a title`,
+	"nim: 0\n1\n2\n":                      `line 1: "nim: 0" may be`,
+	"G(0) = 0\n1\n2\n":                    `line 1: "G(0) = 0" may be`,
+	"0 (no move)\n1\n2\n":                 `line 1: "0 (no move)" may be`,
+	"Kayles\nvalues 0\n1\n2\n":            `line 2: "values 0" may be`,
+	"the list is 900,\n1,\n2\n":           `line 1: "the list is 900," may be`,
+	"It starts 0, 1 and goes on\n2\n3\n":  `line 1: "It starts 0, 1 and goes on" may be`,
+	"S = {1, 3, 4}\n0 1 0 1 2 3 2\n":      "line 2: more numbers follow a list in brackets",
 	"#DIV/0!,1\n1,2\n":                    `line 1: "#DIV/0!"`,
 	",1\n1,2\n2,3\n":                      "line 1: it has 1 cell",
 	"<!DOCTYPE html>\n<pre>\n1 2\n</pre>": "web page",
