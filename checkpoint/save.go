@@ -13,6 +13,9 @@ import (
 // CertificateFile is the name of the file that holds a proved period.
 const CertificateFile = "certificate.json"
 
+// ReceiptsDir is where a run or a bundle keeps receipts of its own. No save lists them.
+const ReceiptsDir = "receipts"
+
 const (
 	identityFile = "nimseq.json"
 	lockFile     = "lock"

@@ -35,6 +35,9 @@ func (s *Snapshot) Within(threads int, memory uint64) *Snapshot {
 	return &held
 }
 
+// Files gives the run's files for reading, whether they lie in a directory or in a zip file.
+func (s *Snapshot) Files() fs.FS { return s.fsys }
+
 // memory is unbounded for a run that records no budget.
 func (s *Snapshot) memory() uint64 { return cmp.Or(s.budget, s.Memory, math.MaxUint64) }
 

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -53,6 +55,16 @@ func Certificate(ctx context.Context, path string, opt Options) (*Result, error)
 		return nil, a.inFull(err)
 	}
 	return &a.result, nil
+}
+
+// readText reads up to limit bytes of a file.
+func readText(path string, limit int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	text, err := io.ReadAll(asUTF8(io.LimitReader(file, limit)))
+	return text, errors.Join(err, file.Close())
 }
 
 // prove checks a certificate on values computed from heap 0.

@@ -31,7 +31,7 @@ func matchIf(agrees bool) match {
 
 // weigh reports whether a receipt counts, and notes in it what it covers.
 func (a *audit) weigh(ctx context.Context, r *receipt) (bool, error) {
-	if r.From >= r.To || r.To > a.snap.Heaps {
+	if !r.sound() || r.From >= r.To || r.To > a.snap.Heaps {
 		return false, nil
 	}
 	if last := a.segmentOf(r.To - 1); a.chain[last] != r.Chain || a.snap.Segments[last].To != r.To {

@@ -3,31 +3,18 @@ package verify
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
-	"sync"
 	"time"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"nimseq/checkpoint"
 	"nimseq/engine/period"
 )
 
-const (
-	// receiptFormat is the one that is written. Format 1 lacks Compared.
-	receiptFormat = 2
-	maxReceipt    = 1 << 16
-)
+// receiptFormat is the one that is written. Format 1 lacks Compared.
+const receiptFormat = 2
 
 // receipt records a leg that was replayed and had no fault. It is a memory and not a proof:
 // it is worth what the word of whoever wrote it is worth.
@@ -98,139 +85,56 @@ func (r receipt) checksum() checkpoint.Digest {
 	return sha256.Sum256(text)
 }
 
-// ReadReceipts adds up the receipts in dir that count for a run, and replays nothing. It reads the stored values and
-// states that they cover. It fails with a *checkpoint.Damage if the run's first values refute what its save says of them.
-func ReadReceipts(snap *checkpoint.Snapshot, dir string) (*Receipts, error) {
+// sound reports whether the receipt is as it was written, in a format that this release reads.
+func (r receipt) sound() bool {
+	return r.Format >= 1 && r.Format <= receiptFormat && r.Checksum == r.checksum()
+}
+
+// ReadReceipts adds up the receipts that count for a run: those that the run keeps itself, and those in some directories
+// or packs. It replays nothing, but reads the stored values and states that they cover. It fails with a
+// *checkpoint.Damage if one of those is damaged, or if the run's first values refute what its save says of them.
+func ReadReceipts(snap *checkpoint.Snapshot, paths ...string) (*Receipts, error) {
+	_, sum, err := receiptsThatCount(snap, paths)
+	return sum, err
+}
+
+func receiptsThatCount(snap *checkpoint.Snapshot, paths []string) ([]receipt, *Receipts, error) {
+	found, err := gatherReceipts(snap, paths)
+	if err != nil {
+		return nil, nil, fmt.Errorf("cannot read the receipts: %w", err)
+	}
 	ctx, a := context.Background(), newAudit(snap, Options{})
-	if a.readRules() {
+	if len(found) > 0 && a.readRules() {
 		if err := a.checkWatch(ctx); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	if i := slices.IndexFunc(a.result.Faults, func(f Fault) bool { return f.File == snap.SaveFile }); i >= 0 {
-		return nil, &checkpoint.Damage{File: snap.SaveFile, Problem: a.result.Faults[i].Problem}
-	}
-	receipts, err := (&receiptBook{dir: dir}).read(ctx, a)
+	receipts, err := a.admit(ctx, found)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the receipts: %w", err)
+		return nil, nil, err
+	}
+	if len(a.result.Faults) > 0 {
+		f := a.result.Faults[0]
+		return nil, nil, &checkpoint.Damage{File: f.File, From: f.From, To: f.To, Problem: f.Problem}
 	}
 	a.sumUp(nil, receipts)
-	return a.result.Receipts, nil
+	return receipts, a.result.Receipts, nil
 }
 
-// receiptBook is a directory of receipts. A nil one holds none and keeps none.
-type receiptBook struct {
-	dir string
-	// known names the files that have been read or written.
-	known sync.Map
-}
-
-func openReceipts(dir, run string) (*receiptBook, error) {
-	if dir == "" {
-		return nil, nil
-	}
-	runInfo, err := os.Stat(run)
-	if err != nil {
-		return nil, err
-	}
-	path, err := filepath.Abs(dir)
-	for ; err == nil && path != filepath.Dir(path); path = filepath.Dir(path) {
-		if resolved, err := filepath.EvalSymlinks(path); err == nil {
-			path = resolved
-		}
-		if info, err := os.Stat(path); err == nil && os.SameFile(info, runInfo) {
-			return nil, fmt.Errorf("%s is within the run, and verify writes nothing there; keep the receipts elsewhere", dir)
-		}
-	}
-	if err := errors.Join(err, os.MkdirAll(dir, 0o777)); err != nil {
-		return nil, fmt.Errorf("cannot keep receipts in %s: %w", dir, err)
-	}
-	return &receiptBook{dir: dir}, nil
-}
-
-// read returns the receipts that count for a's run, and notes the other files in its result.
-func (b *receiptBook) read(ctx context.Context, a *audit) ([]receipt, error) {
-	if b == nil {
-		return nil, nil
-	}
-	entries, err := os.ReadDir(b.dir)
-	if err != nil {
-		return nil, err
-	}
+// admit returns the receipts that count for the run, and names the others in the result.
+func (a *audit) admit(ctx context.Context, found []filedReceipt) ([]receipt, error) {
 	a.result.Receipts = cmp.Or(a.result.Receipts, &Receipts{Ignored: []string{}})
 	var receipts []receipt
-	for _, entry := range entries {
-		if !strings.HasSuffix(entry.Name(), ".json") || checkpoint.Litter(entry.Name()) {
-			continue
-		}
-		if _, known := b.known.LoadOrStore(entry.Name(), true); known {
-			continue
-		}
-		r, counts := readReceipt(filepath.Join(b.dir, entry.Name()))
-		if counts {
-			if counts, err = a.weigh(ctx, &r); err != nil {
-				return nil, err
-			}
+	for _, f := range found {
+		counts, err := a.weigh(ctx, &f.receipt)
+		if err != nil {
+			return nil, err
 		}
 		if counts {
-			receipts = append(receipts, r)
+			receipts = append(receipts, f.receipt)
 		} else {
-			a.result.Receipts.Ignored = append(a.result.Receipts.Ignored, entry.Name())
+			a.result.Receipts.Ignored = append(a.result.Receipts.Ignored, f.place)
 		}
 	}
 	return receipts, nil
-}
-
-func readReceipt(path string) (r receipt, ok bool) {
-	text, err := readText(path, maxReceipt)
-	ok = err == nil && json.Unmarshal(text, &r) == nil && r.Format >= 1 && r.Format <= receiptFormat && r.Checksum == r.checksum()
-	return r, ok
-}
-
-// readText reads up to limit bytes of a file, in whichever Unicode its byte order mark names.
-func readText(path string, limit int64) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	text, err := io.ReadAll(transform.NewReader(io.LimitReader(file, limit), unicode.BOMOverride(transform.Nop)))
-	return text, errors.Join(err, file.Close())
-}
-
-// tryWriting fails before a replay if its receipt could not be kept after it.
-func (b *receiptBook) tryWriting() error {
-	if b == nil {
-		return nil
-	}
-	trial, err := os.CreateTemp(b.dir, "trial")
-	if err == nil {
-		err = errors.Join(trial.Close(), os.Remove(trial.Name()))
-	}
-	if err != nil {
-		return fmt.Errorf("cannot keep receipts in %s: %w", b.dir, err)
-	}
-	return nil
-}
-
-func (b *receiptBook) write(r receipt) error {
-	if b == nil {
-		return nil
-	}
-	r.Checksum = r.checksum()
-	text, err := json.MarshalIndent(r, "", "  ")
-	if err != nil {
-		return err
-	}
-	// A power cut may leave a receipt torn. Its checksum then fails, and the leg is replayed again.
-	path := filepath.Join(b.dir, r.name())
-	b.known.Store(r.name(), true)
-	temp := path + "." + rand.Text()
-	if err = os.WriteFile(temp, append(text, '\n'), 0o666); err == nil {
-		err = os.Rename(temp, path)
-	}
-	if err != nil {
-		_ = os.Remove(temp) // The error that counts is the first.
-		return fmt.Errorf("cannot write a receipt: %w", err)
-	}
-	return nil
 }

@@ -5,7 +5,7 @@
 // trust, and must arrive at the recorded segments and at the next restart point: the joint. Legs that are
 // joined from heap 0 on therefore take nothing on trust, in whatever order and on whatever machines they ran.
 //
-// Run and Certificate are the two ways in, and ReadReceipts adds up earlier checks. All that is exported is meant for new
+// Run and Certificate are the two ways in. ReadReceipts adds up earlier checks, and Pack puts them into one file. All that is exported is meant for new
 // programs, except Options.Version, Begin and Progress, which serve the command's receipts and its progress bar.
 package verify
 
@@ -35,7 +35,7 @@ type Options struct {
 	Through uint64
 	// Plain replays with the scalar algorithm, which shares no code with the engine.
 	Plain bool
-	// Receipts is a directory that records each leg replayed. Those that it holds are not replayed again.
+	// Receipts is a directory, or a pack, that records each leg replayed. Those that it holds are not replayed again.
 	Receipts string
 	// Threads is the number of cores to use; 0 means all.
 	Threads int

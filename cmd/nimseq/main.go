@@ -28,6 +28,7 @@ func commands() []*cli.Command {
 		surveyCommand(),
 
 		exportCommand(),
+		packCommand(),
 		repairCommand(),
 		completionCommand(),
 	}

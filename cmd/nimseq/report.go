@@ -35,7 +35,7 @@ Examples:
 		Flags: []cli.Flag{
 			htmlFlag(), figuresFlag(),
 			&cli.BoolFlag{Name: "claim", Usage: "print what to send to the keeper of a table"},
-			&cli.StringFlag{Name: "receipts", Usage: "take the claim's share replayed from verify's receipts in `DIR`"},
+			&cli.StringFlag{Name: "receipts", Usage: "count verify's receipts in `PATH`, a directory or a pack, beside the run's own"},
 			&cli.BoolFlag{Name: "counts", Usage: "print the value counts below each power of two, tab-separated"},
 			choiceFlag("bfile", "", "print a `SEQUENCE` as an OEIS b-file", report.RecordValues, report.RecordHeaps, report.RareHeaps, report.Zeros),
 			&cli.BoolFlag{Name: "row", Usage: "print each run as a row in the manner of Flammenkamp's table"},
@@ -142,17 +142,12 @@ func printClaim(c *cli.Context, snap *checkpoint.Snapshot, r *report.Report) err
 		Check:     "nimseq verify " + shellQuote(snap.Dir) + " --all",
 		Reproduce: "nimseq run " + shellQuote(snap.Game) + " --heaps " + strconv.FormatUint(r.Heaps, 10),
 	}
-	if c.IsSet("receipts") {
-		receipts, err := verify.ReadReceipts(snap, c.String("receipts"))
-		if err != nil {
-			return err
-		}
-		if n := len(receipts.Ignored); n > 0 {
-			say(c.App.ErrWriter, fmt.Sprintf("left out %s that cannot be read or are for other records, values, anchors or states, such as %s", quantity.Plural(n, "receipt"), receipts.Ignored[0]))
-		}
-		claim.Replayed, claim.ReplayedPlain = receipts.Heaps, receipts.PlainHeaps
-		claim.ReplayedWhole = receipts.Complete
+	receipts, err := verify.ReadReceipts(snap, receiptsNamed(c)...)
+	if err != nil {
+		return err
 	}
+	mentionIgnored(c, receipts)
+	claim.Replayed, claim.ReplayedPlain, claim.ReplayedWhole = receipts.Heaps, receipts.PlainHeaps, receipts.Complete
 	return printResult(c, claim)
 }
 

@@ -38,7 +38,7 @@ Examples:
 			parsedFlag("shard", "", "replay part `I/N` of the run, counted from 1", parseShard),
 			positiveFlag("through", "", "replay no segment that starts at or after heap `H`"),
 			&cli.BoolFlag{Name: "plain", Usage: "replay with the scalar algorithm, which shares no code with the engine"},
-			&cli.StringFlag{Name: "receipts", Usage: "record each leg replayed in `DIR`, skip those that it holds, and add them up"},
+			&cli.StringFlag{Name: "receipts", Usage: "record each leg replayed in `PATH`, a directory or a pack, skip those that it holds, and add them up"},
 			&cli.BoolFlag{Name: "anonymous", Usage: "leave this machine's name out of the receipts"},
 			&cli.BoolFlag{Name: "solved", Usage: "in a campaign, check only the runs with a proved period"},
 			threadsFlag(), memoryFlag(), jsonFlag(),
@@ -129,7 +129,7 @@ func verifyOptions(c *cli.Context) (verify.Options, error) {
 		return opt, errors.New("--anonymous goes with --receipts")
 	}
 	if c.IsSet("receipts") && opt.Receipts == "" {
-		return opt, errors.New("--receipts needs the name of a directory")
+		return opt, errors.New("--receipts needs the name of a directory or a pack")
 	}
 	if c.IsSet("segment") {
 		opt.Segment = new(flagValue[uint64](c, "segment"))

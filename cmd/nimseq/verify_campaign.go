@@ -23,6 +23,9 @@ func verifyCampaign(c *cli.Context, dir string, opt verify.Options) error {
 			return fmt.Errorf("--%s needs one run, and %s is a campaign; name a directory within it", name, dir)
 		}
 	}
+	if verify.IsPack(opt.Receipts) {
+		return fmt.Errorf("%s is a campaign, whose runs each have receipts of their own; give --receipts a directory", dir)
+	}
 	members, err := campaign.List(dir)
 	if err != nil {
 		return err
