@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"nimseq/checkpoint"
-	"nimseq/engine/internal/budget"
+	"nimseq/engine/budget"
 	"nimseq/engine/internal/solver"
 )
 
@@ -15,7 +15,7 @@ import (
 type archive struct {
 	*job
 	// The archive's solvers get the budget, less what others hold of it.
-	budget budget.Budget
+	budget budget.Share
 	held   func() uint64
 	// memoryPoints are restart points that are held in memory.
 	memoryPoints []checkpoint.State
@@ -24,19 +24,18 @@ type archive struct {
 	bookmarking bool
 }
 
-// openArchive returns an archive that has the whole of a tuning, which must have been through Within.
-func openArchive(snap *checkpoint.Snapshot, t Tuning) (*archive, error) {
-	j, err := newJob(snap, t)
-	return &archive{job: j, budget: t.budget(), held: nothingElse}, err
+// openArchive returns an archive that has the whole of a share.
+func openArchive(snap *checkpoint.Snapshot, share budget.Share) (*archive, error) {
+	j, err := newJob(snap, share)
+	return &archive{job: j, budget: share.ForJob(), held: nothingElse}, err
 }
 
-// scaleShortfall restates the need of one of the archive's solvers. Whoever holds part of the budget
-// would take more of a larger one, but not above three quarters.
-func (a *archive) scaleShortfall(err error) error {
-	if short, ok := errors.AsType[*shortfallError](err); ok && a.held() > 0 {
-		return &shortfallError{max(4*short.need, 2*a.budget.Memory)}
+// free is what others do not hold of the budget.
+func (a *archive) free() budget.Share {
+	if a.held() == 0 {
+		return a.budget
 	}
-	return err
+	return a.budget.Beside(a.held())
 }
 
 // passOver reports whether an error only means that a file has to be done without.
@@ -72,9 +71,8 @@ func (a *archive) approach(snap *checkpoint.Snapshot, heap uint64, s heapSolver)
 		}
 		st, err := starts[nearest]()
 		if err == nil {
-			_, free := a.budget.Split(a.held())
 			bookmarks := func() uint64 { return statesMemory(a.bookmarks) }
-			s, _, err = a.startSolver(st, free, replayPortion, bookmarks, solver.Options{})
+			s, _, err = a.startSolver(st, a.free(), budget.Replay, bookmarks, solver.Options{})
 			return s, err
 		}
 		if !a.passOver(err) {
@@ -120,7 +118,7 @@ func (a *archive) stream(ctx context.Context, from, to uint64, sink Sink) error 
 			err = a.replay(ctx, s, from, end, sink)
 		}
 		if err != nil {
-			return a.scaleShortfall(err)
+			return err
 		}
 		from = end
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/budget"
 	"nimseq/engine/internal/solver"
 )
 
@@ -44,9 +45,9 @@ func (a *archive) replay(ctx context.Context, s heapSolver, from, to uint64, sin
 // bookmark keeps a state in the memory that the replay's solver leaves. The oldest make way,
 // and one that is too large by itself ends the bookmarking.
 func (a *archive) bookmark(st checkpoint.State) {
-	_, free := a.budget.Split(a.held())
+	free := a.free()
 	a.bookmarks = append(a.bookmarks, st)
-	for len(a.bookmarks) > mostBookmarks || statesMemory(a.bookmarks) > pointsPortion.of(free) {
+	for len(a.bookmarks) > mostBookmarks || statesMemory(a.bookmarks) > free.Sub(budget.States).Memory {
 		a.bookmarks = slices.Delete(a.bookmarks, 0, 1)
 	}
 	a.bookmarking = len(a.bookmarks) > 0

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/budget"
 	"nimseq/engine/internal/crashfs"
 )
 
@@ -42,14 +43,14 @@ func TestBudgetsAreStoredAndHold(t *testing.T) {
 func TestSmallBudgetsStopCleanly(t *testing.T) {
 	const heaps = 700_000
 	want := mustRun(t, configFor(t, "S(1,650000)", heaps))
-	for _, small := range []Config{{Tuning: Tuning{Memory: MinMemory}}, {Disk: checkpoint.MinDisk}} {
+	for _, small := range []Config{{Tuning: Tuning{Memory: budget.MinMemory}}, {Disk: checkpoint.MinDisk}} {
 		cfg := configFor(t, "S(1,650000)", heaps)
 		if cfg.Disk, cfg.Memory = small.Disk, small.Memory; cfg.Disk > 0 {
 			cfg = configFor(t, "0.106", heaps)
 			cfg.Disk, want = small.Disk, mustRun(t, configFor(t, "0.106", heaps))
 		}
 		r, err := cfg.run(t.Context())
-		short, ok := errors.AsType[*BudgetError](err)
+		short, ok := errors.AsType[*budget.ShortError](err)
 		if !ok {
 			t.Fatalf("%+v: %v", small, err)
 		}
@@ -66,16 +67,7 @@ func TestSmallBudgetsStopCleanly(t *testing.T) {
 	}
 }
 
-func TestPeriodAnswersBeyondTheRun(t *testing.T) {
-	cfg := configFor(t, "kayles", 0)
-	mustRun(t, cfg)
-	want := definedValues(*cfg.Game, 3000)
-	for _, span := range [][2]uint64{{0, 3000}, {60, 200}, {2990, 2995}, {500, 500}} {
-		got, err := storedValues(t.Context(), mustOpen(t, cfg.Dir), span[0], span[1], nil)
-		if err != nil || !slices.Equal(got, want[span[0]:span[1]]) {
-			t.Errorf("heaps %v: %v", span, err)
-		}
-	}
+func TestValuesBeyondTheRunAreRefused(t *testing.T) {
 	open := configFor(t, "0.6", 100)
 	mustRun(t, open)
 	_, err := storedValues(t.Context(), mustOpen(t, open.Dir), 0, 101, nil)
@@ -91,7 +83,7 @@ func TestArchiveServesASearch(t *testing.T) {
 	cfg.pace = storingNothing
 	mustRun(t, cfg)
 	want := streamedValues(t, *cfg.Game, cfg.Heaps)
-	archive, err := openArchive(mustOpen(t, cfg.Dir), Tuning{Memory: MinMemory})
+	archive, err := openArchive(mustOpen(t, cfg.Dir), Tuning{Memory: budget.MinMemory}.Resolve(0))
 	if err != nil {
 		t.Fatal(err)
 	}

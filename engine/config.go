@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/budget"
 	"nimseq/engine/game"
 )
 
@@ -51,9 +52,9 @@ func (c Config) Check() error {
 	case c.Heaps > checkpoint.MaxHeaps:
 		return wrongCall("a run takes at most 2^62 heaps")
 	case c.Disk != 0 && c.Disk < checkpoint.MinDisk:
-		return &BudgetError{"disk", c.Disk, checkpoint.MinDisk}
+		return &budget.ShortError{Budget: budget.Disk, Have: c.Disk, Need: checkpoint.MinDisk}
 	}
-	return c.check()
+	return checkTuning(c.Tuning)
 }
 
 // platform is what a run stands on.

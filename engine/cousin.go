@@ -30,7 +30,7 @@ func (r *run) openCousin() (given.Source, error) {
 	if err != nil {
 		return given.Source{}, fmt.Errorf("cannot copy from %s: %w", r.Cousin, err)
 	}
-	other, err := newReport(snap, r.Tuning)
+	other, err := newReport(snap, r.share)
 	if err != nil {
 		return given.Source{}, fmt.Errorf("cannot copy from %s: %w", r.Cousin, err)
 	}
@@ -41,7 +41,7 @@ func (r *run) openCousin() (given.Source, error) {
 	}
 	r.books.adoptRate(other.Rate)
 
-	c := &cousin{snap: snap.Within(r.Threads, r.Memory), ours: ours, theirs: theirs}
+	c := &cousin{snap: snap.Within(r.share.Workers, r.share.Whole()), ours: ours, theirs: theirs}
 	// A witness's part differs by the shift.
 	source := given.Source{Heaps: checkpoint.MaxHeaps, Values: c, Depth: other.Depth + ours}
 	if p := other.Proved; p != nil && c.storedFrom(0) >= p.Preperiod+p.Period {

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/budget"
 	"nimseq/engine/internal/solver"
 )
 
@@ -103,11 +104,11 @@ func (k *diskKeeper) store(point, save bool) error {
 
 // newKeeper goes on from the last save, whose state is st.
 func (r *run) newKeeper(st checkpoint.State) (*diskKeeper, error) {
-	b := r.budget()
+	b := r.share.ForJob()
 	k := &diskKeeper{
 		books: r.books, reporter: r.reporter,
 		schedule: newSchedule(r.pace, r.clock.Elapsed, r.store.Snapshot(), st),
-		file:     valueFile{store: r.store, mostHeaps: valuesPortion.of(b) / valueBytes},
+		file:     valueFile{store: r.store, mostHeaps: b.Sub(budget.Values).Memory / valueBytes},
 		audit:    newAudit(r.job.rule, r.clock.Elapsed, st.Heaps),
 		suspects: suspects{books: r.books, notice: r.Notice, saveEvery: r.pace.save},
 	}

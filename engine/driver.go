@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"nimseq/checkpoint"
-	"nimseq/engine/internal/budget"
+	"nimseq/engine/budget"
 	"nimseq/engine/internal/solver"
 	"nimseq/engine/period"
 )
@@ -42,7 +42,7 @@ type driver struct {
 }
 
 // newDriver goes on from the save that j has in view, whose state is st. A limit of 0 is none.
-func newDriver(j *job, b budget.Budget, st checkpoint.State, k keeper, limit uint64, opt solver.Options) (*driver, error) {
+func newDriver(j *job, b budget.Share, st checkpoint.State, k keeper, limit uint64, opt solver.Options) (*driver, error) {
 	snap := j.view()
 	d := &driver{keeper: k, limit: cmp.Or(limit, checkpoint.MaxHeaps), tally: snap.Tally()}
 	var err error
@@ -53,9 +53,9 @@ func newDriver(j *job, b budget.Budget, st checkpoint.State, k keeper, limit uin
 	d.watch.UseKernels(j.kernels)
 	others := func() uint64 {
 		_, kept := k.values()
-		return watchPortion.of(b) + d.records + valueBytes*uint64(cap(kept))
+		return b.Sub(budget.Watch).Memory + d.records + valueBytes*uint64(cap(kept))
 	}
-	if d.solver, d.archive, err = j.startSolver(st, b, solverPortion, others, opt); err != nil {
+	if d.solver, d.archive, err = j.startSolver(st, b, budget.Solver, others, opt); err != nil {
 		return nil, err
 	}
 	return d, d.affordRecords()
@@ -63,10 +63,8 @@ func newDriver(j *job, b budget.Budget, st checkpoint.State, k keeper, limit uin
 
 // affordRecords checks the one thing that grows for as long as a run goes on.
 func (d *driver) affordRecords() error {
-	if d.records = recordsMemory(d.tally.Segments()); d.records > recordsPortion.of(d.archive.budget) {
-		return recordsPortion.needs(2 * d.records)
-	}
-	return nil
+	d.records = recordsMemory(d.tally.Segments())
+	return d.archive.budget.Beside(0).Reserve(d.records)
 }
 
 // drive returns ctx's error if that ends the work. Whatever the error, the keeper has been told of the last stop,

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/budget"
 	"nimseq/engine/internal/solver"
 	"nimseq/engine/period"
 )
@@ -28,7 +29,7 @@ func (s watchedSolver) Advance(ctx context.Context, to uint64, sink func(solver.
 
 func TestSolverStopsOnlyWhenSomethingIsDue(t *testing.T) {
 	cfg := configFor(t, "0.106", 1<<23)
-	cfg.pace, cfg.Memory = byHeaps(1<<16), MinMemory
+	cfg.pace, cfg.Memory = byHeaps(1<<16), budget.MinMemory
 	var stops []uint64
 	cfg.wrap = func(s heapSolver, _ solver.Options) heapSolver {
 		return watchedSolver{s, func() { stops = append(stops, s.Heaps()) }}
@@ -68,7 +69,7 @@ func TestNestedSolversShareOneBudget(t *testing.T) {
 	cfg := configFor(t, "0.16", 0)
 	cfg.pace, cfg.Memory, cfg.Threads, cfg.limits.Window = storingNothing, 48<<20, 1, 1<<16
 	var outer heapSolver
-	whole, nested := cfg.Within(checkpoint.Ledger{}).budget().Memory, 0
+	whole, nested := cfg.Resolve(0).ForJob().Memory, 0
 	cfg.wrap = func(s heapSolver, opt solver.Options) heapSolver {
 		if outer == nil {
 			outer = s
@@ -88,40 +89,20 @@ func TestNestedSolversShareOneBudget(t *testing.T) {
 	}
 }
 
-func TestSharesStayWithinTheWhole(t *testing.T) {
-	const forOne, forTwo = processOverhead + leastShare, processOverhead + 2*leastShare
-	for _, memory := range []uint64{MinMemory, forOne, forTwo - 1, forTwo, 1 << 30} {
-		share, jobs := Tuning{Memory: memory}.Divide(100)
-		if n := uint64(jobs); n*share.Memory+processOverhead > max(memory, forOne) || share.Memory < leastShare || jobs*share.Threads > runtime.GOMAXPROCS(0) {
-			t.Errorf("%d bytes make %d shares of %+v", memory, jobs, share)
-		}
-	}
-	for whole, jobs := range map[uint64]int{MinMemory: 1, forTwo: 2} {
+func TestARunInAShareSpeaksOfTheWhole(t *testing.T) {
+	for whole, jobs := range map[uint64]int{budget.MinMemory: 1, 58 << 20: 2} {
 		cfg := configFor(t, "S(1,650000)", 700_000)
 		cfg.Tuning, _ = Tuning{Memory: whole}.Divide(jobs)
-		cfg.Memory = leastShare
 		r, err := cfg.run(t.Context())
-		short, ok := errors.AsType[*BudgetError](err)
-		if !ok || short.Have != whole || r.Memory != whole {
-			t.Fatalf("got %v, and a stored budget of %d", err, r.Memory)
+		short, ok := errors.AsType[*budget.ShortError](err)
+		if !ok || short.Have != whole {
+			t.Fatalf("with %d bytes the error is %v", whole, err)
+		}
+		if r.Memory != whole {
+			t.Errorf("a budget of %d is stored as %d", whole, r.Memory)
 		}
 		cfg.Tuning, _ = Tuning{Memory: short.Need}.Divide(jobs)
 		mustRun(t, cfg)
-	}
-}
-
-func TestDefaultsKeepToTheContainer(t *testing.T) {
-	defer func(before func() uint64) { machineMemory = before }(machineMemory)
-	cfg := configFor(t, "0.6", 100)
-	machineMemory = func() uint64 { return 100 << 20 }
-	if r := mustRun(t, cfg); r.Memory != 100<<20 {
-		t.Errorf("a new run has %d bytes", r.Memory)
-	}
-	machineMemory = func() uint64 { return 60 << 20 }
-	cfg.Heaps++
-	r := mustRun(t, cfg)
-	if used := cfg.Within(r.Ledger).Memory; used != 60<<20 || r.Memory != 100<<20 {
-		t.Errorf("in a smaller container the run uses %d bytes, and stores %d", used, r.Memory)
 	}
 }
 
@@ -166,7 +147,7 @@ func TestEventsComeOnce(t *testing.T) {
 // A kill during a long examination must not lose what it has found so far.
 func TestExaminationIsSavedAsItGoes(t *testing.T) {
 	cfg := configFor(t, "0.106", briefHeaps+1)
-	cfg.Memory = MinMemory
+	cfg.Memory = budget.MinMemory
 	mustRun(t, cfg)
 	cfg.SaveEvery = time.Nanosecond
 	r, err := cfg.platform().acquire(cfg.Config, false)

@@ -5,9 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/dustin/go-humanize"
-
 	"nimseq/checkpoint"
+	"nimseq/engine/budget"
 	"nimseq/engine/internal/solver"
 )
 
@@ -32,7 +31,7 @@ func Blame(err error) (Cause, bool) {
 		return CauseDamage, true
 	case is[*checkpoint.Refusal](err), is[*ShortRunError](err), errors.Is(err, ErrUnsupportedGame):
 		return CauseCall, true
-	case is[*BudgetError](err), is[*checkpoint.FullError](err), errors.Is(err, checkpoint.ErrLocked),
+	case is[*budget.ShortError](err), is[*checkpoint.FullError](err), errors.Is(err, checkpoint.ErrLocked),
 		errors.Is(err, checkpoint.ErrLockLost), errors.Is(err, checkpoint.ErrNoLocks):
 		return CauseMachine, true
 	}
@@ -81,29 +80,6 @@ type ShortRunError struct {
 }
 
 func (e *ShortRunError) Error() string { return fmt.Sprintf("%s has only %d heaps", e.Dir, e.Heaps) }
-
-// BudgetError says that a budget is too small for the game.
-type BudgetError struct {
-	// Budget is "disk" or "memory".
-	Budget string
-	// Have is the budget in bytes, and Need one that would do. For a share that Divide gave, both are of the
-	// whole, with the share growing in proportion.
-	Have, Need uint64
-}
-
-func (e *BudgetError) Error() string {
-	const mebibyte = 1 << 20
-	return fmt.Sprintf("a %s budget of %s is too small for this game, which needs %d MiB",
-		e.Budget, humanize.IBytes(e.Have), (e.Need+mebibyte-1)/mebibyte)
-}
-
-// explain puts the errors of a job that has come to this heap into the words of a user.
-func (t Tuning) explain(err error, heaps uint64) error {
-	if short, ok := errors.AsType[*shortfallError](err); ok {
-		return t.tooLittleMemory(short.need)
-	}
-	return explainLimit(err, heaps)
-}
 
 // explainLimit says where a limit that no budget lifts was met.
 func explainLimit(err error, heaps uint64) error {

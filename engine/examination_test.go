@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"nimseq/engine/budget"
 	"nimseq/engine/internal/solver"
 )
 
@@ -53,7 +54,7 @@ func TestAnExaminationSeldomGoesBackToARestartPoint(t *testing.T) {
 func TestTheShortestResumeGainsOnAnExamination(t *testing.T) {
 	// This game has no anchors, so its watch is due at every edge.
 	cfg := configFor(t, "S(1500,4001,5501)", 0)
-	cfg.Memory = MinMemory
+	cfg.Memory = budget.MinMemory
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	cfg.wrap = func(s heapSolver, _ solver.Options) heapSolver { return cancelling{s, briefHeaps + 1, cancel} }

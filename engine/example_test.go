@@ -56,7 +56,7 @@ func ExampleRun() {
 }
 
 // Games that go side by side share one budget.
-func ExampleTuning_Divide() {
+func ExampleTuning() {
 	names := []string{"0.07", "0.77", "0.4"}
 	share, jobs := engine.Tuning{Memory: 256 << 20}.Divide(len(names))
 

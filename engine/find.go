@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/budget"
 	"nimseq/engine/game"
 	"nimseq/engine/internal/solver"
 	"nimseq/engine/internal/stopwatch"
@@ -27,14 +28,14 @@ func Find(ctx context.Context, g game.Game, c FindConfig) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := c.Within(nothing.Ledger)
+	t := c.Resolve(0)
 	j, err := newJob(nothing, t)
 	if err != nil {
 		return nil, err
 	}
-	k := &memoryKeeper{progress: c.Progress, pointGap: firstPointGap, openingHeaps: min(briefHeaps, openingPortion.of(t.budget())/valueBytes)}
-	if k.driver, err = newDriver(j, t.budget(), checkpoint.State{}, k, c.Heaps, solver.Options{}); err != nil {
-		return nil, t.explain(err, 0)
+	k := &memoryKeeper{progress: c.Progress, pointGap: firstPointGap, openingHeaps: min(briefHeaps, t.ForJob().Sub(budget.Values).Memory/2/valueBytes)}
+	if k.driver, err = newDriver(j, t.ForJob(), checkpoint.State{}, k, c.Heaps, solver.Options{}); err != nil {
+		return nil, explainLimit(err, 0)
 	}
 
 	started, clock := time.Now(), stopwatch.Start()
@@ -42,10 +43,10 @@ func Find(ctx context.Context, g game.Game, c FindConfig) (*Report, error) {
 	err = k.drive(ctx)
 	r, seconds := &Report{Game: g, Space: k.solver.Space()}, clock.Elapsed().Seconds()
 	r.Rate = float64(r.Heaps) / max(seconds, 1e-9)
-	r.Stretches = []checkpoint.Stretch{{To: r.Heaps, Started: started, Seconds: seconds, Kernels: k.solver.Kernels(), Threads: t.Threads}}
+	r.Stretches = []checkpoint.Stretch{{To: r.Heaps, Started: started, Seconds: seconds, Kernels: k.solver.Kernels(), Threads: t.Workers}}
 	r.sumUp(k.tally.Segments())
 	r.Status = k.watch.Status(r.Largest().Heap)
-	return r, t.explain(err, r.Heaps)
+	return r, explainLimit(err, r.Heaps)
 }
 
 // memoryKeeper keeps the first values, which the watch reads again and again, and evenly spread restart points.
@@ -81,7 +82,7 @@ func (k *memoryKeeper) stopped(last bool) error {
 	}
 	a := k.archive
 	a.memoryPoints = append(a.memoryPoints, k.solver.State())
-	for len(a.memoryPoints) > mostMemoryPoints || statesMemory(a.memoryPoints) > pointsPortion.of(a.budget) {
+	for len(a.memoryPoints) > mostMemoryPoints || statesMemory(a.memoryPoints) > a.budget.Sub(budget.States).Memory {
 		k.pointGap *= 2
 		a.memoryPoints = slices.DeleteFunc(a.memoryPoints, func(st checkpoint.State) bool { return !k.due(st.Heaps) })
 	}

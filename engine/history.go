@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/budget"
 )
 
 // history serves the many small, neighbouring requests of a witness search from an archive.
@@ -28,7 +29,7 @@ const (
 )
 
 func (h *history) slabHeaps() uint64 {
-	return max(slabsPortion.of(h.budget)/valueBytes/slabsKept, leastSlab)
+	return max(h.budget.Sub(budget.Blocks).Memory/valueBytes/slabsKept, leastSlab)
 }
 
 // memory counts a slab more than is held, for the one that is being filled.
@@ -69,7 +70,6 @@ func (h *history) fill(ctx context.Context, from uint64, dst []uint16) (err erro
 	if _, stored := snap.ValuesAt(from); stored || from < slabsKept*size {
 		return h.read(ctx, from, dst)
 	}
-	defer func() { err = h.scaleShortfall(err) }()
 	h.memoryPoints = slices.DeleteFunc(h.memoryPoints, func(st checkpoint.State) bool { return st.Heaps > from && st.Heaps < from+2*size })
 	s, err := h.approach(snap, from, nil)
 	if err != nil {
@@ -80,7 +80,7 @@ func (h *history) fill(ctx context.Context, from uint64, dst []uint16) (err erro
 			return err
 		}
 		st := s.State()
-		fit := int(pointsPortion.of(h.budget) / stateMemory(st))
+		fit := int(h.budget.Sub(budget.States).Memory / stateMemory(st))
 		if fit == 0 {
 			break
 		}

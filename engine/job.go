@@ -2,12 +2,11 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/budget"
 	"nimseq/engine/game"
-	"nimseq/engine/internal/budget"
 	"nimseq/engine/internal/solver"
 )
 
@@ -41,15 +40,15 @@ type job struct {
 	onDamage func(*checkpoint.Damage)
 }
 
-// newJob returns the job of a run that does not change. The tuning must have been through Within.
-func newJob(snap *checkpoint.Snapshot, t Tuning) (*job, error) {
-	snap = snap.Within(t.Threads, t.Memory)
+// newJob returns the job of a run that does not change.
+func newJob(snap *checkpoint.Snapshot, t budget.Share) (*job, error) {
+	snap = snap.Within(t.Workers, t.Whole())
 	g, err := game.Parse(snap.Game)
 	rule, ok := g.Octal()
 	if err != nil || !ok {
 		return nil, &checkpoint.Damage{File: snap.SaveFile, Problem: "names no game that a run takes"}
 	}
-	return &job{game: g, rule: rule, kernels: t.Kernels, newSolver: newSolver, view: func() *checkpoint.Snapshot { return snap }}, t.check()
+	return &job{game: g, rule: rule, kernels: t.Kernels, newSolver: newSolver, view: func() *checkpoint.Snapshot { return snap }}, checkTuning(t.Request())
 }
 
 // emptyRun stands for the files of a game that has none.
@@ -67,16 +66,16 @@ func checkGame(g game.Game) error {
 // startSolver returns a solver that goes on from st with a portion of b, and the archive in which it looks for deep
 // witnesses. That has what is left of b, beside the solver and the bytes that `others` hold. It is asked only for
 // earlier heaps, so the nesting ends.
-func (j *job) startSolver(st checkpoint.State, b budget.Budget, p portion, others func() uint64, opt solver.Options) (heapSolver, *archive, error) {
-	s := &portionedSolver{portion: p}
+func (j *job) startSolver(st checkpoint.State, b budget.Share, p budget.Portion, others func() uint64, opt solver.Options) (heapSolver, *archive, error) {
+	var s heapSolver
 	history := &history{proved: st.Heaps}
 	history.archive = &archive{job: j, budget: b, held: func() uint64 {
 		return s.Memory() + others() + history.memory()
 	}}
-	opt.Kernels, opt.Budget, opt.History = j.kernels, p.split(b), history
+	opt.Kernels, opt.Budget, opt.History = j.kernels, b.Sub(p), history
 	var err error
-	if s.heapSolver, err = j.newSolver(j.rule, st, opt); is[*solver.MemoryError](err) {
-		return nil, nil, s.shortfall(err)
+	if s, err = j.newSolver(j.rule, st, opt); is[*budget.ShortError](err) {
+		return nil, nil, err
 	} else if err != nil {
 		return nil, nil, unsound(j.view(), st.Heaps, err)
 	}
@@ -84,22 +83,5 @@ func (j *job) startSolver(st checkpoint.State, b budget.Budget, p portion, other
 }
 
 func nothingElse() uint64 { return 0 }
-
-// portionedSolver puts a solver's lack of memory in terms of the budget that it has a portion of.
-type portionedSolver struct {
-	heapSolver
-	portion portion
-}
-
-func (s *portionedSolver) Advance(ctx context.Context, to uint64, sink func(solver.Batch) error) error {
-	return s.shortfall(s.heapSolver.Advance(ctx, to, sink))
-}
-
-func (s *portionedSolver) shortfall(err error) error {
-	if short, ok := errors.AsType[*solver.MemoryError](err); ok {
-		return s.portion.needs(short.Need)
-	}
-	return err
-}
 
 func discard(solver.Batch) error { return nil }

@@ -11,7 +11,7 @@ import (
 
 // wholeArchive has all of the run's budget, so it is for use while no solver is loaded.
 func (r *run) wholeArchive() *archive {
-	return &archive{job: r.job, budget: r.budget(), held: nothingElse}
+	return &archive{job: r.job, budget: r.share.ForJob(), held: nothingElse}
 }
 
 // mend finds damaged files, by reading them all or at a glance, and writes them anew.
@@ -50,10 +50,10 @@ func (r *run) mendFile(ctx context.Context, damage *checkpoint.Damage) error {
 	}
 	if f, ok := snap.ValuesAt(damage.From); ok && f.Name == damage.File {
 		a, size := r.wholeArchive(), valueBytes*(f.To-f.From)
-		if 2*size > a.budget.Memory { // The other half is for packing them.
-			return &shortfallError{2 * size}
+		if err := a.budget.Reserve(2 * size); err != nil { // The other half is for packing them.
+			return err
 		}
-		_, a.budget = a.budget.Split(size)
+		a.budget = a.budget.Less(size)
 		values := make([]uint16, f.To-f.From)
 		if err := a.read(ctx, f.From, values); err != nil {
 			return err
@@ -77,7 +77,7 @@ func (r *run) mendFile(ctx context.Context, damage *checkpoint.Damage) error {
 // It returns the damage, if there was any.
 func (r *run) mendProof(ctx context.Context) ([]*checkpoint.Damage, error) {
 	snap := r.store.Snapshot()
-	_, err := newReport(snap, r.Tuning)
+	_, err := newReport(snap, r.share)
 	damage, ok := errors.AsType[*checkpoint.Damage](err)
 	if !ok {
 		return nil, err

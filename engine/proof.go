@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/budget"
 	"nimseq/engine/game"
 	"nimseq/engine/period"
 )
@@ -34,7 +35,7 @@ func savedWatch(g game.Game, snap *checkpoint.Snapshot) (*period.Watch, error) {
 // checkProof holds the proof in a save, if it has one, against the rest of the save and a sample of the values.
 // A checksum cannot do that, since a faulty machine or a careless tool leaves a good one. Only verify checks a proof whole.
 // It returns how many pairs of values were compared, or a *SaveError.
-func checkProof(snap *checkpoint.Snapshot, status period.Status, t Tuning) (pairs uint64, err error) {
+func checkProof(snap *checkpoint.Snapshot, status period.Status, t budget.Share) (pairs uint64, err error) {
 	c := status.Proved
 	if c == nil && len(snap.Certificate) == 0 {
 		return 0, nil
@@ -78,13 +79,13 @@ func checkProof(snap *checkpoint.Snapshot, status period.Status, t Tuning) (pair
 // sampler reads those values of a run that come cheaply.
 type sampler struct {
 	snap   *checkpoint.Snapshot
-	tuning Tuning
+	tuning budget.Share
 	// window returns the last values of the run, which the save holds.
 	window func() []uint16
 }
 
-func newSampler(snap *checkpoint.Snapshot, t Tuning) sampler {
-	snap = snap.Within(t.Threads, t.Memory)
+func newSampler(snap *checkpoint.Snapshot, t budget.Share) sampler {
+	snap = snap.Within(t.Workers, t.Whole())
 	return sampler{snap, t, sync.OnceValue(func() []uint16 {
 		st, _ := snap.State(snap.Heaps) // If that is damaged, the sample does without.
 		return slices.Clone(st.Window[max(len(st.Window)-4*sampleHeaps, 0):])

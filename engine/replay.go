@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/budget"
 	"nimseq/engine/internal/solver"
 )
 
@@ -22,22 +23,21 @@ const replaySkew = 4099
 // It writes nothing, and is not safe for concurrent use. It is not for new programs: package verify replays runs.
 type Replay struct {
 	solver heapSolver
-	tuning Tuning
 }
 
 // NewReplay starts at a state that snap.State gave, and takes over its slices.
 // It reads snap again only if a witness lies beyond that state's window.
 func NewReplay(snap *checkpoint.Snapshot, start checkpoint.State, t Tuning) (*Replay, error) {
-	t = t.Within(snap.Ledger)
-	j, err := newJob(snap, t)
+	share := t.Resolve(snap.Memory)
+	j, err := newJob(snap, share)
 	if err != nil {
 		return nil, err
 	}
-	s, _, err := j.startSolver(start, t.budget(), solverPortion, nothingElse, solver.Options{Skew: replaySkew})
+	s, _, err := j.startSolver(start, share.ForJob(), budget.Solver, nothingElse, solver.Options{Skew: replaySkew})
 	if err != nil {
-		return nil, t.explain(err, start.Heaps)
+		return nil, explainLimit(err, start.Heaps)
 	}
-	return &Replay{s, t}, nil
+	return &Replay{s}, nil
 }
 
 // Heaps is the number of heaps so far, from heap 0 on.
@@ -46,7 +46,7 @@ func (r *Replay) Heaps() uint64 { return r.solver.Heaps() }
 // Advance proves the heaps below `to` and hands them to sink in order, one call at a time.
 func (r *Replay) Advance(ctx context.Context, to uint64, sink func(Batch) error) error {
 	err := r.solver.Advance(ctx, to, func(b solver.Batch) error { return sink(Batch(b)) })
-	return r.tuning.explain(err, r.solver.Heaps())
+	return explainLimit(err, r.solver.Heaps())
 }
 
 // Space is State without the values, and so cheap.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/budget"
 	"nimseq/engine/game"
 	"nimseq/engine/period"
 )
@@ -65,10 +66,10 @@ func ReadReport(dir string) (*Report, error) {
 
 // NewReport is ReadReport for a run that is open already, and leaves Live false. It is not for new programs.
 func NewReport(snap *checkpoint.Snapshot) (*Report, error) {
-	return newReport(snap, Tuning{Threads: 1}.Within(snap.Ledger))
+	return newReport(snap, Tuning{Threads: 1}.Resolve(snap.Memory))
 }
 
-func newReport(snap *checkpoint.Snapshot, t Tuning) (*Report, error) {
+func newReport(snap *checkpoint.Snapshot, t budget.Share) (*Report, error) {
 	j, err := newJob(snap, t)
 	if err != nil {
 		return nil, err

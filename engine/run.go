@@ -9,16 +9,16 @@ import (
 	"time"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/budget"
 	"nimseq/engine/internal/given"
 	"nimseq/engine/internal/stopwatch"
 )
 
-// run is one process's work on a run directory. Its Tuning has been through Within.
+// run is one process's work on a run directory.
 type run struct {
 	Config
-	pace pace
-	// givenMemory is the budget that the caller named, if any.
-	givenMemory uint64
+	pace  pace
+	share budget.Share
 
 	started  time.Time
 	clock    *stopwatch.Stopwatch
@@ -45,7 +45,7 @@ func (p platform) run(ctx context.Context, cfg Config) (*Report, error) {
 	}
 	defer r.close()
 	err = r.blame(r.carryOut(ctx))
-	report, reading := newReport(r.store.Snapshot(), r.Tuning)
+	report, reading := newReport(r.store.Snapshot(), r.share)
 	return report, cmp.Or(err, reading)
 }
 
@@ -65,11 +65,11 @@ func (p platform) acquire(cfg Config, startOver bool) (*run, error) {
 	if err := cfg.Check(); err != nil {
 		return nil, err
 	}
-	r := &run{Config: cfg, pace: p.pace, givenMemory: cmp.Or(cfg.whole, cfg.Memory), started: time.Now(),
+	r := &run{Config: cfg, pace: p.pace, started: time.Now(),
 		reporter: &reporter{onProgress: cfg.Progress, onEvent: cfg.OnEvent}}
-	fresh := cfg.Within(checkpoint.Ledger{})
-	claim := checkpoint.Claim{Dir: cfg.Dir, Disk: cfg.Disk, Memory: cmp.Or(r.givenMemory, fresh.Memory),
-		Threads: fresh.Threads, StartOver: startOver}
+	fresh := cfg.Resolve(0)
+	claim := checkpoint.Claim{Dir: cfg.Dir, Disk: cfg.Disk, Memory: fresh.Whole(),
+		Threads: fresh.Workers, StartOver: startOver}
 	if cfg.Game != nil {
 		claim.Game = cfg.Game.String()
 	}
@@ -81,8 +81,8 @@ func (p platform) acquire(cfg Config, startOver bool) (*run, error) {
 		return nil, err
 	}
 	snap := r.store.Snapshot()
-	r.Tuning, r.clock = cfg.Within(snap.Ledger), stopwatch.Start()
-	if r.job, err = newJob(snap, r.Tuning); err != nil {
+	r.share, r.clock = cfg.Resolve(snap.Memory), stopwatch.Start()
+	if r.job, err = newJob(snap, r.share); err != nil {
 		r.close()
 		return nil, err
 	}
@@ -103,9 +103,9 @@ func (r *run) notify(format string, args ...any) { notifier(r.Notice).say(format
 // blame gives every error but the context's a cause.
 func (r *run) blame(err error) error {
 	if full, ok := errors.AsType[*checkpoint.FullError](err); ok {
-		return &BudgetError{"disk", r.books.diskBudget(), max(full.Need, r.books.diskBudget()+1)}
+		return &budget.ShortError{Budget: budget.Disk, Have: r.books.diskBudget(), Need: max(full.Need, r.books.diskBudget()+1)}
 	}
-	err = r.explain(err, r.store.Snapshot().Heaps)
+	err = explainLimit(err, r.store.Snapshot().Heaps)
 	if _, known := Blame(err); known || err == nil || isCancellation(err) {
 		return err
 	}
@@ -132,17 +132,17 @@ func (r *run) carryOut(ctx context.Context) error {
 		return err
 	}
 	if watch.Proved() != nil || snap.Heaps > limit || snap.Heaps == limit && snap.Heaps < watch.Stop() {
-		return r.books.setBudgets(r.Disk, r.givenMemory)
+		return r.books.setBudgets(r.Disk, r.Memory)
 	}
 	// The state is loaded first, so that a memory budget that is too small for it is never stored.
 	err = r.resume(ctx)
 	if err == nil {
-		err = r.books.setBudgets(r.Disk, r.givenMemory)
+		err = r.books.setBudgets(r.Disk, r.Memory)
 	}
 	if err != nil {
 		return err
 	}
-	r.books.openStretch(r.started, r.Version, r.keeper.solver.Kernels(), r.Threads)
+	r.books.openStretch(r.started, r.Version, r.keeper.solver.Kernels(), r.share.Workers)
 	r.reporter.begin(r.job.game, r.keeper.driver)
 
 	if r.For <= 0 {

@@ -14,5 +14,5 @@ func (r *run) noteShortfall(s solver.Shortfall) {
 		gain = fmt.Sprintf("which has made this game %.1f times as fast", s.Gain)
 	}
 	r.notify("from heap %d on every split is tried; a memory budget of %d MiB would hold the lists that spare most of them, %s",
-		s.Heap, r.Tuning.tooLittleMemory(solverPortion.budgetFor(s.Need)).Need/mebibyte+1, gain)
+		s.Heap, s.Need/mebibyte+1, gain)
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"nimseq/checkpoint"
+	"nimseq/engine/budget"
 	"nimseq/engine/internal/solver"
 )
 
@@ -15,7 +15,7 @@ func TestARunSaysWhatMoreMemoryWouldGain(t *testing.T) {
 	var notices []string
 	cfg.Memory, cfg.Notice = 64<<20, func(line string) { notices = append(notices, line) }
 	cfg.wrap = func(s heapSolver, opt solver.Options) heapSolver {
-		opt.OnShortfall(solver.Shortfall{Heap: 1 << 22, Need: need, Gain: 12.5})
+		opt.OnShortfall(solver.Shortfall{Heap: 1 << 22, Need: opt.Budget.WholeFor(need), Gain: 12.5})
 		return s
 	}
 	if mustRun(t, cfg); len(notices) != 1 || !strings.Contains(notices[0], "12.5 times as fast") {
@@ -26,7 +26,7 @@ func TestARunSaysWhatMoreMemoryWouldGain(t *testing.T) {
 	if _, err := fmt.Sscanf(named, "%d MiB", &mebibytes); err != nil {
 		t.Fatalf("%q: %v", notices[0], err)
 	}
-	if have := solverPortion.of(Tuning{Memory: mebibytes << 20}.Within(checkpoint.Ledger{}).budget()); have < need {
+	if have := (Tuning{Memory: mebibytes << 20}).Resolve(0).ForJob().Sub(budget.Solver).Memory; have < need {
 		t.Errorf("%q leaves the solver only %d bytes", notices[0], have)
 	}
 }

@@ -2,12 +2,9 @@ package engine
 
 import (
 	"context"
-	"fmt"
-	"math/big"
 
 	"nimseq/checkpoint"
 	"nimseq/engine/game"
-	"nimseq/engine/internal/periodic"
 )
 
 // Sink takes values in order, the first being that of heap `from`. The slice is valid only during the call.
@@ -15,12 +12,14 @@ type Sink func(from uint64, values []uint16) error
 
 // Values hands sink the values of heaps from to to-1 of a run: stored ones from its files, and dropped ones by
 // computing them again. A damaged file is an error, a *checkpoint.Damage, if onDamage is nil; otherwise onDamage
-// hears of it, and its values too are computed again. Heaps beyond the run's are refused unless it has proved a period.
+// hears of it, and its values too are computed again. Heaps beyond the run's are refused.
 //
 // It is not for new programs: package sequence gives the values of a run.
 func Values(ctx context.Context, snap *checkpoint.Snapshot, from, to uint64, t Tuning, onDamage func(*checkpoint.Damage), sink Sink) error {
-	t = t.Within(snap.Ledger)
-	a, err := openArchive(snap, t)
+	if from < to && to > snap.Heaps {
+		return &ShortRunError{snap.Dir, snap.Heaps, to}
+	}
+	a, err := openArchive(snap, t.Resolve(snap.Memory))
 	if err != nil {
 		return err
 	}
@@ -29,36 +28,11 @@ func Values(ctx context.Context, snap *checkpoint.Snapshot, from, to uint64, t T
 	if a.onDamage = onDamage; onDamage == nil {
 		a.onDamage = func(d *checkpoint.Damage) { cancel(d) }
 	}
-	if from >= to || to <= snap.Heaps {
-		err = a.stream(ctx, from, to, sink)
-	} else {
-		err = a.streamByPeriod(ctx, from, to, t, sink)
-	}
+	err = a.stream(ctx, from, to, sink)
 	if cause := context.Cause(ctx); is[*checkpoint.Damage](cause) {
 		return cause
 	}
-	return t.explain(err, snap.Heaps)
-}
-
-// streamByPeriod is stream for heaps that go beyond the run's.
-func (a *archive) streamByPeriod(ctx context.Context, from, to uint64, t Tuning, sink Sink) error {
-	r, err := newReport(a.view(), t)
-	if err != nil {
-		return err
-	}
-	if r.Proved == nil {
-		return fmt.Errorf("%w and no proved period", &ShortRunError{r.Dir, r.Heaps, to})
-	}
-	pattern, room := periodic.Pattern{Preperiod: r.Proved.Preperiod, Period: r.Proved.Period}, valuesPortion.of(a.budget)
-	_, a.budget = a.budget.Split(room)
-	read := periodic.Reader[uint16](func(ctx context.Context, from, to uint64, sink func([]uint16) error) error {
-		return a.stream(ctx, from, to, func(_ uint64, values []uint16) error { return sink(values) })
-	})
-	reduced, _ := pattern.Reduce(new(big.Int).SetUint64(from))
-	return read.Repeat(ctx, pattern, reduced, to-from, room/valueBytes, func(values []uint16) error {
-		from += uint64(len(values))
-		return sink(from-uint64(len(values)), values)
-	})
+	return explainLimit(err, snap.Heaps)
 }
 
 // GameValues hands sink the values of heaps from to to-1 of a game that a run takes, with no directory.
@@ -68,12 +42,11 @@ func GameValues(ctx context.Context, g game.Game, from, to uint64, t Tuning, sin
 	if err != nil {
 		return err
 	}
-	t = t.Within(nothing.Ledger)
-	a, err := openArchive(nothing, t)
+	a, err := openArchive(nothing, t.Resolve(0))
 	if err != nil {
 		return err
 	}
-	return t.explain(a.stream(ctx, from, to, sink), from)
+	return explainLimit(a.stream(ctx, from, to, sink), from)
 }
 
 // Below returns the digest and the value counts of heaps 0 to heaps-1 of a run, which must have that many.

@@ -38,7 +38,7 @@ func (a *audit) checkWatch(ctx context.Context) error {
 		a.wrongFile(save, "reports another period than its certificate")
 	}
 	if p, block := a.proof, watch.Status(0).Block; p != nil && len(block) > 0 {
-		values, err := a.readValues(ctx, Range{p.Preperiod, p.Preperiod + min(p.Period, uint64(len(block))+1)}, Engine, a.share(1))
+		values, err := a.readValues(ctx, Range{p.Preperiod, p.Preperiod + min(p.Period, uint64(len(block))+1)}, Engine, a.share)
 		if err != nil {
 			return err
 		}
@@ -48,8 +48,8 @@ func (a *audit) checkWatch(ctx context.Context) error {
 	}
 	var unread error
 	err = watch.AuditOpening(ctx, func(ctx context.Context, from, to uint64, sink func([]uint16) error) error {
-		if unread = a.afford(bytesPerOpening * (to - from)); unread == nil {
-			unread = a.streamValues(ctx, Range{from, to}, a.readMethod(Range{from, to}), a.share(1), sink)
+		if unread = a.share.ForJob().Reserve(bytesPerOpening * (to - from)); unread == nil {
+			unread = a.streamValues(ctx, Range{from, to}, a.readMethod(Range{from, to}), a.share, sink)
 		}
 		return unread
 	})

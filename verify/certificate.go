@@ -47,12 +47,15 @@ func Certificate(ctx context.Context, path string, opt Options) (*Result, error)
 	if filepath.Base(path) != checkpoint.CertificateFile && (!bytes.Contains(text, []byte(`"format"`)) || !bytes.Contains(text, []byte(`"preperiod"`))) {
 		return nil, fmt.Errorf("%s is neither a run directory nor a certificate; a run that proves a period writes %s, and nimseq period writes one with --certificate", path, checkpoint.CertificateFile)
 	}
-	a := &audit{Options: opt.within(checkpoint.Ledger{}), result: newResult(opt)}
+	if err := opt.request().Check(); err != nil {
+		return nil, err
+	}
+	a := &audit{Options: opt, share: opt.request().Resolve(0), result: newResult(opt)}
 	err = a.proveFile(ctx, text)
 	if refuted, ok := errors.AsType[refutation](err); ok {
 		a.fault(path, Range{}, string(refuted), nextForRefuted)
 	} else if err != nil {
-		return nil, a.inFull(err)
+		return nil, err
 	}
 	return &a.result, nil
 }
@@ -103,7 +106,7 @@ func (a *audit) computeFor(ctx context.Context, p *proof, scanning bool) (checkp
 	if !all {
 		to = needs[len(needs)-1].To
 	}
-	solver, err := a.newReplayer(checkpoint.State{}, a.share(1))
+	solver, err := a.newReplayer(checkpoint.State{}, a.share)
 	if err != nil {
 		return checkpoint.Space{}, err
 	}
@@ -162,7 +165,7 @@ func (a *audit) readFor(ctx context.Context, p *proof, starts []uint64) error {
 		a.begin(heaps, seconds)
 	}
 	for _, r := range needs {
-		values, err := a.readValues(ctx, r, method, a.share(1))
+		values, err := a.readValues(ctx, r, method, a.share)
 		if a.passOver(err) {
 			return nil
 		} else if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine"
+	"nimseq/engine/budget"
 	"nimseq/engine/period"
 	"nimseq/verify/internal/plain"
 )
@@ -20,7 +21,7 @@ var errAstray = errors.New("the replay has left the records")
 type leg struct {
 	*audit
 	Range
-	share engine.Tuning
+	share budget.Share
 	// start is the state at From, which is let go before the replay to make room, and trusted its sum.
 	start   checkpoint.State
 	trusted stateSum
@@ -49,7 +50,7 @@ type claim struct {
 }
 
 // replay checks one leg, and returns its receipt unless it has a fault.
-func (a *audit) replay(ctx context.Context, r Range, share engine.Tuning) (*receipt, error) {
+func (a *audit) replay(ctx context.Context, r Range, share budget.Share) (*receipt, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

@@ -130,14 +130,14 @@ func (a *audit) newest(starts []uint64, end uint64) Range {
 // estimate is the seconds that a replay of r should take.
 func (a *audit) estimate(r Range, method Method) float64 {
 	if method == Plain {
-		return plainSeconds(r, a.snap.Space, len(a.rule.Splits())) / float64(a.Threads)
+		return plainSeconds(r, a.snap.Space, len(a.rule.Splits())) / float64(a.share.Workers)
 	}
 	// The heaps of each of the run's stretches take the time that they took then.
 	seconds := 0.0
 	for _, s := range a.snap.Stretches {
 		if s.To > s.From {
 			share := float64(r.within(Range{s.From, s.To}).size()) / float64(s.To-s.From)
-			seconds += share * s.Seconds * max(1, float64(s.Threads)/float64(a.Threads))
+			seconds += share * s.Seconds * max(1, float64(s.Threads)/float64(a.share.Workers))
 		}
 	}
 	return seconds

@@ -6,6 +6,7 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine"
+	"nimseq/engine/budget"
 	"nimseq/verify/internal/plain"
 )
 
@@ -18,7 +19,7 @@ type replayer interface {
 }
 
 // newReplayer goes on from a state of a run, which it leaves as it is.
-func (a *audit) newReplayer(start checkpoint.State, share engine.Tuning) (replayer, error) {
+func (a *audit) newReplayer(start checkpoint.State, share budget.Share) (replayer, error) {
 	start.Counts = [2][]uint64{slices.Clone(start.Counts[0]), slices.Clone(start.Counts[1])}
 	if a.Plain {
 		config := plainConfig(share)
@@ -31,7 +32,7 @@ func (a *audit) newReplayer(start checkpoint.State, share engine.Tuning) (replay
 		return &plainReplayer{solver: solver, space: space}, err
 	}
 	start.Prefix, start.Window = slices.Clone(start.Prefix), slices.Clone(start.Window)
-	replay, err := engine.NewReplay(a.snap, start, share)
+	replay, err := engine.NewReplay(a.snap, start, share.Request())
 	return engineReplayer{replay}, err
 }
 
@@ -63,9 +64,9 @@ func (r *plainReplayer) reached() checkpoint.Space {
 }
 
 // streamValues hands sink the values of some heaps of a run, from its sound files or by computing them again.
-func (a *audit) streamValues(ctx context.Context, r Range, method Method, share engine.Tuning, sink func([]uint16) error) error {
+func (a *audit) streamValues(ctx context.Context, r Range, method Method, share budget.Share, sink func([]uint16) error) error {
 	if method == Engine {
-		return engine.Values(ctx, a.snap, r.From, r.To, share, a.damaged, func(_ uint64, values []uint16) error { return sink(values) })
+		return engine.Values(ctx, a.snap, r.From, r.To, share.Request(), a.damaged, func(_ uint64, values []uint16) error { return sink(values) })
 	}
 	history, buffer := plain.NewHistory(a.snap, a.rule, plainConfig(share)), make([]uint16, min(r.size(), 1<<16))
 	for from := r.From; from < r.To; from += uint64(len(buffer)) {
@@ -80,7 +81,7 @@ func (a *audit) streamValues(ctx context.Context, r Range, method Method, share 
 	return nil
 }
 
-func (a *audit) readValues(ctx context.Context, r Range, method Method, share engine.Tuning) ([]uint16, error) {
+func (a *audit) readValues(ctx context.Context, r Range, method Method, share budget.Share) ([]uint16, error) {
 	values := make([]uint16, 0, r.size())
 	err := a.streamValues(ctx, r, method, share, func(part []uint16) error {
 		values = append(values, part...)

@@ -26,7 +26,7 @@ func (a *audit) checkStray(ctx context.Context) error {
 	}
 	problem := "is not this run's: its save holds no proved period"
 	if p, err := readProof(text); err == nil && p.Game == a.snap.Game && p.Heaps <= fewHeaps {
-		err := (&audit{Options: Options{Threads: a.Threads, Memory: a.Memory}}).prove(ctx, p)
+		err := (&audit{share: a.share}).prove(ctx, p)
 		refuted, ok := errors.AsType[refutation](err)
 		if !ok {
 			return err

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"nimseq/checkpoint"
-	"nimseq/engine"
+	"nimseq/engine/budget"
 	"nimseq/engine/period"
 )
 
@@ -67,7 +67,7 @@ func TestCertificateWithAByteOrderMark(t *testing.T) {
 func TestTooSmallABudgetNamesOneThatDoes(t *testing.T) {
 	dir := newRun(t, "0.77", 1000)
 	_, err := Run(t.Context(), dir, Options{Plain: true, Memory: 1 << 20})
-	short, ok := errors.AsType[*engine.BudgetError](err)
+	short, ok := errors.AsType[*budget.ShortError](err)
 	if !ok {
 		t.Fatalf("error %v", err)
 	}

@@ -21,6 +21,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/budget"
 	"nimseq/engine/game"
 	"nimseq/engine/period"
 )
@@ -39,7 +40,7 @@ type Options struct {
 	Receipts string
 	// Threads is the number of cores to use; 0 means all.
 	Threads int
-	// Memory is a budget in bytes; 0 means the run's own. One that is too small gives an *engine.BudgetError.
+	// Memory is a budget in bytes; 0 means the run's own. One that is too small gives a *budget.ShortError.
 	Memory uint64
 	// Anonymous leaves the machine's name out of the receipts.
 	Anonymous bool
@@ -71,9 +72,9 @@ type audit struct {
 	watch *period.Watch
 	// stateSums are those of the states read for the receipts' sake, by heap.
 	stateSums map[uint64][]stateSum
-	// held is the bytes of the certificate's values.
-	held uint64
-	done atomic.Uint64
+	// share is what the certificate's values leave of the budget.
+	share budget.Share
+	done  atomic.Uint64
 
 	mu     sync.Mutex
 	result Result
@@ -94,9 +95,9 @@ func Run(ctx context.Context, dir string, opt Options) (*Result, error) {
 }
 
 func newAudit(snap *checkpoint.Snapshot, opt Options) *audit {
-	opt = opt.within(snap.Ledger)
-	a := &audit{Options: opt, snap: snap.Within(opt.Threads, opt.Memory), chain: checkpoint.Chain(snap.Game, snap.Segments),
-		stateSums: map[uint64][]stateSum{}, result: newResult(opt)}
+	share := opt.request().Resolve(snap.Memory)
+	a := &audit{Options: opt, share: share, snap: snap.Within(share.Workers, share.Whole()),
+		chain: checkpoint.Chain(snap.Game, snap.Segments), stateSums: map[uint64][]stateSum{}, result: newResult(opt)}
 	a.result.Game, a.result.Heaps, a.result.Segments = snap.Game, snap.Heaps, len(snap.Segments)
 	a.result.Digest, a.result.Files = snap.Digest(), len(snap.Values)+len(snap.Points)
 	return a
@@ -117,13 +118,12 @@ func runSnapshot(ctx context.Context, snap *checkpoint.Snapshot, opt Options) (*
 	if !a.readRules() {
 		return &a.result, nil
 	}
-	result, err := a.checkRun(ctx)
-	return result, a.inFull(err)
+	return a.checkRun(ctx)
 }
 
 func (a *audit) checkRun(ctx context.Context) (*Result, error) {
 	snap := a.snap
-	if err := cmp.Or(a.checkCall(), a.afford(0)); err != nil {
+	if err := cmp.Or(a.checkCall(), a.request().Check()); err != nil {
 		return nil, err
 	}
 	book, err := openReceipts(a.Receipts, snap.Dir)
@@ -171,7 +171,7 @@ func (a *audit) replayAll(ctx context.Context, todo []Range, book *receiptBook) 
 	if err := book.tryWriting(); err != nil {
 		return nil, err
 	}
-	workers, err := a.sideBySide(todo)
+	each, workers, err := a.sideBySide(todo)
 	if err != nil {
 		return nil, err
 	}
@@ -185,7 +185,7 @@ func (a *audit) replayAll(ctx context.Context, todo []Range, book *receiptBook) 
 	passed := make([]*receipt, len(todo))
 	for i, r := range todo {
 		group.Go(func() (err error) {
-			if passed[i], err = a.replay(ctx, r, a.share(workers)); passed[i] != nil {
+			if passed[i], err = a.replay(ctx, r, each); passed[i] != nil {
 				err = book.write(*passed[i])
 			}
 			return err

@@ -9,14 +9,15 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine"
+	"nimseq/engine/budget"
 )
 
 // advised puts an error into words with the next step. The library knows no flags or commands, so they come in here.
 func advised(err error) string {
 	text := withReachAdvice(err).Error()
-	if short, ok := errors.AsType[*engine.BudgetError](err); ok {
+	if short, ok := errors.AsType[*budget.ShortError](err); ok {
 		return strings.Replace(text, short.Error(), fmt.Sprintf("a %s budget of %s is too small for this game; give --%[1]s %[3]dMiB or more",
-			short.Budget, humanize.IBytes(short.Have), (short.Need+humanize.MiByte-1)/humanize.MiByte), 1)
+			short.Budget, humanize.IBytes(short.Have), short.Mebibytes()), 1)
 	}
 	if short, ok := errors.AsType[*engine.ShortRunError](err); ok {
 		return fmt.Sprintf("%s; go further with nimseq run --dir %s --heaps %d", text, shellQuote(short.Dir), short.Wanted)

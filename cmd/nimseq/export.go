@@ -40,8 +40,8 @@ func export(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	tuning := tuningOf(c).Within(snap.Ledger)
-	bundle, err := snap.Within(tuning.Threads, tuning.Memory).Export(c.Context, args[1], flagValue[uint64](c, "size"))
+	share := tuningOf(c).Resolve(snap.Memory)
+	bundle, err := snap.Within(share.Workers, share.Whole()).Export(c.Context, args[1], flagValue[uint64](c, "size"))
 	if full, ok := errors.AsType[*checkpoint.FullError](err); ok {
 		return fmt.Errorf("the smallest bundle of this run is too large for --size; give --size %dkB or more", (full.Need+999)/1000)
 	}

@@ -8,6 +8,7 @@ import (
 	"nimseq/checkpoint"
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/engine"
+	"nimseq/engine/budget"
 )
 
 // programMemory is about what the process holds outside Go's accounts: the pages of the program itself.
@@ -19,7 +20,7 @@ var environmentLimit = debug.SetMemoryLimit(-1)
 
 // memoryFlag holds a uint64 named "memory", which is 0 for the default.
 func memoryFlag() cli.Flag {
-	return sizeFlag("memory", "use at most `SIZE` of memory (default: the run's budget, or "+quantity.Size(engine.DefaultMemory)+")")
+	return sizeFlag("memory", "use at most `SIZE` of memory (default: the run's budget, or "+quantity.Size(budget.DefaultMemory)+")")
 }
 
 // tuningOf reads --threads, --kernels and --memory, as far as the command has them.
@@ -29,9 +30,8 @@ func tuningOf(c *cli.Context) engine.Tuning {
 
 // keepToBudget comes before every command, and finds the runs among its arguments.
 func keepToBudget(c *cli.Context) error {
-	memory := tuningOf(c).Memory
-	if memory != 0 && memory < engine.MinMemory {
-		return &engine.BudgetError{Budget: "memory", Have: memory, Need: engine.MinMemory}
+	if err := tuningOf(c).Check(); err != nil {
+		return err
 	}
 	var dirs []string
 	for _, arg := range append(c.Args().Slice(), c.String("dir")) {
@@ -42,7 +42,7 @@ func keepToBudget(c *cli.Context) error {
 			dirs = append(dirs, dir)
 		}
 	}
-	limitMemory(memory, dirs...)
+	limitMemory(tuningOf(c).Memory, dirs...)
 	return nil
 }
 
@@ -51,17 +51,17 @@ var takesRunByGame = map[string]bool{"run": true, "report": true, "verify": true
 // limitMemory keeps the process within a budget, or with 0 within the largest that these runs have stored.
 // The engine bounds what is in use, and this bounds the garbage, which the collector would let grow as large again.
 func limitMemory(given uint64, dirs ...string) {
-	var stored checkpoint.Ledger
+	var stored uint64
 	for _, dir := range dirs {
 		if given != 0 {
 			break
 		}
 		// Whatever is wrong with a run is for the command to say.
 		if snap, err := checkpoint.Open(dir); err == nil {
-			stored.Memory = max(stored.Memory, snap.Memory)
+			stored = max(stored, snap.Memory)
 		}
 	}
-	budget := max(engine.Tuning{Memory: given}.Within(stored).Memory, engine.MinMemory)
+	whole := max(budget.Request{Memory: given}.Resolve(stored).Whole(), budget.MinMemory)
 	// The limit is a soft one: the collector starts only once a large allocation has passed it.
-	debug.SetMemoryLimit(int64(min((budget-programMemory)/4*3, uint64(environmentLimit))))
+	debug.SetMemoryLimit(int64(min((whole-programMemory)/4*3, uint64(environmentLimit))))
 }

@@ -9,6 +9,7 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine"
+	"nimseq/engine/budget"
 )
 
 // The disk budget holds at every moment because each turn is granted its room beforehand, and a run keeps within
@@ -71,7 +72,7 @@ func (c *campaign) fitDisk(ctx context.Context) error {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			return &engine.BudgetError{Budget: "disk", Have: c.Disk, Need: c.diskUsed() + checkpoint.MinDisk}
+			return &budget.ShortError{Budget: budget.Disk, Have: c.Disk, Need: c.diskUsed() + checkpoint.MinDisk}
 		}
 	}
 	return nil
@@ -91,7 +92,7 @@ func (c *campaign) grantDisk(ctx context.Context, t *turn) bool {
 	}
 	// A form may take room from those that have more than an even part, up to an even part of its own.
 	even := c.Disk / uint64(len(c.forms))
-	for due := min(even-min(even, f.size()), c.Disk/4/uint64(c.machine.Threads)); !t.light && c.diskFree() < due; {
+	for due := min(even-min(even, f.size()), c.Disk/4/uint64(c.machine.Workers)); !t.light && c.diskFree() < due; {
 		if !c.thinLargest(ctx, even) {
 			break
 		}
@@ -121,7 +122,7 @@ func (c *campaign) diskOf(t *turn, p *player) uint64 {
 }
 
 func (c *campaign) diskShortage(f *form) error {
-	return &engine.BudgetError{Budget: "disk", Have: c.Disk, Need: c.diskUsed() + 2*f.leastRoom()}
+	return &budget.ShortError{Budget: budget.Disk, Have: c.Disk, Need: c.diskUsed() + 2*f.leastRoom()}
 }
 
 // thinLargest halves the largest run that is waiting, or thins it as far as it will go. It leaves every run
@@ -138,10 +139,10 @@ func (c *campaign) thinLargest(ctx context.Context, spared uint64) bool {
 		return false
 	}
 	// A run that is past its limit computes nothing, but keeps to its new budget.
-	share, _ := c.machine.share(c.machine.Threads)
-	cfg := engine.Config{Dir: largest.Dir, Heaps: 1, Disk: max(largest.size/2, spared), Tuning: share, NoLock: c.NoLock}
+	share, _ := c.machine.share(c.machine.Workers)
+	cfg := engine.Config{Dir: largest.Dir, Heaps: 1, Disk: max(largest.size/2, spared), Tuning: share.Request(), NoLock: c.NoLock}
 	_, err := engine.Run(ctx, cfg)
-	if short, ok := asBudgetError(err); ok && short.Budget == "disk" && short.Need < largest.size {
+	if short, ok := asBudgetError(err); ok && short.Budget == budget.Disk && short.Need < largest.size {
 		cfg.Disk = short.Need
 		_, _ = engine.Run(ctx, cfg) // Its size says what was gained, and its turn what is wrong with it.
 	}

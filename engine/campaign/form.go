@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"nimseq/engine"
-	"nimseq/engine/internal/budget"
+	"nimseq/engine/budget"
 )
 
 // player is a game of the campaign. While it waits, this is all that is held of it.
@@ -123,7 +123,7 @@ func (c *campaign) gather(entries []entry) (added []string) {
 // readRuns reads the runs that have started. One that cannot be read is left to its turn, which mends it or says why not.
 func (c *campaign) readRuns(ctx context.Context) error {
 	var readers errgroup.Group
-	readers.SetLimit(budget.New(0, c.Threads).Workers)
+	readers.SetLimit(c.Resolve(0).Workers)
 	picking := make(chan struct{}, 1)
 	for _, p := range slices.Concat(c.players(), c.bystanders) {
 		if !p.Started || ctx.Err() != nil {

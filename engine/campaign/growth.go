@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"nimseq/engine"
+	"nimseq/engine/budget"
 	"nimseq/engine/internal/proved"
 	"nimseq/engine/internal/space"
 )
@@ -73,8 +74,8 @@ const spareMemory = 32 << 20
 // memoryFor is a budget for a game that holds so many values from each end, and has so many rare heaps.
 func memoryFor(window, rare uint64) uint64 {
 	const mebibyte = 1 << 20
-	// A run keeps a quarter for its saves, and the process has needs of its own.
-	return (proved.Need(window, rare)/3*4/mebibyte+1)*mebibyte + engine.MinMemory + spareMemory
+	solver := budget.Request{}.Resolve(0).ForJob().Sub(budget.Solver)
+	return (solver.WholeFor(proved.Need(window, rare))/mebibyte+1)*mebibyte + spareMemory
 }
 
 // fits reports whether an estimate of memoryFor may fit a budget, were it not on the safe side.

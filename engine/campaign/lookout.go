@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"nimseq/engine"
+	"nimseq/engine/budget"
 	"nimseq/engine/game"
 	"nimseq/engine/internal/proved"
 	"nimseq/engine/internal/space"
@@ -60,9 +61,9 @@ func (l *Lookout) readPast(g game.Game) {
 	if err != nil {
 		past = &engine.Report{}
 	}
-	l.memory, l.read = engine.Tuning{Memory: l.memory}.Within(past.Ledger).Memory, true
+	l.memory, l.read = engine.Tuning{Memory: l.memory}.Resolve(past.Memory).Whole(), true
 	if past.Heaps < firstHeaps {
-		least := engine.Tuning{Threads: 1, Memory: engine.MinMemory}
+		least := engine.Tuning{Threads: 1, Memory: budget.MinMemory}
 		if past, err = engine.Find(context.Background(), g, engine.FindConfig{Heaps: firstHeaps, Tuning: least}); err != nil {
 			return
 		}

@@ -10,6 +10,7 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine"
+	"nimseq/engine/budget"
 	"nimseq/engine/internal/space"
 )
 
@@ -78,8 +79,8 @@ func (c *campaign) setAside(p *player, reason error) {
 	}
 }
 
-func asBudgetError(err error) (*engine.BudgetError, bool) {
-	return errors.AsType[*engine.BudgetError](err)
+func asBudgetError(err error) (*budget.ShortError, bool) {
+	return errors.AsType[*budget.ShortError](err)
 }
 
 func (c *campaign) notify(p *player, line string) {

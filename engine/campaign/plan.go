@@ -6,8 +6,8 @@ import (
 	"errors"
 	"time"
 
-	"nimseq/checkpoint"
 	"nimseq/engine"
+	"nimseq/engine/budget"
 	"nimseq/engine/game"
 	"nimseq/engine/internal/stopwatch"
 	"nimseq/engine/period"
@@ -78,8 +78,8 @@ func tryOut(ctx context.Context, g game.Game, heaps uint64, length time.Duration
 }
 
 func (t trial) forecast(goal Goal, tuning engine.Tuning) *Forecast {
-	s, machine := shapeOf(t.Report), tuning.Within(checkpoint.Ledger{})
-	threads := machine.Threads
+	s, machine := shapeOf(t.Report), tuning.Resolve(0)
+	threads := machine.Workers
 	f := &Forecast{TrialHeaps: t.Heaps, Period: t.Proved, Warnings: []string{}, UsefulThreads: 1}
 	cost := t.costs(s)
 	if now := cost(float64(t.Heaps)); now > 0 {
@@ -89,8 +89,8 @@ func (t trial) forecast(goal Goal, tuning engine.Tuning) *Forecast {
 		goal.Heaps = t.Heaps
 	} else if t.Game.Splits() {
 		atGoal := cost(float64(max(goal.Heaps, t.Heaps)))
-		f.UsefulThreads = min(usefulThreads(costOf(1/max(atGoal, 1e-12), threads)), threads)
-		for _, w := range s.warnings(goal, machine.Memory) {
+		f.UsefulThreads = min(budget.UsefulThreads(costOf(1/max(atGoal, 1e-12), threads)), threads)
+		for _, w := range s.warnings(goal, machine.Whole()) {
 			if f.Obstacle == "" && (w.stops || w.trouble == littleMemory && goal.Heaps != 0 && tuning.Memory != 0) {
 				f.Obstacle = w.text
 			} else {

@@ -219,7 +219,7 @@ func (c *campaign) enrol(ctx context.Context) error {
 	if c.Disk = cmp.Or(c.Disk, disk); c.Disk == 0 {
 		c.Disk = c.defaultDisk()
 	}
-	if c.machine, err = machineFor(c.Tuning, len(c.Goals)+len(c.bystanders)); err != nil {
+	if c.machine, err = machineFor(c.Resolve(0), len(c.Goals)+len(c.bystanders)); err != nil {
 		return err
 	}
 	if err := c.fitDisk(ctx); err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine"
+	"nimseq/engine/budget"
 	"nimseq/engine/game"
 )
 
@@ -187,7 +188,7 @@ func TestADamagedGameIsSetAsideWhileTheOthersRun(t *testing.T) {
 
 func TestAGameThatOutgrowsItsShareGetsMoreOrIsSetAside(t *testing.T) {
 	// A move this long makes the window large from the start.
-	cfg := Config{Dir: t.TempDir(), Goals: goals(t, 3000, "S(1,1000000)", "0.167"), Tuning: engine.Tuning{Memory: engine.MinMemory}}
+	cfg := Config{Dir: t.TempDir(), Goals: goals(t, 3000, "S(1,1000000)", "0.167"), Tuning: engine.Tuning{Memory: budget.MinMemory}}
 	mustRun(t, cfg)
 	name := cfg.Goals[0].Game.String()
 	if reason := memberNamed(t, cfg.Dir, name).SetAside; !strings.Contains(reason, "memory budget of 32 MiB") {
@@ -204,15 +205,15 @@ func TestAGameThatOutgrowsItsShareGetsMoreOrIsSetAside(t *testing.T) {
 }
 
 func TestTheDiskBudgetCoversAllTheGames(t *testing.T) {
-	const budget = 1 << 20
+	const disk = 1 << 20
 	cfg := Config{Dir: t.TempDir(), Goals: goals(t, 1<<20, "0.167", "0.106", "0.6[1]")}
 	mustRun(t, cfg)
-	if size := sizeOf(cfg.Dir); size <= budget {
+	if size := sizeOf(cfg.Dir); size <= disk {
 		t.Fatalf("%d bytes need no thinning", size)
 	}
-	cfg.Goals, cfg.Disk = goals(t, 1<<21, "0.167", "0.106"), budget
+	cfg.Goals, cfg.Disk = goals(t, 1<<21, "0.167", "0.106"), disk
 	cfg.Progress = func(Progress) {
-		if size := sizeOf(cfg.Dir); size > budget {
+		if size := sizeOf(cfg.Dir); size > disk {
 			t.Errorf("the campaign takes %d bytes", size)
 		}
 	}
@@ -220,7 +221,7 @@ func TestTheDiskBudgetCoversAllTheGames(t *testing.T) {
 	wantAsAlone(t, cfg.Dir, cfg.Goals[0])
 
 	cfg.Disk = checkpoint.MinDisk
-	if _, err := Run(t.Context(), cfg); !errors.As(err, new(*engine.BudgetError)) {
+	if _, err := Run(t.Context(), cfg); !errors.As(err, new(*budget.ShortError)) {
 		t.Errorf("a budget that cannot hold the games gave %v", err)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"nimseq/engine"
+	"nimseq/engine/budget"
 )
 
 // tick is how often the turns are looked at.
@@ -77,7 +78,7 @@ func (c *campaign) load() (l load) {
 		if t.light && c.machine.lanes > 0 {
 			l.light++
 		} else {
-			l.heavy, l.threads, l.memory = l.heavy+1, l.threads+t.tuning.Threads, l.memory+1/float64(t.ways)
+			l.heavy, l.threads, l.memory = l.heavy+1, l.threads+t.share.Workers, l.memory+1/float64(t.ways)
 		}
 	}
 	return l
@@ -89,12 +90,12 @@ func (c *campaign) startTurns(ctx context.Context) (blocked bool) {
 	first := len(c.turns)
 	for f := c.next(); f != nil; f = c.next() {
 		t, l := &turn{form: f, leader: f.leader, light: f.light(), now: c.clock.Elapsed}, c.load()
-		t.tuning, t.ways = c.machine.share(min(c.contenders(), cmp.Or(f.ways, c.machine.Threads)))
+		t.share, t.ways = c.machine.share(min(c.contenders(), cmp.Or(f.ways, c.machine.Workers)))
 		if t.light && c.machine.lanes > 0 {
 			if l.light >= c.machine.lanes {
 				break
 			}
-		} else if l.threads >= c.machine.Threads {
+		} else if l.threads >= c.machine.Workers {
 			break
 		} else if blocked = l.memory+1/float64(t.ways) > 1+1e-9; blocked {
 			break
@@ -108,11 +109,11 @@ func (c *campaign) startTurns(ctx context.Context) (blocked bool) {
 			f.settle(c.Each)
 		}
 	}
-	spare := c.machine.Threads - c.load().threads
+	spare := c.machine.Workers - c.load().threads
 	for i, threads := range c.idealThreads() {
 		if t := c.turns[i]; i >= first {
 			more := min(threads-1, spare)
-			t.tuning.Threads, spare = 1+more, spare-more
+			t.share.Workers, spare = 1+more, spare-more
 			c.start(ctx, t)
 		}
 	}
@@ -123,7 +124,7 @@ func (c *campaign) startTurns(ctx context.Context) (blocked bool) {
 func (c *campaign) contenders() (n int) {
 	for _, f := range c.forms {
 		if f.wanted || f.behind {
-			if n++; n == c.machine.Threads {
+			if n++; n == c.machine.Workers {
 				break
 			}
 		}
@@ -134,7 +135,7 @@ func (c *campaign) contenders() (n int) {
 // idealThreads is how many cores each turn would get if they were dealt now.
 func (c *campaign) idealThreads() []int {
 	var costs []time.Duration
-	cores := c.machine.Threads
+	cores := c.machine.Workers
 	for _, t := range c.turns {
 		if t.computes() {
 			costs = append(costs, t.cost())
@@ -145,7 +146,7 @@ func (c *campaign) idealThreads() []int {
 	if f := c.next(); f != nil && f.light() {
 		cores = 0
 	}
-	dealt, ideal := dealThreads(costs, cores), make([]int, len(c.turns))
+	dealt, ideal := budget.DealThreads(costs, cores), make([]int, len(c.turns))
 	for i, t := range c.turns {
 		if ideal[i] = 1; t.computes() {
 			ideal[i], dealt = dealt[0], dealt[1:]
@@ -156,7 +157,7 @@ func (c *campaign) idealThreads() []int {
 
 // endTurns ends each turn that has had its time, if anything is gained by that. With a core for every game, they just run.
 func (c *campaign) endTurns(over, blocked bool) {
-	next, spare := c.next(), c.machine.Threads-c.load().threads
+	next, spare := c.next(), c.machine.Workers-c.load().threads
 	for i, ideal := range c.idealThreads() {
 		t := c.turns[i]
 		if over {
@@ -166,7 +167,7 @@ func (c *campaign) endTurns(over, blocked bool) {
 			continue
 		}
 		ran, paid := t.timing()
-		spent, threads := ran*time.Duration(t.tuning.Threads), t.tuning.Threads
+		spent, threads := ran*time.Duration(t.share.Workers), t.share.Workers
 		due := paid && spent >= t.length
 		switch heaps := t.seen().Heaps; {
 		case c.Each > 0 && t.form.had()+spent >= c.Each,
@@ -190,7 +191,7 @@ func (c *campaign) timeLeft(t *turn) time.Duration {
 	}
 	if t.goal > 0 {
 		heaps := float64(t.goal) - float64(t.seen().Heaps)
-		left = time.Duration(min(float64(left), heaps*float64(t.cost())/float64(t.tuning.Threads)))
+		left = time.Duration(min(float64(left), heaps*float64(t.cost())/float64(t.share.Workers)))
 	}
 	return left
 }
@@ -200,7 +201,7 @@ func (c *campaign) show() {
 	for _, t := range c.turns {
 		if seen := t.seen(); t.computes() && seen.Heaps > 0 {
 			c.lookOut(t.leader, seen)
-			p.Running = append(p.Running, Running{Progress: seen, Goal: t.leader.Goal.Heaps, Threads: t.tuning.Threads})
+			p.Running = append(p.Running, Running{Progress: seen, Goal: t.leader.Goal.Heaps, Threads: t.share.Workers})
 		}
 	}
 	if c.Progress == nil {
@@ -227,7 +228,7 @@ func (c *campaign) leave(t *turn, last engine.Progress) {
 	c.turns = slices.DeleteFunc(c.turns, func(other *turn) bool { return other == t })
 	if t.computes() {
 		c.lookOut(t.leader, last)
-		f.served += (t.now() - t.began) * time.Duration(t.tuning.Threads)
+		f.served += (t.now() - t.began) * time.Duration(t.share.Workers)
 	}
 	f.running, f.behind, f.worked = false, t.retry, f.worked || t.goes
 	f.settle(c.Each)

@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"time"
 
-	"nimseq/checkpoint"
 	"nimseq/engine"
+	"nimseq/engine/budget"
 )
 
 // machine is what the turns have to share.
 type machine struct {
-	engine.Tuning
-	// keptBack is the memory that is not shared out.
-	keptBack uint64
+	// Share is what is left beside the light turns and the list of games.
+	budget.Share
 	// lanes is how many light turns may run beside the others.
 	lanes int
 }
@@ -27,25 +26,18 @@ const (
 )
 
 // machineFor keeps back a little memory for the light turns and the list of games.
-func machineFor(t engine.Tuning, games int) (machine, error) {
-	m := machine{Tuning: t.Within(checkpoint.Ledger{})}
-	m.lanes = int(min(mostLanes, uint64(games), m.Memory/16/laneMemory))
+func machineFor(whole budget.Share, games int) (machine, error) {
 	// The least budget has room for a short list.
 	const shortList = 512
-	m.keptBack = uint64(m.lanes)*laneMemory + uint64(max(games-shortList, 0))*playerMemory
-	if m.Memory < engine.MinMemory+m.keptBack {
-		return m, &engine.BudgetError{Budget: "memory", Have: m.Memory, Need: 2 * (engine.MinMemory + m.keptBack)}
-	}
-	return m, nil
+	rest, err := whole.Keep(uint64(max(games-shortList, 0)) * playerMemory)
+	lanes := min(mostLanes, uint64(games), rest.Memory/8/laneMemory)
+	return machine{Share: rest.Less(lanes * laneMemory), lanes: int(lanes)}, err
 }
 
 // share returns one thread and one of up to `most` equal shares of the memory, and how many those are.
-func (m machine) share(most int) (share engine.Tuning, ways int) {
-	rest := m.Tuning
-	rest.Memory -= m.keptBack
-	_, ways = rest.Divide(most)
-	share, _ = m.Divide(ways)
-	share.Threads, share.Memory = 1, share.Memory-m.keptBack/uint64(ways)
+func (m machine) share(most int) (share budget.Share, ways int) {
+	share, ways = m.Divide(most)
+	share.Workers = 1
 	return share, ways
 }
 
@@ -65,33 +57,6 @@ func weightOf(r *engine.Report) float64 {
 // costOf is the time of one core that a heap takes.
 func costOf(rate float64, threads int) time.Duration {
 	return time.Duration(float64(threads) / rate * float64(time.Second))
-}
-
-// sequentialStep is about what each heap takes that no other thread can help with.
-const sequentialStep = 80 * time.Nanosecond
-
-// usefulThreads is how many cores a game can keep busy. Even the fastest can prove on one and propose on another.
-func usefulThreads(cost time.Duration) int { return max(2, int(cost/sequentialStep)) }
-
-// dealThreads gives each game a core, and then each spare one to the game that is furthest from having all it can use.
-func dealThreads(costs []time.Duration, cores int) []int {
-	threads := make([]int, len(costs))
-	for i := range threads {
-		threads[i] = 1
-	}
-	for range cores - len(costs) {
-		best, most := -1, 1.0
-		for i, cost := range costs {
-			if lack := float64(usefulThreads(cost)) / float64(threads[i]); lack > most {
-				best, most = i, lack
-			}
-		}
-		if best < 0 {
-			break
-		}
-		threads[best]++
-	}
-	return threads
 }
 
 // The first turns last this long: longest where only the end matters, and shorter if the time would not go round thrice.
@@ -115,7 +80,7 @@ func (c *campaign) turnLength(f *form) time.Duration {
 			weights += other.leader.weight
 		}
 	}
-	part := float64(c.machine.Threads) * f.leader.weight / max(weights, 1)
+	part := float64(c.machine.Workers) * f.leader.weight / max(weights, 1)
 	first := min(max(time.Duration(float64(c.For)*min(part/leastRounds, 1)), shortestTurn), usualTurn)
 	// Towards the end the turns shorten again, so that the shares come out even.
 	return max(first, min(f.served/2, time.Duration(float64(time.Until(c.deadline))*min(part/2, 1))))

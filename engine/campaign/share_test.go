@@ -1,30 +1,21 @@
 package campaign
 
 import (
-	"slices"
 	"testing"
 	"time"
 
 	"nimseq/engine"
+	"nimseq/engine/budget"
 )
 
-func TestSpareCoresGoToTheGamesThatCanUseThem(t *testing.T) {
-	costs := []time.Duration{10, 500, 9000}
-	for cores, want := range map[int][]int{3: {1, 1, 1}, 4: {1, 1, 2}, 16: {1, 1, 14}, 200: {2, 6, 112}} {
-		if got := dealThreads(costs, cores); !slices.Equal(got, want) {
-			t.Errorf("%d cores are dealt as %v, want %v", cores, got, want)
-		}
-	}
-}
-
 func TestSharesNeverExceedTheMemory(t *testing.T) {
-	for _, memory := range []uint64{engine.MinMemory, 50 << 20, 130 << 20, 1 << 30} {
+	for _, memory := range []uint64{budget.MinMemory, 50 << 20, 130 << 20, 1 << 30} {
 		for _, games := range []int{1, 75, 8191} {
-			m, err := machineFor(engine.Tuning{Memory: memory}, games)
+			m, err := machineFor(engine.Tuning{Memory: memory}.Resolve(0), games)
 			if err != nil && games > 1000 {
 				continue
 			}
-			if share, ways := m.share(m.Threads); err != nil || share.Memory*uint64(ways)+m.keptBack > memory {
+			if share, ways := m.share(m.Workers); err != nil || share.Memory*uint64(ways)+uint64(m.lanes)*laneMemory > memory {
 				t.Errorf("%d games share %d bytes as %d of %d: %v", games, memory, ways, share.Memory, err)
 			}
 		}

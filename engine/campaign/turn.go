@@ -9,7 +9,7 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine"
-	"nimseq/engine/internal/budget"
+	"nimseq/engine/budget"
 )
 
 // turn is a form's time on the machine: its leader's run goes on, and then its cousins copy the new values.
@@ -20,9 +20,9 @@ type turn struct {
 	// goes says that the leader goes on, to heap `goal` unless that is 0. Otherwise there is only copying.
 	goes bool
 	goal uint64
-	// tuning has one of `ways` equal shares of the memory.
-	tuning engine.Tuning
-	ways   int
+	// share is one of `ways` equal shares of the memory.
+	share budget.Share
+	ways  int
 	// size is the form's on the disk, room what the turn may add to it, and offer what its runs' budgets allow.
 	size, room, offer uint64
 	// length is the time of one core that it is to have.
@@ -71,7 +71,7 @@ func (t *turn) timing() (ran time.Duration, paid bool) {
 func (t *turn) cost() time.Duration {
 	ran, _ := t.timing()
 	if p := t.seen(); ran > time.Second && p.Heaps > p.From {
-		return costOf(float64(p.Heaps-p.From)/ran.Seconds(), t.tuning.Threads)
+		return costOf(float64(p.Heaps-p.From)/ran.Seconds(), t.share.Workers)
 	}
 	return t.leader.cost
 }
@@ -94,7 +94,7 @@ func (c *campaign) start(ctx context.Context, t *turn) {
 	if t.computes() {
 		t.length = c.turnLength(f)
 		if t.leader.lookout == nil {
-			t.leader.lookout = NewLookout(t.leader.Dir, t.leader.Goal, c.machine.Memory)
+			t.leader.lookout = NewLookout(t.leader.Dir, t.leader.Goal, c.machine.Whole())
 		}
 	}
 	lead, followers := c.configOf(t, t.leader), f.followers()
@@ -121,7 +121,7 @@ func (c *campaign) start(ctx context.Context, t *turn) {
 
 func (c *campaign) configOf(t *turn, p *player) engine.Config {
 	return engine.Config{
-		Game: p.Game, Dir: p.Dir, Heaps: p.Goal.Heaps, Disk: c.diskOf(t, p), Tuning: t.tuning,
+		Game: p.Game, Dir: p.Dir, Heaps: p.Goal.Heaps, Disk: c.diskOf(t, p), Tuning: t.share.Request(),
 		SaveEvery: c.SaveEvery, Version: c.Version, NoLock: c.NoLock,
 		Notice: func(line string) { c.inbox <- func() { c.notify(p, line) } },
 		OnEvent: func(e engine.Event) {

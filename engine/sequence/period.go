@@ -117,7 +117,7 @@ func (s *Sequence) search(ctx context.Context, heaps uint64) (*Finding, error) {
 
 // searchBySolver, like searchByDefinition, returns what it has found so far with an error.
 func (s *Sequence) searchBySolver(ctx context.Context, heaps uint64) (*Finding, error) {
-	report, err := engine.Find(ctx, s.game, engine.FindConfig{Heaps: heaps, Tuning: s.opt.Tuning, Progress: s.opt.Progress})
+	report, err := engine.Find(ctx, s.game, engine.FindConfig{Heaps: heaps, Tuning: s.opt.besideHeld().Request(), Progress: s.opt.Progress})
 	if report == nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"nimseq/engine/budget"
 	"nimseq/engine/game"
 	"nimseq/engine/internal/arithmetic"
 	"nimseq/engine/internal/periodic"
@@ -18,8 +19,8 @@ const (
 	octalHeaps = 1 << 36
 	// A period can save all the work, so one is looked for first, in a small share of the heaps.
 	leastProbe, mostProbe, probeShare = 1 << 11, 1 << 20, 32
-	// heldShare gives the values in memory, of valueBytes each, an eighth of the budget.
-	heldShare, valueBytes = 8, 4
+	// valueBytes is the size of a value in memory.
+	valueBytes = 4
 )
 
 // Limit returns the most heaps of a game that [New] computes. Only a proved period or a run goes further.
@@ -86,7 +87,7 @@ func (s *Sequence) prepare(ctx context.Context, heap *big.Int) error {
 }
 
 // room is the most values that are kept in memory.
-func (s *Sequence) room() uint64 { return s.opt.Memory / heldShare / valueBytes }
+func (s *Sequence) room() uint64 { return s.opt.Resolve(0).Sub(budget.Values).Memory / valueBytes }
 
 // hold keeps the first values of a game in memory, if they fit. A run can seek, and so needs none.
 func (s *Sequence) hold(ctx context.Context, heaps uint64) error {

@@ -69,7 +69,6 @@ type Sequence struct {
 
 // New returns the sequence of a game. Nothing is computed until it is asked for.
 func New(g game.Game, opt Options) *Sequence {
-	opt.Tuning = opt.Within(checkpoint.Ledger{})
 	s := &Sequence{game: g, opt: opt, source: byDefinition(g, opt), limit: min(Limit(g), cmp.Or(opt.MaxHeaps, Limit(g)))}
 	if s.isOctal() {
 		s.source = bySolver(g, opt)
@@ -90,7 +89,7 @@ func Open(dir string, opt Options) (*Sequence, error) {
 	if err != nil {
 		return nil, err
 	}
-	opt.Tuning = opt.Within(snap.Ledger)
+	opt.Tuning = opt.Resolve(snap.Memory).Request()
 	return &Sequence{game: report.Game, opt: opt, run: snap, report: report,
 		source: fromRun(snap, opt), limit: snap.Heaps, proof: proofOf(report)}, nil
 }

@@ -6,30 +6,25 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine"
+	"nimseq/engine/budget"
 	"nimseq/engine/game"
 	"nimseq/engine/internal/periodic"
 )
 
-// besideHeld is the engine's part of the budget: what the values in memory leave of it.
-func (o Options) besideHeld() engine.Tuning {
-	share, _ := o.Divide(1)
-	if o.Memory >= engine.MinMemory {
-		share.Memory -= o.Memory / heldShare
-	}
-	return share
-}
+// besideHeld is what the values in memory leave of the budget.
+func (o Options) besideHeld() budget.Share { return o.Resolve(0).Sub(budget.All - budget.Values) }
 
 // bySolver computes an octal game with the engine, from heap 0.
 func bySolver(g game.Game, opt Options) periodic.Reader[uint32] {
 	return func(ctx context.Context, from, to uint64, sink func([]uint32) error) error {
-		return engine.GameValues(ctx, g, 0, to, opt.besideHeld(), widen(from, opt, sink))
+		return engine.GameValues(ctx, g, 0, to, opt.besideHeld().Request(), widen(from, opt, sink))
 	}
 }
 
 // fromRun reads a run's files, and computes again the values that it has dropped.
 func fromRun(snap *checkpoint.Snapshot, opt Options) periodic.Reader[uint32] {
 	return func(ctx context.Context, from, to uint64, sink func([]uint32) error) error {
-		return engine.Values(ctx, snap, from, to, opt.besideHeld(), opt.OnDamage, widen(from, opt, sink))
+		return engine.Values(ctx, snap, from, to, opt.besideHeld().Request(), opt.OnDamage, widen(from, opt, sink))
 	}
 }
 
@@ -61,13 +56,8 @@ func widen(from uint64, opt Options, sink func([]uint32) error) engine.Sink {
 // definitionBytes is the memory that the definition takes for each heap, as its list of values grows.
 const definitionBytes = 12
 
-// affords refuses work outside the engine that would not fit the budget. A little always fits.
-func (o Options) affords(bytes uint64) error {
-	if need := bytes + engine.MinMemory; need > o.Memory && bytes > engine.MinMemory/heldShare {
-		return &engine.BudgetError{Budget: "memory", Have: o.Memory, Need: need}
-	}
-	return nil
-}
+// affords refuses work outside the engine that would not fit the budget.
+func (o Options) affords(bytes uint64) error { return o.besideHeld().ForJob().Reserve(bytes) }
 
 // valuesPerByte allows for the bitsets of the earlier heaps being shorter than those of the last, and for garbage.
 const valuesPerByte = 9

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"nimseq/engine/budget"
 	"nimseq/engine/game"
-	"nimseq/engine/internal/budget"
 	"nimseq/engine/internal/given"
 	"nimseq/engine/internal/solver"
 )
@@ -25,7 +25,7 @@ func solve(t *testing.T, code string, heaps uint64, source given.Source) (held, 
 		t.Fatal(err)
 	}
 	rule, _ := g.Octal()
-	s, err := solver.New(rule, solver.State{}, solver.Options{Budget: budget.New(64<<20, 1), Given: source})
+	s, err := solver.New(rule, solver.State{}, solver.Options{Budget: budget.Share{Memory: 64 << 20, Workers: 1}, Given: source})
 	if err != nil {
 		t.Fatal(err)
 	}

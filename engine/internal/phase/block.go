@@ -7,8 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"nimseq/engine/budget"
 	"nimseq/engine/game"
-	"nimseq/engine/internal/budget"
 	"nimseq/engine/internal/kernel"
 )
 
@@ -23,7 +23,7 @@ type block struct {
 	*index
 	splits  []game.Move
 	kernels kernel.Set
-	workers budget.Budget
+	workers budget.Share
 	walkers []walker
 	// shifts has, for each splitting move, how many more counters it removes than the first.
 	shifts []int

@@ -3,6 +3,7 @@ package phase
 import (
 	"errors"
 
+	"nimseq/engine/budget"
 	"nimseq/engine/internal/kernel"
 	"nimseq/engine/internal/proved"
 	"nimseq/engine/internal/tape"
@@ -45,11 +46,11 @@ func resize[T kernel.Part | int32 | int8 | uint16](list *[]T, size int) {
 // reserve asks the budget for all that the path is to hold. A refusal names a budget that lasts through the doubling.
 func (p *Path) reserve(bytes uint64) error {
 	err := p.access.Reserve(bytes)
-	if _, short := errors.AsType[*proved.MemoryError](err); short {
+	if _, short := errors.AsType[*budget.ShortError](err); short {
 		v := p.access.View()
 		rare := float64(len(v.Rare)) * float64(p.trial.end) / float64(v.Heaps)
 		bytes = max(bytes, Memory(p.trial.end))
-		return &proved.MemoryError{Need: proved.Need(p.trial.end, uint64(rare)) + bytes + bytes/4}
+		return p.access.Budget.Short(proved.Need(p.trial.end, uint64(rare)) + bytes + bytes/4)
 	}
 	return err
 }

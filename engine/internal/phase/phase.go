@@ -36,6 +36,7 @@ import (
 	"math/bits"
 	"time"
 
+	"nimseq/engine/budget"
 	"nimseq/engine/internal/proved"
 	"nimseq/engine/internal/stopwatch"
 )
@@ -63,7 +64,7 @@ type Rival interface {
 // Shortfall says that the lists do not fit the budget, so that the exact path goes on.
 type Shortfall struct {
 	Heap uint64
-	// Need is a budget in bytes that would hold them up to the next power of two.
+	// Need is a budget for the process that would hold them up to the next power of two.
 	Need uint64
 	// Gain is how many times as fast as the exact path this one was when last timed, or 0 if it never was.
 	Gain float64
@@ -140,7 +141,7 @@ func (p *Path) Advance(ctx context.Context, end uint64) error {
 		step = p.timeRival
 	}
 	err := step(ctx, end, clock)
-	short, isShort := errors.AsType[*proved.MemoryError](err)
+	short, isShort := errors.AsType[*budget.ShortError](err)
 	if !isShort && !errors.Is(err, errOutgrown) {
 		return err
 	}

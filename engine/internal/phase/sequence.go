@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"nimseq/engine/budget"
 	"nimseq/engine/game"
-	"nimseq/engine/internal/budget"
 	"nimseq/engine/internal/kernel"
 )
 
@@ -30,7 +30,7 @@ type sequence struct {
 // number in 32 bits.
 var errOutgrown = errors.New("the game has outgrown the phase path")
 
-func newSequence(rule game.Octal, kernels kernel.Set, workers budget.Budget, end int) *sequence {
+func newSequence(rule game.Octal, kernels kernel.Set, workers budget.Share, end int) *sequence {
 	s := &sequence{rule: rule, values: make([]uint16, 0, end)}
 	s.block.index, s.block.splits, s.block.kernels, s.block.workers = &s.index, rule.Splits(), kernels, workers
 	s.unequal = slices.ContainsFunc(s.block.splits, func(m game.Move) bool { return m.Unequal })

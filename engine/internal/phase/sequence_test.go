@@ -7,8 +7,8 @@ import (
 	"slices"
 	"testing"
 
+	"nimseq/engine/budget"
 	"nimseq/engine/game"
-	"nimseq/engine/internal/budget"
 	"nimseq/engine/internal/kernel"
 )
 
@@ -61,7 +61,7 @@ func wrongLayout(r *rand.Rand, mostQ, vectors int) layout {
 
 func randomSequence(r *rand.Rand, rule game.Octal, values []uint16, end int) *sequence {
 	sets := kernel.Available()
-	s := newSequence(rule, sets[r.IntN(len(sets))], budget.Budget{Workers: 1 + r.IntN(3)}, end)
+	s := newSequence(rule, sets[r.IntN(len(sets))], budget.Share{Workers: 1 + r.IntN(3)}, end)
 	s.values = append(s.values, values...)
 	return s
 }
@@ -214,7 +214,7 @@ func TestAWalkStopsWithinABandAndStartsAgain(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	left := 3
-	s := newSequence(rule, cancelling{kernel.Available()[0], &left, cancel}, budget.Budget{Workers: 1}, len(want))
+	s := newSequence(rule, cancelling{kernel.Available()[0], &left, cancel}, budget.Share{Workers: 1}, len(want))
 	s.values = append(s.values, want[:4500]...)
 	if err := errors.Join(s.file(ctx, l, unlimited), s.walk(ctx)); !errors.Is(err, context.Canceled) || s.inHand() || -left > 3*l.arcs {
 		t.Fatalf("stopped with %v after %d more batches", err, -left)

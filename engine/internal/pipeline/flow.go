@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"nimseq/engine/internal/budget"
+	"nimseq/engine/budget"
 	"nimseq/engine/internal/kernel"
 	"nimseq/engine/internal/propose"
 	"nimseq/engine/internal/prove"

@@ -29,7 +29,7 @@ func (a *Access) Begin() { a.state.drafter = a }
 // and the mask and the window are the same.
 func (a *Access) DraftsStand() bool { return a.state.drafter == a }
 
-// Reserve makes this the path's share of the memory, or returns a *MemoryError and leaves the share as it was.
+// Reserve makes this the path's share of the memory, or returns a *budget.ShortError and leaves the share as it was.
 func (a *Access) Reserve(bytes uint64) error {
 	s := a.state
 	total := s.reserved - a.reserved + bytes

@@ -43,7 +43,7 @@ func (s *State) read(ctx context.Context, from uint64, dst []uint16) error {
 func (s *State) readDropped(ctx context.Context, from uint64, dst []uint16) (uint64, error) {
 	switch spill := s.far.spill; {
 	case s.setting.History == nil:
-		return 0, &MemoryError{Need: bytesPerPlace * PowerOfTwo(s.view.Heaps)}
+		return 0, s.setting.Budget.Short(bytesPerPlace * PowerOfTwo(s.view.Heaps))
 	case spill == nil:
 	case from >= spill.from:
 		return spill.read(from, dst)

@@ -11,8 +11,8 @@ import (
 	"slices"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/budget"
 	"nimseq/engine/game"
-	"nimseq/engine/internal/budget"
 	"nimseq/engine/internal/kernel"
 	"nimseq/engine/internal/space"
 	"nimseq/engine/internal/tape"
@@ -33,7 +33,7 @@ var Widest = Limits{Value: space.MaxValue, Window: math.MaxUint64}
 type Setting struct {
 	Rule    game.Octal
 	Kernels kernel.Set
-	Budget  budget.Budget
+	Budget  budget.Share
 	Limits  Limits
 	// History may be nil if the budget is sure to hold every value needed.
 	History History

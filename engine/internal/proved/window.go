@@ -66,7 +66,7 @@ func (s *State) afford(paths uint64) error {
 		values = valueBytes*s.view.Tape.Size() + s.besideTrail()
 	}
 	if more+values > s.setting.Budget.Memory {
-		return &MemoryError{Need: 3*more + values/2*3}
+		return s.setting.Budget.Short(3*more + values/2*3)
 	}
 	return nil
 }
@@ -122,7 +122,7 @@ func (s *State) EnsureWindow(ctx context.Context, end uint64) (uint64, error) {
 	if least+v.Ahead > LargestWindow {
 		return 0, ErrWindowLimit
 	} else if least+v.Ahead > s.affordableWindow() {
-		return 0, &MemoryError{Need: bytesPerPlace * PowerOfTwo(least+s.usefulAhead())}
+		return 0, s.setting.Budget.Short(bytesPerPlace * PowerOfTwo(least+s.usefulAhead()))
 	}
 	s.growPrefix(end)
 	loaded, wanted := s.witnessLengths(end)

@@ -2,7 +2,7 @@ package solver
 
 import (
 	"nimseq/checkpoint"
-	"nimseq/engine/internal/budget"
+	"nimseq/engine/budget"
 	"nimseq/engine/internal/given"
 	"nimseq/engine/internal/kernel"
 	"nimseq/engine/internal/phase"
@@ -29,8 +29,6 @@ type (
 	Suspect = proved.Suspect
 	// Limits cap the values and the window.
 	Limits = proved.Limits
-	// MemoryError says that going on needs a larger budget.
-	MemoryError = proved.MemoryError
 	// Shortfall says that a larger budget would allow a faster path.
 	Shortfall = phase.Shortfall
 )
@@ -44,7 +42,7 @@ var (
 // Options tune a Solver. None of them changes a value.
 type Options struct {
 	// Budget is all the memory and all the workers that the solver may use.
-	Budget budget.Budget
+	Budget budget.Share
 	// Kernels names an instruction set from Kernels(); empty means the best.
 	Kernels string
 	// Skew moves the edges of the blocks, so that a replay does not repeat the run's steps.

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/budget"
 	"nimseq/engine/game"
-	"nimseq/engine/internal/budget"
 	"nimseq/engine/internal/proved"
 	"nimseq/engine/internal/space"
 )
@@ -222,12 +222,12 @@ func TestManyTapsCountAgainstTheBudget(t *testing.T) {
 		t.Skip("the portable kernels list no taps")
 	}
 	o := opening{"0.4444444444444444", space.Mask{Bits: 0xfffe}, 200_000, 4096, 20_000, 200_000}
-	values, opt := o.values(rand.New(rand.NewPCG(4, 0))), setup{Options: Options{Budget: budget.Budget{Memory: 7 << 20, Workers: 1}}}
+	values, opt := o.values(rand.New(rand.NewPCG(4, 0))), setup{Options: Options{Budget: budget.Share{Memory: 7 << 20, Workers: 1}}}
 	advance := func() error {
 		s, r := start(t, o.code, stateAfter(values, o.mask), opt), record{values: slices.Clone(values)}
 		return cmp.Or(s.Advance(t.Context(), s.Heaps()+16, r.take), s.Advance(t.Context(), s.Heaps()+16, r.take))
 	}
-	short, ok := errors.AsType[*MemoryError](advance())
+	short, ok := errors.AsType[*budget.ShortError](advance())
 	if !ok {
 		t.Fatalf("%d bytes were taken to be enough for 320,000 taps", opt.Budget.Memory)
 	}

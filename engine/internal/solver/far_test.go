@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"nimseq/engine/internal/budget"
+	"nimseq/engine/budget"
 	"nimseq/engine/internal/space"
 	"nimseq/engine/internal/tape"
 )
@@ -47,7 +47,7 @@ func TestFarTapsStoppedAnywhereEqualThePlainMethod(t *testing.T) {
 				if stop%2 == 0 {
 					opt.Limits.Window = tape.Edge
 				} else {
-					opt.Budget = budget.Budget{Memory: 20 << 20, Workers: 1}
+					opt.Budget = budget.Share{Memory: 20 << 20, Workers: 1}
 				}
 				s := start(t, g.code, st, opt)
 				r.advance(t, s, min(g.heaps, st.Heaps+1+random.Uint64N(g.heaps/5)))

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"nimseq/engine/internal/budget"
+	"nimseq/engine/budget"
 	"nimseq/engine/internal/exact"
 	"nimseq/engine/internal/phase"
 	"nimseq/engine/internal/proved"
@@ -106,7 +106,7 @@ func TestWithoutMemoryForItsListsTheSiftGoesOn(t *testing.T) {
 	run := func(memory uint64) (phaseHeaps uint64) {
 		heard = nil
 		s, p := startPhase(t, "0.06", State{}, Options{
-			Budget: budget.Budget{Memory: memory}, OnShortfall: func(s Shortfall) { heard = append(heard, s) },
+			Budget: budget.Share{Memory: memory}, OnShortfall: func(s Shortfall) { heard = append(heard, s) },
 		}, phaseWins)
 		var r record
 		r.advance(t, s, heaps)

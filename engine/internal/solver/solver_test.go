@@ -10,8 +10,8 @@ import (
 	"slices"
 	"testing"
 
+	"nimseq/engine/budget"
 	"nimseq/engine/game"
-	"nimseq/engine/internal/budget"
 	"nimseq/engine/internal/exact"
 	"nimseq/engine/internal/pipeline"
 	"nimseq/engine/internal/propose"
@@ -39,10 +39,10 @@ func (e eager) Cost(end uint64) float64 {
 	return 0
 }
 
-func workers(count int) budget.Budget { return budget.Budget{Workers: count} }
+func workers(count int) budget.Share { return budget.Share{Workers: count} }
 
 func (o setup) options() Options {
-	o.Budget = budget.Budget{Memory: cmp.Or(o.Budget.Memory, 3<<29), Workers: cmp.Or(o.Budget.Workers, 2)}
+	o.Budget = budget.Share{Memory: cmp.Or(o.Budget.Memory, 3<<29), Workers: cmp.Or(o.Budget.Workers, 2)}
 	return o.Options
 }
 
@@ -350,10 +350,10 @@ func TestLimitsStopCleanly(t *testing.T) {
 	}
 
 	r = record{}
-	opt := setup{Options: Options{Budget: budget.Budget{Memory: 1 << 10}}}
+	opt := setup{Options: Options{Budget: budget.Share{Memory: 1 << 10}}}
 	for st := (State{}); st.Heaps < 100_000; {
 		s := start(t, "0.6", st, opt)
-		var short *MemoryError
+		var short *budget.ShortError
 		if err := s.Advance(t.Context(), 100_000, r.take); errors.As(err, &short) && short.Need > opt.Budget.Memory {
 			opt.Budget.Memory = short.Need
 		} else if err != nil {

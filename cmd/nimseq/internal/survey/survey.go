@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"math/big"
 
-	"nimseq/checkpoint"
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/cmd/nimseq/internal/report"
 	"nimseq/engine"
+	"nimseq/engine/budget"
 	"nimseq/engine/game"
 	"nimseq/engine/sequence"
 )
@@ -22,7 +22,7 @@ const (
 	DefaultHeaps = 10_000
 	// Games are compared on at most comparedEach values, of valueBytes each, and those of all take
 	// at most an eighth of the memory.
-	comparedEach, valueBytes, comparedShare = 1 << 16, 4, 8
+	comparedEach, valueBytes = 1 << 16, 4
 	// rowBytes is the memory that a row takes beside those values, on average over the octal codes.
 	// The least budget has room for freeRows of them.
 	rowBytes, freeRows = 16 << 10, 128
@@ -109,15 +109,15 @@ func Run(ctx context.Context, games []game.Game, heaps uint64, t engine.Tuning, 
 		}
 	}
 	s := &Survey{Rows: make([]*Row, len(games)), Groups: []Group{}, NearMisses: []sequence.Likeness{}}
-	t = t.Within(checkpoint.Ledger{})
-	rows := rowBytes * uint64(max(len(games)-freeRows, 0))
-	if need := engine.MinMemory + rows; t.Memory < need {
-		return nil, fmt.Errorf("%s are too many: %w", quantity.Plural(len(games), "game"), &engine.BudgetError{Budget: "memory", Have: t.Memory, Need: need})
+	share, err := t.Resolve(0).Keep(rowBytes * uint64(max(len(games)-freeRows, 0)))
+	if err != nil {
+		return nil, fmt.Errorf("%s are too many: %w", quantity.Plural(len(games), "game"), err)
 	}
-	compared := min(comparedEach, cmp.Or(heaps, DefaultHeaps), (t.Memory-rows)/comparedShare/valueBytes/uint64(len(games)))
-	w := work{games: games, rows: s.Rows, heaps: heaps, compared: compared, kept: rows + compared*valueBytes*uint64(len(games)),
-		whole: t, progress: progress}
-	if err := w.round(ctx, int(min(uint64(len(games)), (t.Memory-w.kept)/min(ample, ampleForHeap*cmp.Or(heaps, DefaultHeaps))))); err != nil {
+	each := cmp.Or(heaps, DefaultHeaps)
+	compared := min(comparedEach, each, share.Sub(budget.Values).Memory/valueBytes/uint64(len(games)))
+	share = share.Sub(budget.All - budget.Values)
+	w := work{games: games, rows: s.Rows, heaps: heaps, compared: compared, share: share, progress: progress}
+	if err := w.round(ctx, int(min(uint64(len(games)), share.Memory/min(ample, ampleForHeap*each)))); err != nil {
 		return nil, err
 	}
 	// The games that did not fit a share now get the whole budget, one after another.

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"nimseq/engine"
+	"nimseq/engine/budget"
 	"nimseq/engine/game"
 )
 
@@ -18,9 +19,9 @@ func TestGamesShareOneBudget(t *testing.T) {
 		}
 		games = append(games, g)
 	}
-	_, err := Run(t.Context(), games, heaps, engine.Tuning{Memory: engine.MinMemory}, func(uint64) {})
-	short, ok := errors.AsType[*engine.BudgetError](err)
-	if !ok || short.Have != engine.MinMemory {
+	_, err := Run(t.Context(), games, heaps, engine.Tuning{Memory: budget.MinMemory}, func(uint64) {})
+	short, ok := errors.AsType[*budget.ShortError](err)
+	if !ok || short.Have != budget.MinMemory {
 		t.Fatalf("with the least memory: %v", err)
 	}
 	s, err := Run(t.Context(), games, heaps, engine.Tuning{Memory: short.Need}, func(uint64) {})
@@ -34,8 +35,8 @@ func TestRowsCountAgainstTheBudget(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, err = Run(t.Context(), games, 100, engine.Tuning{Memory: engine.MinMemory}, func(uint64) { t.Error("a game was examined") })
-	if short, ok := errors.AsType[*engine.BudgetError](err); !ok || short.Need <= engine.MinMemory {
+	_, err = Run(t.Context(), games, 100, engine.Tuning{Memory: budget.MinMemory}, func(uint64) { t.Error("a game was examined") })
+	if short, ok := errors.AsType[*budget.ShortError](err); !ok || short.Need <= budget.MinMemory {
 		t.Errorf("got %v", err)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"nimseq/cmd/nimseq/internal/report"
 	"nimseq/cmd/nimseq/internal/search"
 	"nimseq/engine"
+	"nimseq/engine/budget"
 	"nimseq/engine/game"
 	"nimseq/engine/sequence"
 )
@@ -24,9 +25,8 @@ type work struct {
 	rows  []*Row
 	// Each game is taken to `heaps`, or to its default if that is 0, and its row keeps `compared` values.
 	heaps, compared uint64
-	// The rows take `kept` bytes of the whole budget.
-	kept     uint64
-	whole    engine.Tuning
+	// share is what the rows leave of the budget.
+	share    budget.Share
 	progress func(done uint64)
 	done     atomic.Uint64
 }
@@ -34,8 +34,7 @@ type work struct {
 // round examines the games that have no row yet, at most so many at a time. Unless they go one at
 // a time, one that does not fit its share of the memory is left without a row.
 func (w *work) round(ctx context.Context, most int) error {
-	share, jobs := w.whole.Divide(most)
-	share.Memory -= w.kept / uint64(jobs)
+	share, jobs := w.share.Divide(most)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(jobs)
 	for i, g := range w.games {
@@ -43,17 +42,14 @@ func (w *work) round(ctx context.Context, most int) error {
 			continue
 		}
 		group.Go(func() (err error) {
-			w.rows[i], err = w.examine(ctx, g, share)
-			short, isShort := errors.AsType[*engine.BudgetError](err)
+			w.rows[i], err = w.examine(ctx, g, share.Request())
+			_, isShort := errors.AsType[*budget.ShortError](err)
 			switch {
 			case err == nil:
 				w.progress(w.done.Add(1))
 				return nil
 			case isShort && jobs > 1:
 				return nil
-			case isShort && short.Have < w.whole.Memory:
-				// It speaks of the share. Twice what that lacks also covers the values that the rows keep.
-				short.Have, short.Need = w.whole.Memory, w.whole.Memory+2*(short.Need-short.Have)
 			}
 			return fmt.Errorf("%s: %w", g, err)
 		})
