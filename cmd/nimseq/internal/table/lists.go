@@ -68,6 +68,9 @@ func (s *sheet) oneColumn() Reading {
 	if len(s.above) == 1 && slices.Contains([]string{"heap", "count"}, letters(s.above[0])) {
 		r = r.doubted(fmt.Errorf("its only column is named %s; add a column named value", s.above[0]))
 	}
+	if s.emptyCell > 0 {
+		r = r.doubted(fmt.Errorf("line %d: a number is missing; fill the gap, or delete the line", s.emptyCell))
+	}
 	if s.blank > 0 {
 		r = r.noted("Line %d is empty, and is not taken for a missing value.", s.blank)
 	}

@@ -30,6 +30,8 @@ type scanner struct {
 	firstSkipped error
 	// dots and empty are the last line with "..." and the last blank one, until numbers follow.
 	dots, empty int
+	// quotes is a line that holds only "", as CSV writes the empty cell of a lone column.
+	quotes int
 	// firstEntry is the line of the first entry such as "G(0) = 0".
 	firstEntry title
 	// depth counts the open brackets, and open holds the cells of a row that is not yet closed.
@@ -91,6 +93,8 @@ func (s *scanner) scanLine(line string) error {
 		return s.scanContent(content)
 	case comment != "":
 		return s.scanWords(comment, true)
+	case strings.TrimSpace(content) == `""`:
+		s.quotes = cmp.Or(s.quotes, s.line)
 	case s.started() && s.empty == 0:
 		s.empty = s.line
 	}
@@ -176,7 +180,7 @@ func (s *scanner) scanWords(text string, comment bool) error {
 	if comment {
 		return nil
 	}
-	s.above = unindent(row)
+	s.above, s.quotes = unindent(row), 0
 	if hasDigit(text) {
 		s.titles = append(s.titles, title{s.line, strings.TrimSpace(text)})
 	} else if slices.ContainsFunc(row, isValueName) && len(s.above) <= 2 {
@@ -219,5 +223,6 @@ func (s *scanner) take(f form, row []string) {
 		}
 	}
 	s.gap, s.blank, s.headers = cmp.Or(s.gap, s.dots), cmp.Or(s.blank, s.empty), nil
+	s.emptyCell = s.quotes
 	s.add(s.line, f, row)
 }

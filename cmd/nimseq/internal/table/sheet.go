@@ -56,6 +56,8 @@ type sheet struct {
 	// bracketed says that the rows stand in brackets, flat that those hold one list over several
 	// lines, and unclosed that the file ends inside them.
 	bracketed, flat, unclosed bool
+	// emptyCell is the first line before the last numbers that is one empty cell.
+	emptyCell int
 	// afterBrackets is the first line of bare numbers below a list in brackets.
 	afterBrackets int
 	// runsOn says that the first line ends in a comma.

@@ -229,6 +229,8 @@ func TestTwoReadingsAreBothNamed(t *testing.T) {
 }
 
 var refused = map[string]string{
+	"\"\"\n1\n2\n":                        "line 1: a number is missing",
+	"value\n0\n\"\"\n2\n":                 "line 3: a number is missing",
 	"x 0\n1 1\n2 2\n":                     `line 1: "x 0" may be a title or hold a value`,
 	"1\n2 0\n3 12\n":                      `line 1: "1" may be a title`,
 	"nim: 0\n1\n2\n":                      `line 1: "nim: 0" may be`,
