@@ -6,57 +6,59 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path"
 	"slices"
 )
 
 // Bundle says what Export wrote.
 type Bundle struct {
-	// Size is the bytes of all its files.
+	// Size is the bytes of all its files, or of the zip file.
 	Size   uint64 `json:"size"`
 	Files  int    `json:"files"`
 	Points int    `json:"restart_points"`
 }
 
-// Export writes a bundle into a new or empty directory: a run directory of a few files with the records,
-// the newest state, the certificate, and as many evenly spread restart points as fit in limit bytes.
-// It fails with a *FullError if the limit is too small for the rest.
-func (s *Snapshot) Export(ctx context.Context, dir string, limit uint64) (Bundle, error) {
-	e := &export{run: s, out: s.Save, fsys: DirWithoutLocks(dir), dir: dir, cache: map[File][]byte{}, room: s.memory() / 16}
+// Attachment is a file that goes into a bundle as it is, and that its save does not list.
+type Attachment struct {
+	Name string
+	Data []byte
+}
+
+// Export writes a bundle: a run directory of a few files with the records, the newest state, the certificate, and
+// as many evenly spread restart points as fit in limit bytes. It fails with a *FullError if the limit is too small
+// for the rest. The path is that of a new or empty directory or, if it ends in .zip, of a new zip file.
+func (s *Snapshot) Export(ctx context.Context, path string, limit uint64, attached ...Attachment) (Bundle, error) {
+	e := &export{run: s, out: s.Save, to: newDestination(path), attached: attached, cache: map[File][]byte{}, room: s.memory() / 16}
 	e.out.alone, e.out.Values, e.out.Points = true, nil, nil
-	if err := e.checkEmpty(); err != nil {
+	if err := e.to.checkFree(); err != nil {
 		return Bundle{}, err
 	}
 	if err := e.choose(ctx, limit); err != nil {
 		return Bundle{}, err
 	}
-	if err := e.write(ctx); err != nil {
-		return Bundle{}, fmt.Errorf("cannot write the bundle %s: %w", dir, err)
+	size, err := e.to.write(func(add addFile) error {
+		e.add = add
+		return e.writeFiles(ctx)
+	})
+	if err != nil {
+		return Bundle{}, fmt.Errorf("cannot write the bundle %s: %w", path, err)
 	}
+	e.bundle.Size = size
 	return e.bundle, nil
 }
 
 // export makes each file of a bundle once to learn its size, and again to write it unless the cache had room.
 // So a bundle may be far larger than the memory.
 type export struct {
-	run  *Snapshot
-	out  Save
-	fsys FS
-	dir  string
+	run      *Snapshot
+	out      Save
+	to       destination
+	add      addFile
+	attached []Attachment
 	// cache holds files by their entries in out, and has room for so many bytes more.
 	cache map[File][]byte
 	room  uint64
 
-	written []string
-	bundle  Bundle
-}
-
-func (e *export) checkEmpty() error {
-	isRun, err := survey(e.fsys, e.dir)
-	if isRun {
-		return &Refusal{e.dir, "already holds a run; choose a new directory"}
-	}
-	return err
+	bundle Bundle
 }
 
 // choose lists in the bundle's save the values that it stands on, and as many restart points as fit.
@@ -76,6 +78,11 @@ func (e *export) choose(ctx context.Context, limit uint64) error {
 		return err
 	}
 	fixed := uint64(len(save)+len(e.out.identity())+len(e.out.Certificate)) + totalSize(e.out.Values)
+	const smallFiles = 5 // the save, the identity, the certificate, the restart points' pack, and a zip's end
+	fixed += e.to.wrapping() * uint64(smallFiles+len(e.out.Values)+len(e.attached))
+	for _, a := range e.attached {
+		fixed += uint64(len(a.Data))
+	}
 	if fixed > limit {
 		return &FullError{Need: fixed}
 	}
@@ -130,28 +137,6 @@ func (e *export) recall(f File, cut func(File) (File, []byte, error)) (File, []b
 	return cut(f)
 }
 
-// write leaves a whole bundle, or nothing of it.
-func (e *export) write(ctx context.Context) error {
-	if err := e.fsys.Mkdir("."); err != nil {
-		return err
-	}
-	unlock, err := e.fsys.Lock()
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	if err := e.checkEmpty(); err != nil {
-		return err
-	}
-	if err = e.writeFiles(ctx); err != nil {
-		for _, name := range slices.Backward(e.written) {
-			_ = e.fsys.Remove(name) // The error that counts is the first.
-			_ = e.fsys.Remove(path.Dir(name))
-		}
-	}
-	return err
-}
-
 func (e *export) writeFiles(ctx context.Context) error {
 	for i, f := range e.out.Values {
 		entry, data, err := e.recall(f, e.cutValues)
@@ -165,6 +150,11 @@ func (e *export) writeFiles(ctx context.Context) error {
 	}
 	if len(e.out.Points) > 0 {
 		if err := e.stream(packFile, func(w io.Writer) error { return e.packPoints(ctx, w) }); err != nil {
+			return err
+		}
+	}
+	for _, a := range e.attached {
+		if err := e.put(a.Name, a.Data); err != nil {
 			return err
 		}
 	}
@@ -184,7 +174,6 @@ func (e *export) writeFiles(ctx context.Context) error {
 }
 
 func (e *export) put(name string, data []byte) error {
-	e.bundle.Size += uint64(len(data))
 	return e.stream(name, func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err
@@ -192,14 +181,8 @@ func (e *export) put(name string, data []byte) error {
 }
 
 func (e *export) stream(name string, fill func(io.Writer) error) error {
-	e.written, e.bundle.Files = append(e.written, name), e.bundle.Files+1
-	if err := e.fsys.Mkdir(path.Dir(name)); err != nil {
-		return err
-	}
-	if err := streamFile(e.fsys, name, fill); err != nil {
-		return err
-	}
-	return cmp.Or(e.fsys.SyncDir(path.Dir(name)), e.fsys.SyncDir("."))
+	e.bundle.Files++
+	return e.add(name, fill)
 }
 
 // packPoints writes the restart points one after another, and lists where each lies.
@@ -220,7 +203,7 @@ func (e *export) packPoints(ctx context.Context, w io.Writer) error {
 		f.Name, f.Offset = packFile, offset
 		packed, offset = append(packed, f), offset+f.Size
 	}
-	e.out.Points, e.bundle.Points, e.bundle.Size = packed, len(packed), e.bundle.Size+offset
+	e.out.Points, e.bundle.Points = packed, len(packed)
 	return nil
 }
 
@@ -275,7 +258,7 @@ func (e *export) cutPoint(f File) (File, []byte, error) {
 // weight is the bytes that a restart point adds to the bundle, with its trail and their entries in the save.
 func (e *export) weight(point File) uint64 {
 	trail := e.run.trailFiles(point.To, point.Trail)
-	return point.Size + totalSize(trail) + entryBound*uint64(1+len(trail))
+	return point.Size + totalSize(trail) + entryBound + (entryBound+e.to.wrapping())*uint64(len(trail))
 }
 
 // fitPoints thins restart points evenly until they fit. Those with a trail cost far more, so they go first.

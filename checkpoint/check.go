@@ -17,9 +17,28 @@ func (s *Snapshot) Check(ctx context.Context) ([]*Damage, error) {
 }
 
 // Glance is Check for files that are missing or have the wrong length, and so is quick on any run.
-func (s *Snapshot) Glance(ctx context.Context) ([]*Damage, error) {
+func (s *Snapshot) Glance(ctx context.Context) ([]*Damage, error) { return s.glance(ctx, 0) }
+
+// inspected is the bytes that Inspect reads, which is more than a bundle has by default.
+const inspected = 8 << 20
+
+// Inspect is Open with all the Damage that shows at once: it reads the first few megabytes of files, and
+// glances at the others. Every form of a report starts from it, and so judges a run alike.
+func Inspect(ctx context.Context, path string) (*Snapshot, error) {
+	s, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	s.Damage, err = s.glance(ctx, inspected)
+	return s, err
+}
+
+// glance reads files as long as they fit in so many bytes, and asks only for the length of the others.
+func (s *Snapshot) glance(ctx context.Context, bytes uint64) ([]*Damage, error) {
 	return s.check(ctx, func(kind byte, f File) error {
-		if info, err := fs.Stat(s.fsys, f.Name); err == nil && s.fits(f, uint64(info.Size())) {
+		if f.Size <= bytes {
+			bytes -= f.Size
+		} else if info, err := fs.Stat(s.fsys, f.Name); err == nil && s.fits(f, uint64(info.Size())) {
 			return nil
 		}
 		_, err := s.read(kind, f)

@@ -16,11 +16,22 @@ type root struct {
 	saves  [2]*Save
 	newest int
 	damage []*Damage
+	// unwritten names the files of a new run that its first process has not come to. That is no damage.
+	unwritten []string
 }
 
-// Open reads the newest sound save of the run in dir. It fails with a *Refusal if dir is no run
-// that this release reads, and with a *Damage if no save is sound.
-func Open(dir string) (*Snapshot, error) { return OpenFS(Dir(dir), dir) }
+// Open reads the newest sound save of the run in a directory or a zip file. It fails with a *Refusal if that is
+// no run that this release reads, and with a *Damage if no save is sound.
+func Open(path string) (*Snapshot, error) {
+	if !IsZip(path) {
+		return OpenFS(Dir(path), path)
+	}
+	fsys, err := openZip(path)
+	if err != nil {
+		return nil, err
+	}
+	return OpenFS(fsys, path)
+}
 
 // OpenFS is Open on any file system whose files can ReadAt. Messages call it dir.
 func OpenFS(fsys fs.FS, dir string) (*Snapshot, error) {
@@ -45,6 +56,8 @@ func survey(fsys fs.FS, dir string) (isRun bool, err error) {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return false, nil
+	case err == nil && !info.IsDir() && hasZipName(dir):
+		return false, &Refusal{dir, "is a zip file, which nimseq does not change; unpack it, and name the directory that it holds"}
 	case errors.Is(err, syscall.ENOTDIR), errors.Is(err, syscall.ENAMETOOLONG), err == nil && !info.IsDir():
 		return false, &Refusal{dir, "is not a directory"}
 	}
@@ -124,11 +137,24 @@ func readRoot(fsys fs.FS, dir string) (*root, error) {
 		}
 	}
 	for i, name := range []string{saveFiles[0], saveFiles[1], identityFile} {
-		if problem := append(problems[:], idProblem)[i]; problem != nil {
+		problem := append(problems[:], idProblem)[i]
+		switch {
+		case errors.Is(problem, errMissing) && r.yetToWrite(name):
+			r.unwritten = append(r.unwritten, name)
+		case problem != nil:
 			r.damage = append(r.damage, &Damage{File: name, Problem: problem.Error()})
 		}
 	}
 	return r, nil
+}
+
+// yetToWrite reports whether a run is so new that it may never have had a file. Store.create writes the first save,
+// the second and the identity in that order, and only then does any save hold a heap.
+func (r *root) yetToWrite(name string) bool {
+	if r.newest < 0 || r.saves[r.newest].Heaps > 0 || r.saves[r.newest].generation > 2 {
+		return false
+	}
+	return name == identityFile || name == saveFiles[1] && r.saves[r.newest].generation == 1
 }
 
 func ownsValues(fsys fs.FS, s *Save) bool {
@@ -143,6 +169,7 @@ func (r *root) noSave() *Damage {
 	return &Damage{File: saveFiles[0], Problem: fmt.Sprintf("%s and %v, so no save is left", r.damage[0].Problem, r.damage[1])}
 }
 
-func (r *root) damaged(name string) bool {
-	return slices.ContainsFunc(r.damage, func(d *Damage) bool { return d.File == name })
+// lacks reports whether a save or the identity has to be written.
+func (r *root) lacks(name string) bool {
+	return slices.Contains(r.unwritten, name) || slices.ContainsFunc(r.damage, func(d *Damage) bool { return d.File == name })
 }

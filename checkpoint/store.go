@@ -204,7 +204,7 @@ func (s *Store) mendRoot(r *root) error {
 	}
 	for range saveFiles {
 		name := saveFiles[1-s.slot]
-		if !r.damaged(name) {
+		if !r.lacks(name) {
 			break
 		}
 		if size := s.sizes[name]; size > 0 {
@@ -223,7 +223,7 @@ func (s *Store) mendRoot(r *root) error {
 			return err
 		}
 	}
-	if !r.damaged(identityFile) {
+	if !r.lacks(identityFile) {
 		return nil
 	}
 	if err := s.write(identityFile, s.saved.identity()); err != nil {
