@@ -2,25 +2,11 @@
 
 package kernel
 
-import (
-	"github.com/klauspost/cpuid/v2"
-	"golang.org/x/sys/cpu"
-)
+import "github.com/klauspost/cpuid/v2"
 
 // Zen has two units for byte shuffles, and is slow to load across a vector's edge. Intel's cores with AVX2 alone
 // mostly have one unit.
 var quickNibbles = cpuid.CPU.VendorID == cpuid.AMD
-
-func accelerated() []Set {
-	x := &cpu.X86
-	switch {
-	case !x.HasAVX2 || !x.HasBMI1 || !x.HasPOPCNT:
-		return nil
-	case x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL && x.HasAVX512VBMI && x.HasAVX512BITALG && x.HasAVX512VPOPCNTDQ && x.HasAVX512GFNI:
-		return []Set{avx512{}, avx2{}}
-	}
-	return []Set{avx2{}}
-}
 
 func (avx2) Register(taps []Tap, classes int) Register {
 	return registerKernels{step3AVX2, step6AVX2, farSetsAVX2, rows1AVX2, rows2AVX2}.register(taps, classes)
