@@ -9,7 +9,6 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine/internal/space"
-	"nimseq/engine/internal/tape"
 )
 
 // Restore takes over a saved state with its slices, and checks what can be checked without replaying.
@@ -33,8 +32,8 @@ func (s *State) deepestIn(saved checkpoint.State) uint64 {
 		return saved.Depth
 	case saved.Trail > 0:
 		// This undoes savedWindow, so that the window does not creep with each resume.
-		length := uint64(len(saved.Window))
-		return (length - min(length, tape.Edge)) / 9 * 8
+		length := uint64(len(saved.Window)) / 9 * 8
+		return length - min(length, s.setting.Rule.Reach()+1)
 	}
 	return 0
 }
