@@ -4,8 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
-	"path/filepath"
+	"slices"
 	"time"
 
 	"nimseq/checkpoint"
@@ -14,8 +13,9 @@ import (
 // checkStray looks for a certificate file in a run whose save holds none. A reader would take it for the run's.
 // A run that is killed between writing its certificate and its save leaves a true one, which passes if that is quickly shown.
 func (a *audit) checkStray(ctx context.Context) error {
-	if _, err := os.Lstat(filepath.Join(a.snap.Dir, checkpoint.CertificateFile)); errors.Is(err, fs.ErrNotExist) {
-		return nil
+	entries, err := fs.ReadDir(a.snap.Files(), ".")
+	if !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == checkpoint.CertificateFile }) {
+		return err
 	}
 	if solvedSince(a.snap.Dir) {
 		return nil

@@ -226,7 +226,11 @@ func (a *audit) fault(file string, heaps Range, problem, next string) {
 }
 
 func (a *audit) damaged(d *checkpoint.Damage) {
-	a.fault(d.File, Range{d.From, d.To}, d.Problem, "copy the file again from where it came, or compute it anew with nimseq repair")
+	next := "copy the file again from where it came, or compute it anew with nimseq repair"
+	if checkpoint.IsZip(a.snap.Dir) {
+		next = "copy the zip file again from where it came, or unpack it and compute the file anew with nimseq repair"
+	}
+	a.fault(d.File, Range{d.From, d.To}, d.Problem, next)
 }
 
 // wrongFile records a file that can be computed again, and whose checksum vouches for wrong contents.

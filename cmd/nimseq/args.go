@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"nimseq/checkpoint"
 	"nimseq/engine/game"
 )
 
@@ -138,7 +139,8 @@ func arguments(c *cli.Context, least, most int) ([]string, error) {
 type target struct {
 	game game.Game
 	// path is empty for a game.
-	path  string
+	path string
+	// isDir is true of a zipped bundle too, which stands for the directory that it holds.
 	isDir bool
 }
 
@@ -151,7 +153,7 @@ func parseTarget(arg string) (target, error) {
 	info, err := os.Stat(arg)
 	switch {
 	case err == nil:
-		return target{path: arg, isDir: info.IsDir()}, nil
+		return target{path: arg, isDir: info.IsDir() || checkpoint.IsZip(arg)}, nil
 	case os.IsPermission(err):
 		return target{}, err
 	case strings.ContainsAny(arg, `/\`):

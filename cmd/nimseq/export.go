@@ -8,6 +8,7 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/cmd/nimseq/internal/quantity"
+	"nimseq/verify"
 )
 
 func exportCommand() *cli.Command {
@@ -15,14 +16,18 @@ func exportCommand() *cli.Command {
 		Name:      "export",
 		Usage:     "write a run as a small bundle that others can check",
 		ArgsUsage: "DIR BUNDLE",
-		Description: `A bundle is a new directory with the records, the newest state, the certificate, and as many
-restart points as fit. Every command takes it as it does a run. More restart points make one segment
-quicker to check.
+		Description: `A bundle has the records, the newest state, the certificate, the run's receipts, and as many restart
+points as fit. It is a zip file if its name ends in .zip, and otherwise a new directory. Every command reads
+either as it does a run. More restart points make one segment quicker to check.
 
 Examples:
-  nimseq export runs/0.106 0.106-bundle
-  nimseq export runs/grundy grundy-bundle --size 500MB`,
-		Flags:  []cli.Flag{parsedFlag("size", "5MB", "keep the bundle within `SIZE`", quantity.ParseSize), threadsFlag(), memoryFlag(), jsonFlag()},
+  nimseq export runs/0.106 0.106.zip
+  nimseq export runs/grundy grundy-bundle --size 500MB --receipts receipts`,
+		Flags: []cli.Flag{
+			parsedFlag("size", "5MB", "keep the bundle within `SIZE`", quantity.ParseSize),
+			&cli.StringFlag{Name: "receipts", Usage: "also put in verify's receipts from `PATH`, a directory or a pack"},
+			threadsFlag(), memoryFlag(), jsonFlag(),
+		},
 		Action: export,
 	}
 }
@@ -40,13 +45,17 @@ func export(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	receipts, err := receiptsToSend(c, snap)
+	if err != nil {
+		return withRepairAdvice(err, dir)
+	}
 	share := tuningOf(c).Resolve(snap.Memory)
-	bundle, err := snap.Within(share.Workers, share.Whole()).Export(c.Context, args[1], flagValue[uint64](c, "size"))
+	bundle, err := snap.Within(share.Workers, share.Whole()).Export(c.Context, args[1], flagValue[uint64](c, "size"), receipts...)
 	if full, ok := errors.AsType[*checkpoint.FullError](err); ok {
-		return fmt.Errorf("the smallest bundle of this run is too large for --size; give --size %dkB or more", (full.Need+999)/1000)
+		return fmt.Errorf("the smallest bundle of this run is too large for --size; give --size %dkB or more", kilobytes(full.Need))
 	}
 	if err != nil {
-		return err
+		return withRepairAdvice(err, dir)
 	}
 	if c.Bool("json") {
 		return printJSON(c, struct {
@@ -60,4 +69,23 @@ func export(c *cli.Context) error {
 		args[1], quantity.Plural(snap.Heaps, "heap"), snap.Game, quantity.Size(bundle.Size),
 		quantity.Plural(bundle.Points, "restart point"), shellQuote(args[1]))
 	return err
+}
+
+func kilobytes(bytes uint64) uint64 { return (bytes + 999) / 1000 }
+
+// receiptsToSend packs the receipts that count. Unless they are asked for, they may not crowd out the restart points.
+func receiptsToSend(c *cli.Context, snap *checkpoint.Snapshot) ([]checkpoint.Attachment, error) {
+	pack, sum, err := verify.PackFor(snap, receiptsNamed(c)...)
+	if err != nil {
+		return nil, err
+	}
+	mentionIgnored(c, sum)
+	if len(pack) == 0 {
+		return nil, nil
+	}
+	if need := 2 * uint64(len(pack)); need > flagValue[uint64](c, "size") && !c.IsSet("receipts") {
+		say(c.App.ErrWriter, fmt.Sprintf("left out the run's receipts, which would fill half of the bundle; --size %dkB takes them", kilobytes(need)))
+		return nil, nil
+	}
+	return []checkpoint.Attachment{{Name: checkpoint.ReceiptsDir + "/receipts" + verify.PackSuffix, Data: pack}}, nil
 }

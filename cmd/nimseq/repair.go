@@ -1,29 +1,34 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"nimseq/checkpoint"
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/engine"
+	"nimseq/engine/campaign"
 )
 
 func repairCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "repair",
-		Usage:     "compute a run's damaged files again",
+		Usage:     "compute the damaged files of a run or a campaign again",
 		ArgsUsage: "DIR",
 		Description: `Reads every file, and makes anew each that is missing or fails its checksum. It deletes nothing
 that it cannot compute again: files beyond the last sound save are moved to DIR/set-aside-N. If neither save
 is sound the run goes back to heap 0, so restore a copy of the save first if there is one.
+Given a campaign, it mends each of its runs in turn.
 
-Example:
-  nimseq repair runs/grundy`,
+Examples:
+  nimseq repair runs/grundy
+  nimseq repair runs`,
 		Flags:  []cli.Flag{threadsFlag(), memoryFlag(), noLockFlag(), jsonFlag()},
 		Action: repair,
 	}
@@ -43,13 +48,60 @@ func repair(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	done, err := engine.RepairRun(c.Context, engine.Config{Dir: dir, Tuning: tuningOf(c), NoLock: c.Bool("no-lock"),
-		Notice: func(line string) { say(c.App.ErrWriter, line) }})
+	if campaign.Is(dir) {
+		return repairCampaign(c, dir)
+	}
+	done, err := repairRun(c, dir, func(line string) { say(c.App.ErrWriter, line) })
 	if err != nil {
 		return err
 	}
-	done.Mended = append([]*checkpoint.Damage{}, done.Mended...)
-	return printResult(c, repairResult{dir, done})
+	return printResult(c, done)
+}
+
+func repairRun(c *cli.Context, dir string, notice func(string)) (repairResult, error) {
+	done, err := engine.RepairRun(c.Context, engine.Config{Dir: dir, Tuning: tuningOf(c), NoLock: c.Bool("no-lock"), Notice: notice})
+	if err == nil {
+		done.Mended = append([]*checkpoint.Damage{}, done.Mended...)
+	}
+	return repairResult{dir, done}, err
+}
+
+// repairAdvice is the next step for damage in some runs.
+func repairAdvice(dirs ...string) string {
+	first, parent := dirs[0], filepath.Dir(filepath.Clean(dirs[0]))
+	elsewhere := func(dir string) bool { return filepath.Dir(filepath.Clean(dir)) != parent }
+	switch {
+	case checkpoint.IsZip(first):
+		return "copy the zip file again, or unpack it and repair the directory"
+	case len(dirs) == 1:
+		return fmt.Sprintf("`nimseq repair %s` mends the run", shellQuote(asPath(first)))
+	case slices.ContainsFunc(dirs, elsewhere):
+		return fmt.Sprintf("`nimseq repair %s` mends the first", shellQuote(asPath(first)))
+	}
+	return fmt.Sprintf("`nimseq repair %s` mends the runs", shellQuote(asPath(parent)))
+}
+
+// asPath keeps a directory's name from being read as a flag.
+func asPath(dir string) string {
+	if strings.HasPrefix(dir, "-") {
+		return "./" + dir
+	}
+	return dir
+}
+
+// withRepairAdvice adds the run and the next step to an error that is damage in it.
+func withRepairAdvice(err error, dir string) error {
+	if !isBareDamage(err) {
+		return err
+	}
+	return fmt.Errorf("%s: %w; %s", dir, err, repairAdvice(dir))
+}
+
+// isBareDamage is false for a SaveError, which comes with advice of its own.
+func isBareDamage(err error) bool {
+	_, advised := errors.AsType[*engine.SaveError](err)
+	_, damaged := errors.AsType[*checkpoint.Damage](err)
+	return damaged && !advised
 }
 
 type repairResult struct {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strconv"
 
 	"github.com/urfave/cli/v2"
 
@@ -14,7 +13,6 @@ import (
 	"nimseq/cmd/nimseq/internal/report"
 	"nimseq/engine"
 	"nimseq/engine/campaign"
-	"nimseq/verify"
 )
 
 func reportCommand() *cli.Command {
@@ -28,16 +26,18 @@ and a bundle. Given a campaign, a directory of runs or several runs, it prints o
 Examples:
   nimseq report runs/grundy
   nimseq report runs/grundy --html grundy.html --figures figures
-  nimseq report runs/grundy --claim --receipts receipts
-  nimseq report runs/grundy --bfile record-heaps > b180121.txt
+  nimseq report runs/grundy --claim --receipts receipts --author 'A. Name'
+  nimseq report runs/grundy --bfile record-heaps --header > b180121.txt
   nimseq report runs --html index.html
   nimseq report runs/0.167 runs/0.174 --row --format latex`,
 		Flags: []cli.Flag{
 			htmlFlag(), figuresFlag(),
 			&cli.BoolFlag{Name: "claim", Usage: "print what to send to the keeper of a table"},
 			&cli.StringFlag{Name: "receipts", Usage: "count verify's receipts in `PATH`, a directory or a pack, beside the run's own"},
+			parsedFlag("author", "", "sign a claim, or a b-file's header, with `NAME`", parseAuthor),
 			&cli.BoolFlag{Name: "counts", Usage: "print the value counts below each power of two, tab-separated"},
 			choiceFlag("bfile", "", "print a `SEQUENCE` as an OEIS b-file", report.RecordValues, report.RecordHeaps, report.RareHeaps, report.Zeros),
+			&cli.BoolFlag{Name: "header", Usage: "start the b-file with comments that say what it holds"},
 			&cli.BoolFlag{Name: "row", Usage: "print each run as a row in the manner of Flammenkamp's table"},
 			&cli.BoolFlag{Name: "atlas", Usage: "print a row for each standard form, as the table that the games command embeds"},
 			&cli.BoolFlag{Name: "merge", Usage: "with --atlas, keep the embedded rows where they go further"},
@@ -54,12 +54,18 @@ func reportRuns(c *cli.Context) error {
 	}
 	if err := cmp.Or(
 		exclusive(c, "claim", "counts", "bfile", "row", "atlas"), exclusive(c, "claim", "counts", "bfile", "atlas", "format"),
-		exclusive(c, "atlas", "format", "json"),
+		exclusive(c, "atlas", "format", "json"), exclusive(c, "header", "json"),
 	); err != nil {
 		return err
 	}
 	if c.IsSet("receipts") && !c.Bool("claim") {
 		return errors.New("--receipts goes with --claim")
+	}
+	if c.Bool("header") && !c.IsSet("bfile") {
+		return errors.New("--header goes with --bfile")
+	}
+	if c.IsSet("author") && !c.Bool("claim") && !c.Bool("header") {
+		return errors.New("--author goes with --claim, or with --bfile and --header")
 	}
 	if c.Bool("merge") && !c.Bool("atlas") {
 		return errors.New("--merge goes with --atlas")
@@ -84,7 +90,7 @@ func reportRuns(c *cli.Context) error {
 
 // readRun reads a run's report, with the values that any pictures need.
 func readRun(c *cli.Context, dir string) (*checkpoint.Snapshot, *report.Report, error) {
-	snap, err := checkpoint.Open(dir)
+	snap, err := checkpoint.Inspect(c.Context, dir)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -103,12 +109,13 @@ func readRun(c *cli.Context, dir string) (*checkpoint.Snapshot, *report.Report, 
 func reportRun(c *cli.Context, run campaign.Member) error {
 	snap, r, err := readRun(c, run.Dir)
 	if err != nil {
-		return err
+		return withRepairAdvice(err, run.Dir)
 	}
 	pictures := writePictures(c, r)
 	switch {
 	case c.Bool("row") || c.Bool("atlas") || c.IsSet("format"):
 		_, err = printRows(c, []campaign.Member{run})
+		return cmp.Or(err, pictures)
 	case c.Bool("claim"):
 		err = printClaim(c, snap, r)
 	case c.IsSet("bfile"):
@@ -119,10 +126,10 @@ func reportRun(c *cli.Context, run campaign.Member) error {
 		err = printResult(c, r)
 		mentionCousin(c, run.Dir, r)
 	}
-	if err == nil && len(snap.Damage) > 0 {
-		err = fmt.Errorf("%s: %w; the report is of the sound save, and `nimseq repair %s` mends the run", run.Dir, snap.Damage[0], shellQuote(run.Dir))
+	if len(snap.Damage) > 0 {
+		err = snap.Damage[0]
 	}
-	return cmp.Or(err, pictures)
+	return cmp.Or(withRepairAdvice(err, run.Dir), pictures)
 }
 
 // runDir reads an argument that can only be a run. A game stands for its default directory.
@@ -136,21 +143,6 @@ func runDir(arg string) (string, error) {
 	return "", fmt.Errorf("%s: no such directory; name a run's, such as %s", arg, defaultDir("grundy"))
 }
 
-func printClaim(c *cli.Context, snap *checkpoint.Snapshot, r *report.Report) error {
-	claim := &report.Claim{
-		Report:    r,
-		Check:     "nimseq verify " + shellQuote(snap.Dir) + " --all",
-		Reproduce: "nimseq run " + shellQuote(snap.Game) + " --heaps " + strconv.FormatUint(r.Heaps, 10),
-	}
-	receipts, err := verify.ReadReceipts(snap, receiptsNamed(c)...)
-	if err != nil {
-		return err
-	}
-	mentionIgnored(c, receipts)
-	claim.Replayed, claim.ReplayedPlain, claim.ReplayedWhole = receipts.Heaps, receipts.PlainHeaps, receipts.Complete
-	return printResult(c, claim)
-}
-
 func printSequence(c *cli.Context, r *report.Report, name string) error {
 	s, err := r.Sequence(name)
 	if err != nil {
@@ -159,6 +151,9 @@ func printSequence(c *cli.Context, r *report.Report, name string) error {
 	if listed := uint64(len(s.Terms)); listed < s.Total {
 		say(c.App.ErrWriter, fmt.Sprintf("a run lists the first %s of its %s %s; nimseq values gives the rest",
 			quantity.Count(listed), quantity.Count(s.Total), name))
+	}
+	if c.Bool("header") {
+		s.Header = r.BFileHeader(s, flagValue[string](c, "author"))
 	}
 	return printResult(c, s)
 }

@@ -48,7 +48,7 @@ func openSequence(c *cli.Context, t target, end *big.Int, opt sequence.Options) 
 		return nil, err
 	}
 	for _, d := range s.Run().Damage {
-		say(c.App.ErrWriter, fmt.Sprintf("%s: %v; using the sound save, and `nimseq repair %s` mends the run", t, d, shellQuote(t.path)))
+		say(c.App.ErrWriter, fmt.Sprintf("%s: %v; using the sound save; %s", t, d, repairAdvice(t.path)))
 	}
 	if p := s.Proof(); p != nil && end != nil && end.Cmp(new(big.Int).SetUint64(p.Preperiod+p.Period)) > 0 {
 		say(c.App.ErrWriter, fmt.Sprintf("using the period stored in %s, which is checked here in a sample at most; only `nimseq verify %s` checks it whole", t, shellQuote(t.path)))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"nimseq/checkpoint"
 	"nimseq/cmd/nimseq/internal/progress"
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/cmd/nimseq/internal/verdict"
@@ -21,7 +22,8 @@ func verifyCommand() *cli.Command {
 		Usage:     "check a run, a campaign, a bundle or a certificate file by computing it again",
 		ArgsUsage: "DIR|FILE",
 		Description: `Always checks the chain of records, the checksum of every file, and the certificate or the search
-bound. Then replays segments: by default the newest, for a minute at most. It says what it did and did
+bound. Then replays segments: by default the newest, for about half a minute. One segment, or the
+certificate of a bundle, can take far longer; an estimate then comes first. It says what it did and did
 not check, lists every fault, and writes nothing into the run. A certificate FILE is checked from heap 0.
 Given a campaign, it checks each of its runs in turn.
 
@@ -29,6 +31,7 @@ Examples:
   nimseq verify runs/grundy
   nimseq verify runs/grundy --heap 47,461,861 --plain
   nimseq verify runs/grundy --shard 3/64 --through 2^34 --receipts receipts
+  nimseq verify grundy.zip --all
   nimseq verify runs --all --receipts receipts
   nimseq verify runs/0.77/certificate.json`,
 		Flags: []cli.Flag{
@@ -69,7 +72,7 @@ func verifyAction(c *cli.Context) error {
 		return err
 	}
 	path, check := args[0], verify.Certificate
-	if info, statErr := os.Stat(path); statErr == nil && info.Mode().IsRegular() {
+	if info, statErr := os.Stat(path); statErr == nil && info.Mode().IsRegular() && !checkpoint.IsZip(path) {
 		for _, name := range []string{"segment", "heap", "shard", "through", "receipts"} {
 			if c.IsSet(name) {
 				return fmt.Errorf("--%s needs a run directory, and %s is a file", name, path)

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"nimseq/checkpoint"
 	"nimseq/engine/atlas"
 	"nimseq/engine/campaign"
 	"nimseq/engine/sequence"
@@ -141,6 +143,16 @@ func (o *Overview) Results() (results []atlas.Result) {
 		}
 	}
 	return results
+}
+
+// Damaged lists the directories of the runs whose problem is damage.
+func (o *Overview) Damaged() (dirs []string) {
+	for _, row := range o.Rows {
+		if _, damaged := errors.AsType[*checkpoint.Damage](row.err); damaged {
+			dirs = append(dirs, row.Dir)
+		}
+	}
+	return dirs
 }
 
 // Err is the problem of the first run that has one, or nil.

@@ -73,7 +73,7 @@ func (row *Row) name(g game.Game) {
 
 // read fills in what it can. With one save damaged, that is the report of the other.
 func (row *Row) read(ctx context.Context, compared uint64) error {
-	snap, err := checkpoint.Open(row.Dir)
+	snap, err := checkpoint.Inspect(ctx, row.Dir)
 	if err != nil {
 		return err
 	}

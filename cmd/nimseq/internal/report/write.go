@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/engine"
 )
 
@@ -41,7 +40,7 @@ func (f facts) write(w io.Writer, title, verdict string) error {
 }
 
 // unwrapped facts are there to be copied.
-var unwrapped = []string{"Directory", "Digests", "To check"}
+var unwrapped = []string{"Directory", "To check"}
 
 // wrap breaks text between words, and indents the lines after the first.
 func wrap(text string, width int) (lines []string) {
@@ -85,62 +84,5 @@ func (r *Report) WriteCounts(w io.Writer) error {
 		}
 	}
 	_, err := w.Write(append(text, '\n'))
-	return err
-}
-
-// The sequences that a report exports.
-const (
-	RecordValues = "record-values"
-	RecordHeaps  = "record-heaps"
-	RareHeaps    = "rare-heaps"
-	Zeros        = "zeros"
-)
-
-// Sequence is a list of terms drawn from heaps 0 to Heaps-1.
-type Sequence struct {
-	Game  string   `json:"game"`
-	Name  string   `json:"sequence"`
-	Heaps uint64   `json:"heaps"`
-	Terms []uint64 `json:"terms"`
-	// Total exceeds the number of Terms where only the first are kept.
-	Total uint64 `json:"total"`
-}
-
-// Sequence returns one of the sequences that a report exports. Heap 0 is the first term of each list of heaps.
-func (r *Report) Sequence(name string) (Sequence, error) {
-	s := Sequence{Game: *r.Game, Name: name, Heaps: r.Heaps, Terms: []uint64{}}
-	switch name {
-	case RecordValues:
-		for _, record := range r.Records {
-			s.Terms = append(s.Terms, uint64(record.Value))
-		}
-	case RecordHeaps:
-		for _, record := range r.Records {
-			s.Terms = append(s.Terms, record.Heap)
-		}
-	case RareHeaps:
-		if r.Space == nil {
-			return s, fmt.Errorf("%s shows no sparse space in %s, so no heap is rare", *r.Game, quantity.Plural(r.Heaps, "heap"))
-		}
-		s.Terms = append(s.Terms, 0)
-		for _, rare := range r.rare {
-			s.Terms = append(s.Terms, rare.Heap)
-		}
-	case Zeros:
-		if len(r.Counts) > 0 {
-			s.Terms, s.Total = r.Zeros, r.Counts[0]
-		}
-	}
-	s.Total = max(s.Total, uint64(len(s.Terms)))
-	return s, nil
-}
-
-// WriteText writes the terms as an OEIS b-file, numbered from 1.
-func (s Sequence) WriteText(w io.Writer) error {
-	var text []byte
-	for i, term := range s.Terms {
-		text = fmt.Appendf(text, "%d %d\n", i+1, term)
-	}
-	_, err := w.Write(text)
 	return err
 }
