@@ -7,7 +7,7 @@ import (
 
 // Ledger is what a save holds beside the values: budgets and provenance, in which honest runs differ.
 type Ledger struct {
-	// Disk and Memory are the budgets in bytes.
+	// Disk and Memory are the budgets in bytes that the user chose, or 0 for the default.
 	Disk   uint64 `json:"disk"`
 	Memory uint64 `json:"memory"`
 	// Rate is the heaps a second of the latest work.

@@ -72,6 +72,18 @@ func (s *Snapshot) State(heap uint64) (State, error) {
 	return s.ReadPoint(s.Points[i])
 }
 
+// Lengths returns those of the prefix and the window of the state at one of Starts, without reading it.
+func (s *Snapshot) Lengths(heap uint64) (prefix, window uint64) {
+	if heap == s.Heaps {
+		return s.state.prefix, s.state.window
+	}
+	i := slices.IndexFunc(s.Points, func(p File) bool { return p.To == heap })
+	if i < 0 {
+		return 0, 0
+	}
+	return s.Points[i].Prefix, heap - s.Points[i].From
+}
+
 // ReadPoint reads one of Points.
 func (s *Snapshot) ReadPoint(f File) (State, error) {
 	packed, err := s.packedPoint(f)

@@ -10,7 +10,7 @@ import (
 	"slices"
 )
 
-// DefaultDisk is the disk budget of a new run, where the disk has room for it.
+// DefaultDisk is the disk budget of a run that has stored none, where the disk has room for it.
 const DefaultDisk = 10 << 30
 
 // Store is a run directory that is open for writing. It is not safe for concurrent use.
@@ -23,6 +23,8 @@ type Store struct {
 	// threads and memory bound the codec, as in a Snapshot.
 	threads int
 	memory  uint64
+	// disk is the budget of Within, and usualDisk the default as the free space stood when the run was opened.
+	disk, usualDisk uint64
 
 	// saved is the newest save, and slot its place in saveFiles.
 	saved Save
@@ -53,10 +55,8 @@ type Claim struct {
 	Dir string
 	// Game, unless empty, must be the run's game, and lets Acquire start a run where there is none.
 	Game string
-	// Disk and Memory are the budgets of a new run. A Disk of 0 is DefaultDisk, or less where less is free.
+	// Disk and Memory are stored with a new run.
 	Disk, Memory uint64
-	// Threads is the most cores that packing and unpacking values may use; 0 means all.
-	Threads int
 	// StartOver is for a repair. Acquire then goes back to heap 0 if no save is sound, and sets aside
 	// what it would otherwise sweep up: the files that lie beyond the save that it goes on from.
 	StartOver bool
@@ -82,14 +82,29 @@ func Acquire(fsys FS, c Claim) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot lock %s: %w", c.Dir, err)
 	}
-	s := &Store{fsys: fsys, dir: c.Dir, unlock: unlock, threads: c.Threads, memory: c.Memory,
-		sizes: map[string]uint64{}, unsynced: map[string]bool{}}
+	s := &Store{fsys: fsys, dir: c.Dir, unlock: unlock, sizes: map[string]uint64{}, unsynced: map[string]bool{}}
 	if err := s.load(c); err != nil {
 		unlock()
 		return nil, err
 	}
+	s.usualDisk = DefaultDisk
+	if free, err := fsys.Free(); err == nil {
+		s.usualDisk = min(DefaultDisk, max(free/10*9+s.saved.Size(), MinDisk))
+	}
 	return s, nil
 }
+
+// Within holds this process to a number of threads, and to budgets of memory and disk in bytes, which are not stored.
+// For 0 those are all cores and the run's own budgets.
+func (s *Store) Within(threads int, memory, disk uint64) {
+	s.threads, s.memory, s.disk = threads, memory, disk
+}
+
+// LiftDisk takes back the disk budget of Within.
+func (s *Store) LiftDisk() { s.disk = 0 }
+
+// DiskBudget is the one in force.
+func (s *Store) DiskBudget() uint64 { return cmp.Or(s.disk, s.saved.Disk, s.usualDisk) }
 
 // refuseEarly turns away a newer format or another game before even the lock is written.
 func refuseEarly(fsys FS, c Claim) error {
@@ -171,12 +186,6 @@ func (s *Store) load(c Claim) error {
 }
 
 func (s *Store) start(c Claim) {
-	if c.Disk == 0 {
-		c.Disk = DefaultDisk
-		if free, err := s.fsys.Free(); err == nil {
-			c.Disk = min(c.Disk, max(free/10*9, MinDisk))
-		}
-	}
 	s.saved = Save{Game: c.Game, ID: rand.Text(), Ledger: Ledger{Disk: c.Disk, Memory: c.Memory},
 		format: firstFormat, state: packState(serial, State{}), digester: packDigester(Digester{})}
 	s.slot = 1
@@ -261,7 +270,7 @@ func (s *Store) Close() { s.unlock() }
 // Snapshot returns the last save.
 func (s *Store) Snapshot() *Snapshot {
 	return &Snapshot{Save: s.saved, Dir: s.dir, SaveFile: saveFiles[s.slot], fsys: s.fsys,
-		threads: s.threads, budget: min(cmp.Or(s.memory, s.saved.Memory), s.saved.Memory)}
+		threads: s.threads, budget: s.memory}
 }
 
 func (s *Store) codec() codec { return s.Snapshot().codec() }

@@ -54,7 +54,7 @@ func (s *Store) makeRoom(file, save uint64, drop thinning) error {
 		}
 		return total
 	}
-	budget := s.saved.Disk
+	budget := s.DiskBudget()
 	if _, aside := s.sizes[asideFile]; aside && need() > budget {
 		s.remove(asideFile)
 	}

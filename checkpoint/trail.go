@@ -73,7 +73,7 @@ func (s *Store) KeepTrail(st State) ([]Gap, error) {
 	// The last save's trail stays until the next save has its own, and each may begin and end in mid-file.
 	heaps := 2*(st.Trail+min(st.Trail, 2*max(longestValues, st.Heaps>>8))) + packed.prefix
 	need := uint64(1.125*bytesPerHeap*float64(heaps)) + 4*onDisk(s.saved.sizeBound()+uint64(len(packed.tail)))
-	if need > s.saved.Disk {
+	if need > s.DiskBudget() {
 		// The rest is for restart points.
 		return nil, &FullError{Need: 2 * need}
 	}

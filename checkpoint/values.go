@@ -23,6 +23,13 @@ func (s *Snapshot) ReadValuesAt(f File, from uint64, dst []uint16) error {
 	return err
 }
 
+// ReadNewest fills dst with the values from a heap on, and reports whether the save itself holds them all.
+func (s *Snapshot) ReadNewest(from uint64, dst []uint16) bool {
+	held := s.state.tailLength()
+	first := s.Heaps - held
+	return from >= first && from+uint64(len(dst)) <= s.Heaps && serial.unpackPart(dst, s.state.tail, held, from-first) == nil
+}
+
 // StreamValues hands sink the values of heaps from to to-1, which must all lie in f, one of Values.
 // It unpacks a megabyte at a time. The slice is valid only during the call.
 func (s *Snapshot) StreamValues(f File, from, to uint64, sink func(from uint64, values []uint16) error) error {

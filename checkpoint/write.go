@@ -125,12 +125,15 @@ func (s *Store) Commit(st State, t *Tally, l Ledger) error {
 	return s.writeSave(next)
 }
 
+// Fit thins the run to the disk budget, or leaves it as it was with a *FullError.
+func (s *Store) Fit() error { return s.makeRoom(0, 0, pointsToo) }
+
 // Amend makes a new save of the heaps of the last one, with another ledger.
-// If that lowers the disk budget, the run is thinned to fit, or left as it was with a *FullError.
+// The run is thinned to fit the disk budget, or else left as it was with a *FullError.
 func (s *Store) Amend(l Ledger) error {
 	before := s.saved
 	s.saved.Ledger = l.Clone()
-	err := s.makeRoom(0, 0, pointsToo)
+	err := s.Fit()
 	if err != nil && s.saved.generation == before.generation {
 		s.saved = before
 	}

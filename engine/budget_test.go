@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/archive"
 	"nimseq/engine/budget"
 	"nimseq/engine/internal/crashfs"
 )
@@ -67,11 +68,37 @@ func TestSmallBudgetsStopCleanly(t *testing.T) {
 	}
 }
 
-func TestValuesBeyondTheRunAreRefused(t *testing.T) {
-	open := configFor(t, "0.6", 100)
-	mustRun(t, open)
-	_, err := storedValues(t.Context(), mustOpen(t, open.Dir), 0, 101, nil)
-	mustBlame(t, err, CauseCall, "has only 100 heaps")
+func TestOnlyBudgetsThatWereChosenAndWorkedAreStored(t *testing.T) {
+	t.Parallel()
+	cfg := configFor(t, "S(1,650000)", 700_000)
+	stored := func(when string, disk, memory uint64) {
+		t.Helper()
+		snap := mustOpen(t, cfg.Dir)
+		if snap.Disk != disk || snap.Memory != memory {
+			t.Errorf("%s the run stores %d bytes of disk and %d of memory, want %d and %d", when, snap.Disk, snap.Memory, disk, memory)
+		}
+	}
+	cfg.Memory = budget.MinMemory
+	_, err := cfg.run(t.Context())
+	mustBlame(t, err, CauseMachine, "memory budget")
+	stored("after a refusal", 0, 0)
+
+	cfg.Memory, cfg.DiskShare = 0, 1<<30
+	mustRun(t, cfg)
+	stored("with no choice", 0, 0)
+
+	cfg.Heaps, cfg.Memory, cfg.Disk, cfg.DiskShare = cfg.Heaps+1, 200<<20, 1<<30, 0
+	mustRun(t, cfg)
+	cfg.Heaps, cfg.Memory = cfg.Heaps+1, budget.MinMemory
+	_, err = cfg.run(t.Context())
+	mustBlame(t, err, CauseMachine, "memory budget")
+	stored("after a later refusal", 1<<30, 200<<20)
+
+	cfg = configFor(t, "0.106", 700_000)
+	cfg.Disk = checkpoint.MinDisk
+	_, err = cfg.run(t.Context())
+	mustBlame(t, err, CauseMachine, "disk budget")
+	stored("after a stop for the disk", 0, 0)
 }
 
 // storingNothing keeps no restart point, and no values but the prefix.
@@ -83,14 +110,11 @@ func TestArchiveServesASearch(t *testing.T) {
 	cfg.pace = storingNothing
 	mustRun(t, cfg)
 	want := streamedValues(t, *cfg.Game, cfg.Heaps)
-	archive, err := openArchive(mustOpen(t, cfg.Dir), Tuning{Memory: budget.MinMemory}.Resolve(0))
-	if err != nil {
-		t.Fatal(err)
-	}
-	a, got := history{archive: archive}, make([]uint16, 100_000)
+	old := archive.Open(mustOpen(t, cfg.Dir), Tuning{Memory: budget.MinMemory}.Resolve(0), nil)
+	got := make([]uint16, 100_000)
 	for done := uint64(0); done < cfg.Heaps/2; done += 100_000 {
 		for _, from := range []uint64{done, cfg.Heaps - done - 100_000} {
-			if err := a.Values(t.Context(), from, got); err != nil || !slices.Equal(got, want[from:from+100_000]) {
+			if err := old.Read(t.Context(), from, got, cfg.Heaps); err != nil || !slices.Equal(got, want[from:from+100_000]) {
 				t.Fatalf("from heap %d: %v", from, err)
 			}
 		}

@@ -2,12 +2,18 @@ package engine
 
 import (
 	"cmp"
+	"fmt"
 	"time"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/archive"
 	"nimseq/engine/budget"
 	"nimseq/engine/game"
+	"nimseq/engine/internal/solver"
 )
+
+// Tuning says how to compute: with how many threads, which kernels and how much memory. Nothing in it changes a value.
+type Tuning = budget.Request
 
 // Config says what Run is to do. Its functions are called one at a time, though not always on the same goroutine.
 // The run waits for them, so they must be quick.
@@ -19,8 +25,9 @@ type Config struct {
 	// A run that is examining a period passes For if it could not otherwise save any progress.
 	Heaps uint64
 	For   time.Duration
-	// Disk is a budget in bytes. Like Tuning.Memory it is stored with the run, and 0 leaves it as it is.
-	Disk uint64
+	// Disk is a budget in bytes. Like Tuning.Memory it is stored with the run unless it proves too small, and 0
+	// leaves it as it is. DiskShare, unless 0, holds in its place for this call alone.
+	Disk, DiskShare uint64
 	Tuning
 	// SaveEvery is the time between saves; 0 means 30 seconds.
 	SaveEvery time.Duration
@@ -54,18 +61,34 @@ func (c Config) Check() error {
 	case c.Disk != 0 && c.Disk < checkpoint.MinDisk:
 		return &budget.ShortError{Budget: budget.Disk, Have: c.Disk, Need: checkpoint.MinDisk}
 	}
-	return checkTuning(c.Tuning)
+	return c.Tuning.Check()
+}
+
+func checkGame(g game.Game) error {
+	if _, ok := g.Octal(); !ok {
+		return fmt.Errorf("%w, and %s is none of them", ErrUnsupportedGame, g)
+	}
+	return nil
+}
+
+// notifier is a Config.Notice.
+type notifier func(string)
+
+func (n notifier) say(format string, args ...any) {
+	if n != nil {
+		n(fmt.Sprintf(format, args...))
+	}
 }
 
 // platform is what a run stands on.
 type platform struct {
-	fsys      checkpoint.FS
-	pace      pace
-	newSolver solverMaker
+	fsys       checkpoint.FS
+	pace       pace
+	makeSolver func(game.Octal, checkpoint.State, solver.Options) (archive.Solver, error)
 }
 
 func (c Config) platform() platform {
-	p := platform{fsys: checkpoint.Dir(c.Dir), pace: usualPace, newSolver: newSolver}
+	p := platform{fsys: checkpoint.Dir(c.Dir), pace: usualPace, makeSolver: archive.MakeSolver}
 	p.pace.save = cmp.Or(c.SaveEvery, p.pace.save)
 	if c.NoLock {
 		p.fsys = checkpoint.DirWithoutLocks(c.Dir)

@@ -51,7 +51,7 @@ func resumes(t *testing.T, stages []rig, fsys *crashfs.FS, kept uint64, want *Re
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got.Totals.Digest != want.Totals.Digest || string(got.Certificate) != string(want.Certificate) {
+	if got.Totals.Digest != want.Totals.Digest || string(got.Proved.Bytes()) != string(want.Proved.Bytes()) {
 		t.Fatalf("resumed to %d heaps with another digest or certificate", got.Heaps)
 	}
 	snap, err := checkpoint.OpenFS(fsys, "run")
@@ -91,7 +91,7 @@ func TestCrashAtEveryOperation(t *testing.T) {
 		return nil
 	}
 	want, err := runStages(t, stages, fsys)
-	if err != nil || thinned == 0 || len(want.Certificate) == 0 || durableHeaps(fsys) != want.Heaps {
+	if err != nil || thinned == 0 || want.Proved == nil || durableHeaps(fsys) != want.Heaps {
 		t.Fatalf("the run must thin (%d), prove a period and end durably: %v", thinned, err)
 	}
 	t.Logf("%d crashes", len(crashes))

@@ -93,7 +93,7 @@ func checkDamage(t *testing.T, cfg rig, name string, want []uint16, repair bool)
 	notices := ""
 	cfg.Notice = func(line string) { notices += line }
 	if repair {
-		if mended, err := Repair(t.Context(), cfg.Dir, Tuning{}, cfg.Notice); err != nil || len(mended) == 0 {
+		if mended, err := RepairRun(t.Context(), cfg.Config); err != nil || len(mended.Mended) == 0 {
 			t.Fatalf("mended %v, %v", mended, err)
 		}
 		mustBeSound(t, mustOpen(t, cfg.Dir))

@@ -1,20 +1,23 @@
 package engine
 
 import (
+	"fmt"
 	"time"
 
 	"nimseq/checkpoint"
 	"nimseq/engine/budget"
+	"nimseq/engine/internal/audit"
+	"nimseq/engine/internal/given"
 	"nimseq/engine/internal/solver"
 )
 
 // diskKeeper keeps a driver's work in a run directory, from one save on: after a fault, the run makes a new one.
 type diskKeeper struct {
-	*driver
+	*work
 	books    *bookkeeper
 	schedule *schedule
-	file     valueFile
-	audit    audit
+	file     *checkpoint.Gatherer
+	audit    *audit.Sampler
 	suspects suspects
 	reporter *reporter
 	// step is the solver's work since it last stopped.
@@ -31,10 +34,11 @@ type step struct {
 
 func (k *diskKeeper) take(b solver.Batch) error {
 	rare, err := k.suspects.settle(b)
-	if k.urgent = k.urgent || rare; err != nil {
+	k.urgent = k.urgent || rare
+	if err != nil {
 		return err
 	}
-	if err := k.file.add(b.From, b.Values, k.schedule.storesValues(b.From, k.books.rate())); err != nil {
+	if err := k.file.Add(b.From, b.Values, k.schedule.storesValues(b.From, k.books.rate())); err != nil {
 		return err
 	}
 	k.step.heaps, k.step.ended = k.step.heaps+uint64(len(b.Values)), k.books.worked()
@@ -52,6 +56,7 @@ func (k *diskKeeper) stopped(last bool) error {
 	if k.step.searches == k.suspects.searches || k.books.rate() == 0 {
 		k.books.measure(k.step.heaps, k.step.ended-k.step.began)
 	}
+	k.old.Forget() // The copy of the state may need the room.
 	point, save := k.schedule.due(k.solver.Heaps())
 	if err := k.store(point, save || last || k.urgent); err != nil {
 		return err
@@ -80,17 +85,15 @@ func (k *diskKeeper) examining(beforeReplay bool) error {
 	return nil
 }
 
-func (k *diskKeeper) values() (uint64, []uint16) { return k.file.from, k.file.values }
-
 // store makes a restart point, a save, or both from one copy of the state.
 func (k *diskKeeper) store(point, save bool) error {
 	if !point && !save {
 		return nil
 	}
 	st := k.solver.State()
-	err := k.audit.check(st)
+	err := k.audit.Check(st)
 	if err == nil && save {
-		err = k.file.flush()
+		err = k.file.Flush()
 	}
 	if err == nil && point {
 		err = k.books.store.AddPoint(st)
@@ -102,24 +105,35 @@ func (k *diskKeeper) store(point, save bool) error {
 	return err
 }
 
-// newKeeper goes on from the last save, whose state is st.
-func (r *run) newKeeper(st checkpoint.State) (*diskKeeper, error) {
-	b := r.share.ForJob()
-	k := &diskKeeper{
-		books: r.books, reporter: r.reporter,
-		schedule: newSchedule(r.pace, r.clock.Elapsed, r.store.Snapshot(), st),
-		file:     valueFile{store: r.store, mostHeaps: b.Sub(budget.Values).Memory / valueBytes},
-		audit:    newAudit(r.job.rule, r.clock.Elapsed, st.Heaps),
-		suspects: suspects{books: r.books, notice: r.Notice, saveEvery: r.pace.save},
-	}
-	if err := k.file.resume(); err != nil {
+// newKeeper goes on from the last save, whose state is st. It takes the first heaps from a source that has them.
+func (d *directory) newKeeper(st checkpoint.State, r *reporter, source given.Source) (*diskKeeper, error) {
+	file, err := d.store.Gather(d.share.ForJob().Sub(budget.Values).Memory / valueBytes)
+	if err != nil {
 		return nil, err
 	}
-	open, _ := r.books.openSuspect()
-	var err error
-	k.driver, err = newDriver(r.job, b, st, k, r.Heaps, solver.Options{
-		OnSuspect: k.suspects.searching, OnShortfall: r.noteShortfall, Resume: open, Given: r.given,
+	k := &diskKeeper{
+		books: d.books, reporter: r,
+		schedule: newSchedule(d.pace, d.clock.Elapsed, d.store.Snapshot(), st),
+		file:     file,
+		audit:    audit.New(d.rule, d.clock.Elapsed, st.Heaps),
+		suspects: suspects{books: d.books, notice: d.notice, saveEvery: d.pace.save},
+	}
+	old := d.archive(d.share)
+	old.Gathered = file.Values
+	open, _ := d.books.openSuspect()
+	k.work, err = newWork(old, d.share, st, solver.Options{
+		OnSuspect: k.suspects.searching, OnShortfall: d.noteShortfall, Resume: open, Given: source,
 	})
 	k.beginStep()
 	return k, err
+}
+
+// noteShortfall says what more memory would gain, when the phase path's lists do not fit.
+func (d *directory) noteShortfall(s solver.Shortfall) {
+	gain := "which makes some games several times as fast"
+	if s.Gain > 0 {
+		gain = fmt.Sprintf("which has made this game %.1f times as fast", s.Gain)
+	}
+	d.notice.say("from heap %d on every split is tried; a memory budget of %d MiB would hold the lists that spare most of them, %s",
+		s.Heap, s.Need>>20+1, gain)
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/archive"
 	"nimseq/engine/budget"
 	"nimseq/engine/internal/solver"
 	"nimseq/engine/period"
@@ -18,20 +19,20 @@ import (
 
 // watchedSolver tells of the end of each Advance.
 type watchedSolver struct {
-	heapSolver
+	archive.Solver
 	stopped func()
 }
 
 func (s watchedSolver) Advance(ctx context.Context, to uint64, sink func(solver.Batch) error) error {
 	defer s.stopped()
-	return s.heapSolver.Advance(ctx, to, sink)
+	return s.Solver.Advance(ctx, to, sink)
 }
 
 func TestSolverStopsOnlyWhenSomethingIsDue(t *testing.T) {
 	cfg := configFor(t, "0.106", 1<<23)
 	cfg.pace, cfg.Memory = byHeaps(1<<16), budget.MinMemory
 	var stops []uint64
-	cfg.wrap = func(s heapSolver, _ solver.Options) heapSolver {
+	cfg.wrap = func(s archive.Solver, _ solver.Options) archive.Solver {
 		return watchedSolver{s, func() { stops = append(stops, s.Heaps()) }}
 	}
 	mustRun(t, cfg)
@@ -68,9 +69,9 @@ func TestScheduleGoesByTheTimeAtWork(t *testing.T) {
 func TestNestedSolversShareOneBudget(t *testing.T) {
 	cfg := configFor(t, "0.16", 0)
 	cfg.pace, cfg.Memory, cfg.Threads, cfg.limits.Window = storingNothing, 48<<20, 1, 1<<16
-	var outer heapSolver
+	var outer archive.Solver
 	whole, nested := cfg.Resolve(0).ForJob().Memory, 0
-	cfg.wrap = func(s heapSolver, opt solver.Options) heapSolver {
+	cfg.wrap = func(s archive.Solver, opt solver.Options) archive.Solver {
 		if outer == nil {
 			outer = s
 		} else if nested++; opt.Budget.Memory+outer.Memory() > whole || opt.Budget.Workers != 1 {
@@ -93,16 +94,15 @@ func TestARunInAShareSpeaksOfTheWhole(t *testing.T) {
 	for whole, jobs := range map[uint64]int{budget.MinMemory: 1, 58 << 20: 2} {
 		cfg := configFor(t, "S(1,650000)", 700_000)
 		cfg.Tuning, _ = Tuning{Memory: whole}.Divide(jobs)
-		r, err := cfg.run(t.Context())
+		_, err := cfg.run(t.Context())
 		short, ok := errors.AsType[*budget.ShortError](err)
 		if !ok || short.Have != whole {
 			t.Fatalf("with %d bytes the error is %v", whole, err)
 		}
-		if r.Memory != whole {
-			t.Errorf("a budget of %d is stored as %d", whole, r.Memory)
-		}
 		cfg.Tuning, _ = Tuning{Memory: short.Need}.Divide(jobs)
-		mustRun(t, cfg)
+		if r := mustRun(t, cfg); r.Memory != short.Need {
+			t.Errorf("a budget of %d is stored as %d", short.Need, r.Memory)
+		}
 	}
 }
 
@@ -150,11 +150,12 @@ func TestExaminationIsSavedAsItGoes(t *testing.T) {
 	cfg.Memory = budget.MinMemory
 	mustRun(t, cfg)
 	cfg.SaveEvery = time.Nanosecond
-	r, err := cfg.platform().acquire(cfg.Config, false)
+	d, err := cfg.platform().acquire(cfg.Config, false)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer r.close()
+	defer d.close()
+	r := &run{directory: d}
 	if err := r.resume(t.Context()); err != nil {
 		t.Fatal(err)
 	}
@@ -165,7 +166,7 @@ func TestExaminationIsSavedAsItGoes(t *testing.T) {
 	if bytes.Equal(mustOpen(t, cfg.Dir).Watch, k.watch.Bytes()) {
 		t.Fatal("the two watches do not differ")
 	}
-	err = k.provedValues(t.Context(), 1<<21, 1<<21+1, func([]uint16) error { return nil })
+	err = (&driver{work: k.work, keeper: k}).provedValues(t.Context(), 1<<21, 1<<21+1, func([]uint16) error { return nil })
 	if err != nil || !bytes.Equal(mustOpen(t, cfg.Dir).Watch, k.watch.Bytes()) {
 		t.Errorf("the watch is not saved: %v", err)
 	}

@@ -29,7 +29,8 @@ func Blame(err error) (Cause, bool) {
 	switch {
 	case is[*checkpoint.Damage](err):
 		return CauseDamage, true
-	case is[*checkpoint.Refusal](err), is[*ShortRunError](err), errors.Is(err, ErrUnsupportedGame):
+	case is[*checkpoint.Refusal](err), errors.Is(err, ErrUnsupportedGame), errors.Is(err, budget.ErrKernels),
+		errors.Is(err, solver.ErrValueLimit), errors.Is(err, solver.ErrWindowLimit):
 		return CauseCall, true
 	case is[*budget.ShortError](err), is[*checkpoint.FullError](err), errors.Is(err, checkpoint.ErrLocked),
 		errors.Is(err, checkpoint.ErrLockLost), errors.Is(err, checkpoint.ErrNoLocks):
@@ -54,6 +55,15 @@ type causedError struct {
 
 func (e *causedError) Unwrap() error { return e.error }
 
+// blameMachine gives a cause to any error that has none, but the context's.
+func blameMachine(err error) error {
+	_, known := Blame(err)
+	if known || err == nil || isCancellation(err) {
+		return err
+	}
+	return &causedError{CauseMachine, err}
+}
+
 func wrongCall(format string, args ...any) error {
 	return &causedError{CauseCall, fmt.Errorf(format, args...)}
 }
@@ -61,7 +71,7 @@ func wrongCall(format string, args ...any) error {
 // ErrUnsupportedGame says that a game is not of a kind that the engine computes. Package sequence takes every game.
 var ErrUnsupportedGame = errors.New("a run takes finite octal codes, finite subtraction sets and codes that end in 1s")
 
-// SaveError says that a run has no save to go by, so that only a copy or Repair can help.
+// SaveError says that a run has no save to go by, so that only a copy or RepairRun can help.
 type SaveError struct {
 	Dir    string
 	Damage *checkpoint.Damage
@@ -72,33 +82,3 @@ type SaveError struct {
 func (e *SaveError) Error() string { return e.Dir + ": " + e.Damage.Error() }
 
 func (e *SaveError) Unwrap() error { return e.Damage }
-
-// ShortRunError says that heaps were asked of a run that has not come so far.
-type ShortRunError struct {
-	Dir           string
-	Heaps, Wanted uint64
-}
-
-func (e *ShortRunError) Error() string { return fmt.Sprintf("%s has only %d heaps", e.Dir, e.Heaps) }
-
-// explainLimit says where a limit that no budget lifts was met.
-func explainLimit(err error, heaps uint64) error {
-	if errors.Is(err, solver.ErrValueLimit) && !is[*causedError](err) {
-		return wrongCall("stopped at heap %d: %w (%d)", heaps, err, solver.MaxValue)
-	}
-	if errors.Is(err, solver.ErrWindowLimit) && !is[*causedError](err) {
-		return wrongCall("stopped at heap %d: %w", heaps, err)
-	}
-	return err
-}
-
-// unsound is the damage of a state that has a good checksum and that the solver refuses.
-func unsound(snap *checkpoint.Snapshot, heap uint64, err error) error {
-	damage := &checkpoint.Damage{File: snap.SaveFile, Problem: fmt.Sprintf("holds a state that does not hang together (%v)", err)}
-	for _, p := range snap.Points {
-		if p.To == heap && heap != snap.Heaps {
-			damage.File, damage.From, damage.To = p.Name, p.From, p.To
-		}
-	}
-	return damage
-}

@@ -7,19 +7,20 @@ import (
 	"testing"
 	"time"
 
+	"nimseq/engine/archive"
 	"nimseq/engine/budget"
 	"nimseq/engine/internal/solver"
 )
 
 // cancelling is a solver that ends a context once it has reached a heap.
 type cancelling struct {
-	heapSolver
+	archive.Solver
 	at     uint64
 	cancel func()
 }
 
 func (s cancelling) Advance(ctx context.Context, to uint64, sink func(solver.Batch) error) error {
-	err := s.heapSolver.Advance(ctx, to, sink)
+	err := s.Solver.Advance(ctx, to, sink)
 	if s.Heaps() >= s.at {
 		s.cancel()
 	}
@@ -28,20 +29,20 @@ func (s cancelling) Advance(ctx context.Context, to uint64, sink func(solver.Bat
 
 // counting is a solver that adds up the heaps that it computes.
 type counting struct {
-	heapSolver
+	archive.Solver
 	heaps *uint64
 }
 
 func (s counting) Advance(ctx context.Context, to uint64, sink func(solver.Batch) error) error {
 	defer func(from uint64) { *s.heaps += s.Heaps() - from }(s.Heaps())
-	return s.heapSolver.Advance(ctx, to, sink)
+	return s.Solver.Advance(ctx, to, sink)
 }
 
 func TestAnExaminationSeldomGoesBackToARestartPoint(t *testing.T) {
 	cfg := configFor(t, "0.3546", 0)
 	cfg.pace, cfg.Memory = byHeaps(1<<16), 256<<20
 	var computed uint64
-	cfg.wrap = func(s heapSolver, _ solver.Options) heapSolver { return counting{s, &computed} }
+	cfg.wrap = func(s archive.Solver, _ solver.Options) archive.Solver { return counting{s, &computed} }
 	r := mustRun(t, cfg)
 	if c := r.Proved; c == nil || c.Period != 6_792_014 || c.Preperiod != 16_987_457 {
 		t.Fatalf("got %+v", c)
@@ -57,7 +58,7 @@ func TestTheShortestResumeGainsOnAnExamination(t *testing.T) {
 	cfg.Memory = budget.MinMemory
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	cfg.wrap = func(s heapSolver, _ solver.Options) heapSolver { return cancelling{s, briefHeaps + 1, cancel} }
+	cfg.wrap = func(s archive.Solver, _ solver.Options) archive.Solver { return cancelling{s, briefHeaps + 1, cancel} }
 	if _, err := cfg.run(ctx); !errors.Is(err, context.Canceled) {
 		t.Fatal(err)
 	}

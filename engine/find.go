@@ -1,11 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"context"
-	"slices"
+	"math/bits"
 	"time"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/archive"
 	"nimseq/engine/budget"
 	"nimseq/engine/game"
 	"nimseq/engine/internal/solver"
@@ -24,45 +26,38 @@ type FindConfig struct {
 // Find computes a game until its period is proved or the heaps run out, and stores nothing.
 // If it is stopped early, by ctx for instance, it returns the report so far with the error.
 func Find(ctx context.Context, g game.Game, c FindConfig) (*Report, error) {
-	nothing, err := emptyRun(g)
-	if err != nil {
+	if err := cmp.Or(checkGame(g), c.Check()); err != nil {
 		return nil, err
 	}
-	t := c.Resolve(0)
-	j, err := newJob(nothing, t)
-	if err != nil {
+	share := c.Resolve(0)
+	// The archive's states have the other half of the portion.
+	room := share.ForJob().Sub(budget.Values).Memory / 2
+	k := &memoryKeeper{progress: c.Progress, openingHeaps: min(briefHeaps, room/valueBytes)}
+	old := archive.OfGame(g, share)
+	old.Gathered = func() (uint64, []uint16) { return 0, k.opening }
+	var err error
+	if k.work, err = newWork(old, share, checkpoint.State{}, solver.Options{}); err != nil {
 		return nil, err
-	}
-	k := &memoryKeeper{progress: c.Progress, pointGap: firstPointGap, openingHeaps: min(briefHeaps, t.ForJob().Sub(budget.Values).Memory/2/valueBytes)}
-	if k.driver, err = newDriver(j, t.ForJob(), checkpoint.State{}, k, c.Heaps, solver.Options{}); err != nil {
-		return nil, explainLimit(err, 0)
 	}
 
 	started, clock := time.Now(), stopwatch.Start()
 	defer clock.Stop()
-	err = k.drive(ctx)
+	err = drive(ctx, k.work, k, c.Heaps)
 	r, seconds := &Report{Game: g, Space: k.solver.Space()}, clock.Elapsed().Seconds()
 	r.Rate = float64(r.Heaps) / max(seconds, 1e-9)
-	r.Stretches = []checkpoint.Stretch{{To: r.Heaps, Started: started, Seconds: seconds, Kernels: k.solver.Kernels(), Threads: t.Workers}}
+	r.Stretches = []checkpoint.Stretch{{To: r.Heaps, Started: started, Seconds: seconds, Kernels: k.solver.Kernels(), Threads: share.Workers}}
 	r.sumUp(k.tally.Segments())
 	r.Status = k.watch.Status(r.Largest().Heap)
-	return r, explainLimit(err, r.Heaps)
+	return r, err
 }
 
-// memoryKeeper keeps the first values, which the watch reads again and again, and evenly spread restart points.
+// memoryKeeper keeps the first values, which the watch reads again and again, and has the archive keep some states.
 type memoryKeeper struct {
-	*driver
+	*work
 	progress     func(heaps uint64)
 	opening      []uint16
 	openingHeaps uint64
-	// pointGap is the heaps between restart points. It doubles whenever they would outgrow their portion.
-	pointGap uint64
 }
-
-const (
-	firstPointGap    = 1 << 23
-	mostMemoryPoints = 128
-)
 
 func (k *memoryKeeper) take(b solver.Batch) error {
 	if b.From < k.openingHeaps {
@@ -74,21 +69,16 @@ func (k *memoryKeeper) take(b solver.Batch) error {
 	return nil
 }
 
-func (k *memoryKeeper) due(heaps uint64) bool { return heaps%k.pointGap == 0 }
+// due asks for a state every 2^23 heaps, and on a long search 64 times in each doubling.
+func (k *memoryKeeper) due(heaps uint64) bool {
+	return heaps%max(1<<23, uint64(1)<<bits.Len64(heaps)>>7) == 0
+}
 
 func (k *memoryKeeper) stopped(last bool) error {
-	if last || !k.due(k.solver.Heaps()) {
-		return nil
-	}
-	a := k.archive
-	a.memoryPoints = append(a.memoryPoints, k.solver.State())
-	for len(a.memoryPoints) > mostMemoryPoints || statesMemory(a.memoryPoints) > a.budget.Sub(budget.States).Memory {
-		k.pointGap *= 2
-		a.memoryPoints = slices.DeleteFunc(a.memoryPoints, func(st checkpoint.State) bool { return !k.due(st.Heaps) })
+	if !last && k.due(k.solver.Heaps()) {
+		k.old.Remember(k.solver)
 	}
 	return nil
 }
 
 func (k *memoryKeeper) examining(bool) error { return nil }
-
-func (k *memoryKeeper) values() (uint64, []uint16) { return 0, k.opening }

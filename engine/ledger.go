@@ -10,6 +10,7 @@ import (
 	"github.com/klauspost/cpuid/v2"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/budget"
 	"nimseq/engine/internal/solver"
 	"nimseq/engine/period"
 )
@@ -36,17 +37,30 @@ func newBookkeeper(store *checkpoint.Store, worked func() time.Duration) *bookke
 	return &bookkeeper{store: store, ledger: store.Snapshot().Clone(), worked: worked}
 }
 
-// setBudgets stores those that are not 0, and thins the run to fit.
+// setBudgets stores those that are not 0, and thins the run to fit the disk budget in force.
 func (b *bookkeeper) setBudgets(disk, memory uint64) error {
 	disk, memory = cmp.Or(disk, b.ledger.Disk), cmp.Or(memory, b.ledger.Memory)
-	if disk == b.ledger.Disk && memory == b.ledger.Memory {
-		return nil
-	}
+	changed := disk != b.ledger.Disk || memory != b.ledger.Memory
 	b.ledger.Disk, b.ledger.Memory = disk, memory
-	return b.amend()
+	if changed {
+		return b.amend()
+	}
+	return b.store.Fit()
 }
 
-func (b *bookkeeper) diskBudget() uint64 { return b.ledger.Disk }
+// forgetBudget takes back one that has proved too small, unless the one stored before it was smaller still.
+func (b *bookkeeper) forgetBudget(short *budget.ShortError, before checkpoint.Ledger) error {
+	stored, earlier := &b.ledger.Memory, before.Memory
+	if short.Budget == budget.Disk {
+		stored, earlier = &b.ledger.Disk, before.Disk
+		b.store.LiftDisk()
+	}
+	if *stored == earlier || earlier != 0 && earlier < *stored {
+		return nil
+	}
+	*stored = earlier
+	return b.amend()
+}
 
 // openStretch describes this process and its machine.
 func (b *bookkeeper) openStretch(started time.Time, version, kernels string, threads int) {
@@ -100,8 +114,8 @@ func (b *bookkeeper) current(heaps uint64) checkpoint.Ledger {
 
 func withWatch(l checkpoint.Ledger, watch *period.Watch) checkpoint.Ledger {
 	l.Watch, l.Certificate = watch.Bytes(), nil
-	if c := watch.Proved(); c != nil {
-		l.Certificate = c.Bytes()
+	if watch.Proved() != nil {
+		l.Certificate = watch.Proved().Bytes()
 	}
 	return l
 }
@@ -144,7 +158,8 @@ func (b *bookkeeper) noteSuspect(s solver.Suspect, outcome checkpoint.Outcome) {
 		if old.Outcome != checkpoint.Witnessed {
 			continue
 		}
-		if witnessed++; witnessed > witnessedKept {
+		witnessed++
+		if witnessed > witnessedKept {
 			suspects = slices.Delete(suspects, i, i+1)
 		}
 	}

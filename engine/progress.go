@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -51,15 +50,6 @@ const (
 	progressEvery  = 100 * time.Millisecond
 )
 
-// notifier is a Config.Notice.
-type notifier func(string)
-
-func (n notifier) say(format string, args ...any) {
-	if n != nil {
-		n(fmt.Sprintf(format, args...))
-	}
-}
-
 // reporter tells a run's caller of its progress and its findings.
 type reporter struct {
 	onProgress func(Progress)
@@ -71,11 +61,11 @@ type reporter struct {
 	candidate *period.Certificate
 }
 
-func (r *reporter) begin(g game.Game, d *driver) {
-	sp := d.solver.Space()
+func (r *reporter) begin(g game.Game, w *work) {
+	sp := w.solver.Space()
 	r.progress = Progress{Game: g, From: sp.Heaps, Sparse: sp.Sparse, RareHeaps: countRare(sp)}
-	r.seen, r.candidate = sp.Heaps, d.watch.Status(0).Candidate
-	r.show(d.tally)
+	r.seen, r.candidate = sp.Heaps, w.watch.Status(0).Candidate
+	r.show(w.tally)
 }
 
 func (r *reporter) advanced(tally *checkpoint.Tally) {
@@ -85,7 +75,8 @@ func (r *reporter) advanced(tally *checkpoint.Tally) {
 }
 
 func (r *reporter) show(tally *checkpoint.Tally) {
-	if r.shownAt = time.Now(); r.onProgress != nil {
+	r.shownAt = time.Now()
+	if r.onProgress != nil {
 		r.progress.Heaps, r.progress.MaxValue = tally.Heaps(), tally.MaxValue()
 		r.onProgress(r.progress)
 	}
@@ -93,17 +84,19 @@ func (r *reporter) show(tally *checkpoint.Tally) {
 
 // stopped announces what is new since the solver last stopped.
 func (r *reporter) stopped(sp checkpoint.Space, watch *period.Watch) {
-	if r.progress.Sparse, r.progress.RareHeaps = sp.Sparse, countRare(sp); r.onEvent == nil {
+	r.progress.Sparse, r.progress.RareHeaps = sp.Sparse, countRare(sp)
+	if r.onEvent == nil {
 		return
 	}
+	rule, _ := r.progress.Game.Octal()
 	for _, h := range lateRareHeaps(sp.Rare, r.seen) {
-		if rule, _ := r.progress.Game.Octal(); space.OnlyAwaitsMask(rule, sp.Counts, h) {
-			continue
+		if !space.OnlyAwaitsMask(rule, sp.Counts, h) {
+			r.onEvent(Event{Kind: LateRareHeap, Heap: h.Heap, Value: h.Value})
 		}
-		r.onEvent(Event{Kind: LateRareHeap, Heap: h.Heap, Value: h.Value})
 	}
 	status := watch.Status(0)
-	if c, old := status.Candidate, r.candidate; c != nil && (old == nil || c.Period != old.Period || c.Preperiod != old.Preperiod) {
+	c, old := status.Candidate, r.candidate
+	if c != nil && (old == nil || c.Period != old.Period || c.Preperiod != old.Preperiod) {
 		r.onEvent(Event{Kind: CandidateFound, Period: c})
 	}
 	if status.Proved != nil {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"reflect"
 	"testing"
 
 	"nimseq/checkpoint"
@@ -69,18 +70,17 @@ func TestFalseProofIsNotBelieved(t *testing.T) {
 			forgeProof(t, cfg.Dir, c.proof, certificate)
 
 			_, reading := ReadReport(cfg.Dir)
-			_, beyond := storedValues(t.Context(), mustOpen(t, cfg.Dir), 1<<40, 1<<40+1, nil)
 			_, running := cfg.run(t.Context())
-			for _, err := range []error{reading, beyond, running} {
+			for _, err := range []error{reading, running} {
 				if bad, ok := errors.AsType[*SaveError](err); !ok || !bad.FalseProof {
 					t.Fatalf("got %v", err)
 				}
 				mustBlame(t, err, CauseDamage, c.words)
 			}
-			if mended, err := Repair(t.Context(), cfg.Dir, Tuning{}, nil); err != nil || len(mended) == 0 {
+			if mended, err := RepairRun(t.Context(), cfg.Config); err != nil || len(mended.Mended) == 0 {
 				t.Fatalf("mended %v, %v", mended, err)
 			}
-			if again := mustRun(t, cfg); again.Totals.Digest != honest.Totals.Digest || !bytes.Equal(again.Certificate, honest.Certificate) {
+			if again := mustRun(t, cfg); again.Totals.Digest != honest.Totals.Digest || !reflect.DeepEqual(again.Proved, honest.Proved) {
 				t.Errorf("after a repair the run finds %+v", again.Proved)
 			}
 		})

@@ -22,29 +22,19 @@ type Repairs struct {
 // before the work on it. Once the directory is open, it returns what it has done even with an error.
 func RepairRun(ctx context.Context, cfg Config) (*Repairs, error) {
 	cfg = Config{Dir: cfg.Dir, Tuning: cfg.Tuning, NoLock: cfg.NoLock, Notice: cfg.Notice}
-	r, err := cfg.platform().acquire(cfg, true)
-	if _, known := Blame(err); known {
-		return nil, err
-	} else if err != nil {
-		return nil, &causedError{CauseMachine, err}
+	d, err := cfg.platform().acquire(cfg, true)
+	if err != nil {
+		return nil, blameMachine(err)
 	}
-	defer r.close()
-	if aside := r.store.SetAside; aside != nil {
-		r.notify("the files that no sound save lists, such as %s, are set aside in %s", aside.Files[0], aside.Dir)
+	defer d.close()
+	aside := d.store.SetAside
+	if aside != nil {
+		d.notice.say("the files that no sound save lists, such as %s, are set aside in %s", aside.Files[0], aside.Dir)
 	}
-	files, err := r.mend(ctx, true)
+	files, err := d.mend(ctx, true)
 	var proof []*checkpoint.Damage
 	if err == nil {
-		proof, err = r.mendProof(ctx)
+		proof, err = d.mendProof(ctx)
 	}
-	return &Repairs{r.store.Snapshot().Heaps, slices.Concat(r.store.Mended, files, proof), r.store.SetAside}, r.blame(err)
-}
-
-// Repair is RepairRun, and returns only what it has mended. It is not for new programs.
-func Repair(ctx context.Context, dir string, t Tuning, notice func(string)) ([]*checkpoint.Damage, error) {
-	done, err := RepairRun(ctx, Config{Dir: dir, Tuning: t, Notice: notice})
-	if done == nil {
-		return nil, err
-	}
-	return done.Mended, err
+	return &Repairs{d.store.Snapshot().Heaps, slices.Concat(d.store.Mended, files, proof), aside}, d.blame(err)
 }

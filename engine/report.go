@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	"nimseq/checkpoint"
@@ -17,8 +18,7 @@ type Report struct {
 	Live bool
 	// Space has the number of heaps, and the mask, rare heaps and witness depth if it is Sparse.
 	checkpoint.Space
-	// Ledger has the budgets, the present rate, the stretches with their times and hardware, faults and suspects.
-	checkpoint.Ledger
+	Logbook
 	// Status has the proved period with its exceptions, or else the bound and any candidate.
 	period.Status
 	// ProofSample is how many pairs of values, one period apart, were compared when a stored proof was read.
@@ -41,6 +41,22 @@ type Report struct {
 	Damage []*checkpoint.Damage
 }
 
+// Logbook says how a run was made, in which honest runs differ.
+type Logbook struct {
+	// Disk and Memory are the budgets in bytes: those stored, or else the defaults.
+	Disk   uint64 `json:"disk"`
+	Memory uint64 `json:"memory"`
+	// Rate is the heaps a second of the latest work.
+	Rate float64 `json:"rate"`
+	// Stretches are the work of each process, with its time and hardware.
+	Stretches []checkpoint.Stretch `json:"stretches"`
+	Faults    []checkpoint.Fault   `json:"faults"`
+	Suspects  []checkpoint.Suspect `json:"suspects"`
+}
+
+// Seconds is the time of all stretches together.
+func (l Logbook) Seconds() float64 { return checkpoint.Ledger{Stretches: l.Stretches}.Seconds() }
+
 // Totals sum up heaps 0 to Heaps-1.
 type Totals struct {
 	Heaps  uint64            `json:"heaps"`
@@ -56,7 +72,7 @@ func ReadReport(dir string) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := NewReport(snap)
+	r, err := NewReport(snap, Tuning{Threads: 1})
 	if err != nil {
 		return nil, err
 	}
@@ -64,25 +80,18 @@ func ReadReport(dir string) (*Report, error) {
 	return r, nil
 }
 
-// NewReport is ReadReport for a run that is open already, and leaves Live false. It is not for new programs.
-func NewReport(snap *checkpoint.Snapshot) (*Report, error) {
-	return newReport(snap, Tuning{Threads: 1}.Resolve(snap.Memory))
-}
-
-func newReport(snap *checkpoint.Snapshot, t budget.Share) (*Report, error) {
-	j, err := newJob(snap, t)
+// NewReport is ReadReport for a run that is open already. It leaves Live false.
+func NewReport(snap *checkpoint.Snapshot, t Tuning) (*Report, error) {
+	g, watch, err := savedWatch(snap)
 	if err != nil {
 		return nil, err
 	}
-	r := &Report{Game: j.game, Dir: snap.Dir, Space: snap.Space, Ledger: snap.Ledger, Damage: snap.Damage,
-		StoredBytes: snap.Size(), RestartPoints: len(snap.Points)}
+	r := &Report{Game: g, Dir: snap.Dir, Space: snap.Space, Damage: snap.Damage, StoredBytes: snap.Size(), RestartPoints: len(snap.Points)}
+	r.Logbook = Logbook{Disk: cmp.Or(snap.Disk, checkpoint.DefaultDisk), Memory: cmp.Or(snap.Memory, budget.DefaultMemory),
+		Rate: snap.Rate, Stretches: snap.Stretches, Faults: snap.Faults, Suspects: snap.Suspects}
 	r.sumUp(snap.Segments)
-	watch, err := savedWatch(j.game, snap)
-	if err != nil {
-		return nil, err
-	}
 	r.Status = watch.Status(r.Largest().Heap)
-	if r.ProofSample, err = checkProof(snap, r.Status, t); err != nil {
+	if r.ProofSample, err = checkProof(snap, r.Status, t.Resolve(snap.Memory)); err != nil {
 		return nil, err
 	}
 	for _, f := range snap.Values {
@@ -97,7 +106,8 @@ func (r *Report) sumUp(segments []checkpoint.Segment) {
 	for i, link := range checkpoint.Chain(r.Game.String(), segments) {
 		s := segments[i]
 		r.Chain, r.Records, r.Zeros = link, append(r.Records, s.Records...), append(r.Zeros, s.Zeros...)
-		if power := s.To&(s.To-1) == 0; power || i == len(segments)-1 {
+		power := s.To&(s.To-1) == 0
+		if power || i == len(segments)-1 {
 			r.Totals = Totals{s.To, s.Digest, checkpoint.Counts(segments[:i+1])}
 			if power {
 				r.Powers = append(r.Powers, Totals{s.To, s.Digest, slices.Clone(r.Totals.Counts)})

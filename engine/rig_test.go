@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/archive"
 	"nimseq/engine/game"
 	"nimseq/engine/internal/solver"
 )
@@ -23,15 +24,15 @@ type rig struct {
 	pace   pace
 	limits solver.Limits
 	// wrap stands between the engine and each of its solvers.
-	wrap func(heapSolver, solver.Options) heapSolver
+	wrap func(archive.Solver, solver.Options) archive.Solver
 }
 
 func (r rig) run(ctx context.Context) (*Report, error) {
 	p := r.platform()
 	p.fsys, p.pace = cmp.Or(r.fsys, p.fsys), cmp.Or(r.pace, p.pace)
-	p.newSolver = func(rule game.Octal, st checkpoint.State, opt solver.Options) (heapSolver, error) {
+	p.makeSolver = func(rule game.Octal, st checkpoint.State, opt solver.Options) (archive.Solver, error) {
 		opt.Limits = r.limits
-		s, err := newSolver(rule, st, opt)
+		s, err := archive.MakeSolver(rule, st, opt)
 		if err == nil && r.wrap != nil {
 			s = r.wrap(s, opt)
 		}
@@ -89,7 +90,7 @@ func mustBlame(t testing.TB, err error, want Cause, words string) {
 
 func storedValues(ctx context.Context, snap *checkpoint.Snapshot, from, to uint64, onDamage func(*checkpoint.Damage)) ([]uint16, error) {
 	var got []uint16
-	err := Values(ctx, snap, from, to, Tuning{}, onDamage, func(at uint64, values []uint16) error {
+	err := archive.Open(snap, Tuning{}.Resolve(snap.Memory), onDamage).Each(ctx, from, to, func(at uint64, values []uint16) error {
 		if at != from+uint64(len(got)) {
 			return errors.New("values are out of order")
 		}
@@ -102,7 +103,7 @@ func storedValues(ctx context.Context, snap *checkpoint.Snapshot, from, to uint6
 func streamedValues(t testing.TB, g game.Game, heaps uint64) []uint16 {
 	t.Helper()
 	var got []uint16
-	err := GameValues(t.Context(), g, 0, heaps, Tuning{}, func(_ uint64, values []uint16) error {
+	err := archive.OfGame(g, Tuning{}.Resolve(0)).Each(t.Context(), 0, heaps, func(_ uint64, values []uint16) error {
 		got = append(got, values...)
 		return nil
 	})

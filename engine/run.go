@@ -9,26 +9,21 @@ import (
 	"time"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/archive"
 	"nimseq/engine/budget"
+	"nimseq/engine/internal/audit"
 	"nimseq/engine/internal/given"
-	"nimseq/engine/internal/stopwatch"
 )
 
 // run is one process's work on a run directory.
 type run struct {
-	Config
-	pace  pace
-	share budget.Share
-
+	*directory
+	cfg      Config
 	started  time.Time
-	clock    *stopwatch.Stopwatch
-	store    *checkpoint.Store
-	books    *bookkeeper
-	job      *job
 	reporter *reporter
 	// keeper is nil until the last save is loaded.
 	keeper *diskKeeper
-	// given are the heaps that Cousin has.
+	// given are the heaps that the cousin has.
 	given given.Source
 }
 
@@ -39,77 +34,38 @@ type run struct {
 func Run(ctx context.Context, cfg Config) (*Report, error) { return cfg.platform().run(ctx, cfg) }
 
 func (p platform) run(ctx context.Context, cfg Config) (*Report, error) {
-	r, err := p.acquire(cfg, false)
+	started := time.Now()
+	d, err := p.acquire(cfg, false)
 	if err != nil {
 		return reportIfProved(cfg, err)
 	}
-	defer r.close()
-	err = r.blame(r.carryOut(ctx))
-	report, reading := newReport(r.store.Snapshot(), r.share)
+	defer d.close()
+	r := &run{directory: d, cfg: cfg, started: started, reporter: &reporter{onProgress: cfg.Progress, onEvent: cfg.OnEvent}}
+	before := d.books.ledger
+	if len(before.Stretches) == 0 {
+		before = checkpoint.Ledger{} // No budget has worked yet.
+	}
+	err = d.blame(r.carryOut(ctx))
+	r.keeper = nil // The report may need the room.
+	short, isShort := errors.AsType[*budget.ShortError](err)
+	if isShort {
+		_ = d.books.forgetBudget(short, before) // The shortfall is the news, whether or not this is saved.
+	}
+	report, reading := NewReport(d.store.Snapshot(), d.share.Request())
 	return report, cmp.Or(err, reading)
 }
 
 // reportIfProved gives the report of a proved run that cannot be written to, and otherwise the error.
 func reportIfProved(cfg Config, err error) (*Report, error) {
-	if _, known := Blame(err); known && !errors.Is(err, checkpoint.ErrNoLocks) {
+	_, known := Blame(err)
+	if known && !errors.Is(err, checkpoint.ErrNoLocks) {
 		return nil, err
 	}
-	if r, reading := ReadReport(cfg.Dir); reading == nil && len(r.Certificate) > 0 {
+	r, reading := ReadReport(cfg.Dir)
+	if reading == nil && r.Proved != nil {
 		return r, nil
 	}
-	return nil, &causedError{CauseMachine, err}
-}
-
-// acquire locks and opens a run, which the caller must close. With startOver, one with no sound save goes back to heap 0.
-func (p platform) acquire(cfg Config, startOver bool) (*run, error) {
-	if err := cfg.Check(); err != nil {
-		return nil, err
-	}
-	r := &run{Config: cfg, pace: p.pace, started: time.Now(),
-		reporter: &reporter{onProgress: cfg.Progress, onEvent: cfg.OnEvent}}
-	fresh := cfg.Resolve(0)
-	claim := checkpoint.Claim{Dir: cfg.Dir, Disk: cfg.Disk, Memory: fresh.Whole(),
-		Threads: fresh.Workers, StartOver: startOver}
-	if cfg.Game != nil {
-		claim.Game = cfg.Game.String()
-	}
-	var err error
-	r.store, err = checkpoint.Acquire(p.fsys, claim)
-	if damage, ok := errors.AsType[*checkpoint.Damage](err); ok && !startOver {
-		return nil, &SaveError{Dir: cfg.Dir, Damage: damage}
-	} else if err != nil {
-		return nil, err
-	}
-	snap := r.store.Snapshot()
-	r.share, r.clock = cfg.Resolve(snap.Memory), stopwatch.Start()
-	if r.job, err = newJob(snap, r.share); err != nil {
-		r.close()
-		return nil, err
-	}
-	r.job.view, r.job.newSolver, r.books = r.store.Latest, p.newSolver, newBookkeeper(r.store, r.clock.Elapsed)
-	for _, damage := range r.store.Mended {
-		r.notify("%v; it is replaced, and the run goes on from the save at heap %d", damage, snap.Heaps)
-	}
-	return r, nil
-}
-
-func (r *run) close() {
-	r.clock.Stop()
-	r.store.Close()
-}
-
-func (r *run) notify(format string, args ...any) { notifier(r.Notice).say(format, args...) }
-
-// blame gives every error but the context's a cause.
-func (r *run) blame(err error) error {
-	if full, ok := errors.AsType[*checkpoint.FullError](err); ok {
-		return &budget.ShortError{Budget: budget.Disk, Have: r.books.diskBudget(), Need: max(full.Need, r.books.diskBudget()+1)}
-	}
-	err = explainLimit(err, r.store.Snapshot().Heaps)
-	if _, known := Blame(err); known || err == nil || isCancellation(err) {
-		return err
-	}
-	return &causedError{CauseMachine, err}
+	return nil, blameMachine(err)
 }
 
 // checkedWhole is the size up to which a resume reads every file. A larger run gets a glance.
@@ -119,33 +75,34 @@ func (r *run) carryOut(ctx context.Context) error {
 	if _, err := r.mend(ctx, r.store.Snapshot().Size() <= checkedWhole); err != nil {
 		return err
 	}
-	if r.Cousin != "" {
+	if r.cfg.Cousin != "" {
 		var err error
-		if r.given, err = r.openCousin(); err != nil || r.given.Heaps <= r.store.Snapshot().Heaps {
+		r.given, err = r.openCousin(r.cfg.Cousin)
+		if err != nil || r.given.Heaps <= r.store.Snapshot().Heaps {
 			return err
 		}
-		r.Heaps = min(cmp.Or(r.Heaps, r.given.Heaps), r.given.Heaps)
+		r.cfg.Heaps = min(cmp.Or(r.cfg.Heaps, r.given.Heaps), r.given.Heaps)
 	}
-	snap, limit := r.store.Snapshot(), cmp.Or(r.Heaps, checkpoint.MaxHeaps)
-	watch, err := savedWatch(r.job.game, snap)
+	snap, limit := r.store.Snapshot(), cmp.Or(r.cfg.Heaps, checkpoint.MaxHeaps)
+	_, watch, err := savedWatch(snap)
 	if err != nil {
 		return err
 	}
 	if watch.Proved() != nil || snap.Heaps > limit || snap.Heaps == limit && snap.Heaps < watch.Stop() {
-		return r.books.setBudgets(r.Disk, r.Memory)
+		return r.books.setBudgets(r.cfg.Disk, r.cfg.Memory)
 	}
-	// The state is loaded first, so that a memory budget that is too small for it is never stored.
+	// The state is loaded first, so that a run is not thinned for a call that cannot go on.
 	err = r.resume(ctx)
 	if err == nil {
-		err = r.books.setBudgets(r.Disk, r.Memory)
+		err = r.books.setBudgets(r.cfg.Disk, r.cfg.Memory)
 	}
 	if err != nil {
 		return err
 	}
-	r.books.openStretch(r.started, r.Version, r.keeper.solver.Kernels(), r.share.Workers)
-	r.reporter.begin(r.job.game, r.keeper.driver)
+	r.books.openStretch(r.started, r.cfg.Version, r.keeper.solver.Kernels(), r.share.Workers)
+	r.reporter.begin(r.game, r.keeper.work)
 
-	if r.For <= 0 {
+	if r.cfg.For <= 0 {
 		err = r.work(ctx)
 	} else {
 		err = r.workFor(ctx)
@@ -161,18 +118,20 @@ func (r *run) carryOut(ctx context.Context) error {
 // doubles for as long as an examination is due and nothing at all has been gained.
 func (r *run) workFor(ctx context.Context) error {
 	heaps, before := r.keeper.watch.Heaps(), r.keeper.watch.Bytes()
-	for from, limit := r.started, r.For; ; from, limit = time.Now(), max(2*limit, time.Since(r.started)) {
+	for from, limit := r.started, r.cfg.For; ; from, limit = time.Now(), max(2*limit, time.Since(r.started)) {
 		limited, cancel := context.WithDeadline(ctx, from.Add(limit))
 		err := r.work(limited)
 		timeIsUp := limited.Err() != nil && isCancellation(err)
-		if cancel(); !timeIsUp {
+		cancel()
+		if !timeIsUp {
 			return err
 		}
-		if stuck := r.keeper.watch.Stop() == heaps && bytes.Equal(r.keeper.watch.Bytes(), before); !stuck || ctx.Err() != nil {
+		stuck := r.keeper.watch.Stop() == heaps && bytes.Equal(r.keeper.watch.Bytes(), before)
+		if !stuck || ctx.Err() != nil {
 			return nil
 		}
-		if limit == r.For {
-			r.notify("the time is too short for one step in the search for a period, so the run goes on until it has made one")
+		if limit == r.cfg.For {
+			r.notice.say("the time is too short for one step in the search for a period, so the run goes on until it has made one")
 		}
 	}
 }
@@ -180,16 +139,17 @@ func (r *run) workFor(ctx context.Context) error {
 // resume loads the last save, and mends the run if that needs it.
 func (r *run) resume(ctx context.Context) error {
 	r.keeper = nil // Two solvers would not fit in the budget.
-	st, err := r.store.Snapshot().State(r.store.Snapshot().Heaps)
+	heaps, share := r.store.Snapshot().Heaps, r.share.ForJob().Sub(budget.Solver)
+	st, err := archive.Load(r.store.Snapshot(), heaps, share)
 	if is[*checkpoint.Damage](err) {
 		if _, err = r.mend(ctx, true); err == nil {
-			st, err = r.store.Snapshot().State(r.store.Snapshot().Heaps)
+			st, err = archive.Load(r.store.Snapshot(), heaps, share)
 		}
 	}
 	if err != nil {
 		return err
 	}
-	r.keeper, err = r.newKeeper(st)
+	r.keeper, err = r.newKeeper(st, r.reporter, r.given)
 	return err
 }
 
@@ -199,8 +159,8 @@ const faultLimit = 3
 // work drives the run, and takes it back to the last save after each fault.
 func (r *run) work(ctx context.Context) error {
 	for faults := 1; ; faults++ {
-		err := r.keeper.drive(ctx)
-		fault, ok := errors.AsType[*faultError](err)
+		err := drive(ctx, r.keeper.work, r.keeper, r.cfg.Heaps)
+		fault, ok := errors.AsType[*audit.FaultError](err)
 		if !ok {
 			r.reporter.show(r.keeper.tally)
 			return err
@@ -213,7 +173,7 @@ func (r *run) work(ctx context.Context) error {
 			return fmt.Errorf("%w; that is fault %d, so the run stops at heap %d: test this machine's memory and cooling, "+
 				"and verify the run on another", fault, faults, saved)
 		}
-		r.notify("hardware fault? %v; going back to the save at heap %d", fault, saved)
+		r.notice.say("hardware fault? %v; going back to the save at heap %d", fault, saved)
 		if err = r.resume(ctx); err != nil {
 			return err
 		}

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/archive"
+	"nimseq/engine/budget"
 	"nimseq/engine/internal/solver"
 )
 
@@ -45,7 +47,7 @@ func TestReportAgreesWithTheDefinition(t *testing.T) {
 		if got, err := storedValues(t.Context(), mustOpen(t, cfg.Dir), 0, uint64(heaps), nil); err != nil || !slices.Equal(got, want) {
 			t.Errorf("%d heaps: wrong values, %v", heaps, err)
 		}
-		digest, _, err := Below(t.Context(), mustOpen(t, cfg.Dir), uint64(heaps)*2/3, Tuning{})
+		digest, _, err := archive.Open(mustOpen(t, cfg.Dir), Tuning{}.Resolve(0), nil).Below(t.Context(), uint64(heaps)*2/3)
 		if err != nil || digest != digestOfValues(want[:heaps*2/3]) {
 			t.Errorf("%d heaps: wrong digest of two thirds, %v", heaps, err)
 		}
@@ -60,7 +62,7 @@ func TestStoppingChangesNothing(t *testing.T) {
 		var got *Report
 		for stretches := 1; cfg.Heaps < heaps; stretches++ {
 			cfg.Heaps = min(heaps, cfg.Heaps+1+random.Uint64N(heaps>>random.UintN(6)/2))
-			cfg.Threads, cfg.Kernels = 1+random.IntN(4), Kernels()[random.IntN(len(Kernels()))]
+			cfg.Threads, cfg.Kernels = 1+random.IntN(4), budget.Kernels()[random.IntN(len(budget.Kernels()))]
 			if got = mustRun(t, cfg); got.Heaps != cfg.Heaps || len(got.Stretches) != stretches {
 				t.Fatalf("%s: %d heaps in %d stretches, want %d in %d", code, got.Heaps, len(got.Stretches), cfg.Heaps, stretches)
 			}
@@ -104,11 +106,11 @@ func TestReplayArrivesAtEachNextState(t *testing.T) {
 	for i, to := range starts[1:] {
 		start, err1 := snap.State(starts[i])
 		end, err2 := snap.State(to)
-		replay, err3 := NewReplay(snap, start, Tuning{})
+		replay, err3 := archive.Open(snap, Tuning{}.Resolve(0), nil).Replay(start)
 		if err := errors.Join(err1, err2, err3); err != nil {
 			t.Fatal(err)
 		}
-		if err := replay.Advance(t.Context(), to, func(b Batch) error { tally.Add(b.Values, b.Counts); return nil }); err != nil {
+		if err := replay.Advance(t.Context(), to, func(b archive.Batch) error { tally.Add(b.Values, b.Counts); return nil }); err != nil {
 			t.Fatal(err)
 		}
 		got := replay.State()
@@ -188,12 +190,12 @@ func TestValueLimitIsACleanStop(t *testing.T) {
 
 // faultySolver spoils the newest value of its next states.
 type faultySolver struct {
-	heapSolver
+	archive.Solver
 	left *int
 }
 
 func (s faultySolver) State() checkpoint.State {
-	st := s.heapSolver.State()
+	st := s.Solver.State()
 	if *s.left--; *s.left >= 0 {
 		st.Window[len(st.Window)-1] ^= 1 << *s.left
 		st.Prefix = st.Prefix[:min(uint64(len(st.Prefix)), st.Heaps-1)]
@@ -208,7 +210,7 @@ func TestFaultRollsBack(t *testing.T) {
 		mustRun(t, cfg)
 		left, notices := faults, 0
 		cfg.Heaps, cfg.Notice = 200_000, func(string) { notices++ }
-		cfg.wrap = func(s heapSolver, _ solver.Options) heapSolver { return faultySolver{s, &left} }
+		cfg.wrap = func(s archive.Solver, _ solver.Options) archive.Solver { return faultySolver{s, &left} }
 		r, err := cfg.run(t.Context())
 		if len(r.Faults) != faults || r.Faults[0].RolledBackTo != 70_000 || notices == 0 {
 			t.Fatalf("%d faults are recorded as %+v, with %v", faults, r.Faults, err)
@@ -219,29 +221,6 @@ func TestFaultRollsBack(t *testing.T) {
 		}
 		if r.Totals.Digest != want.Totals.Digest {
 			t.Errorf("after %d faults the digest is wrong", faults)
-		}
-	}
-}
-
-// The recheck must pass every true value and refute every false one, in games of each kind.
-func TestPlainRecheckIsExact(t *testing.T) {
-	for _, code := range []string{"grundy", "0.106", "0.007", "0.06", "0.167", "0.6[1]", "4!.143", "0.3033"} {
-		cfg := configFor(t, code, 3000)
-		mustRun(t, cfg)
-		snap := mustOpen(t, cfg.Dir)
-		st, err := snap.State(snap.Heaps)
-		if err != nil {
-			t.Fatal(err)
-		}
-		rule, _ := cfg.Game.Octal()
-		st.Prefix = definedValues(*cfg.Game, int(st.Heaps))
-		p := plain{State: st, rule: rule, splits: rule.Splits()}
-		for n := uint64(0); n < st.Heaps; n += 1 + n/100 {
-			for v := range st.Prefix[n] + 9 {
-				if p.refutes(n, v) != (v != st.Prefix[n]) {
-					t.Fatalf("%s: value %d at heap %d is misjudged", code, v, n)
-				}
-			}
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"nimseq/engine/archive"
 	"nimseq/engine/budget"
 	"nimseq/engine/internal/solver"
 )
@@ -14,7 +15,7 @@ func TestARunSaysWhatMoreMemoryWouldGain(t *testing.T) {
 	cfg := configFor(t, "0.06", 100)
 	var notices []string
 	cfg.Memory, cfg.Notice = 64<<20, func(line string) { notices = append(notices, line) }
-	cfg.wrap = func(s heapSolver, opt solver.Options) heapSolver {
+	cfg.wrap = func(s archive.Solver, opt solver.Options) archive.Solver {
 		opt.OnShortfall(solver.Shortfall{Heap: 1 << 22, Need: opt.Budget.WholeFor(need), Gain: 12.5})
 		return s
 	}

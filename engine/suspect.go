@@ -24,7 +24,8 @@ type suspects struct {
 
 // searching is the solver's OnSuspect. The suspect is on record before it is announced.
 func (w *suspects) searching(s solver.Suspect) error {
-	if w.searches++; w.books.settled(s.Heap) {
+	w.searches++
+	if w.books.settled(s.Heap) {
 		return nil
 	}
 	open, _ := w.books.openSuspect()

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/budget"
 	"nimseq/engine/period"
 )
 
@@ -32,7 +33,7 @@ func (a *audit) checkWatch(ctx context.Context) error {
 		return nil
 	}
 	if a.Plain {
-		watch.UseKernels("portable")
+		watch.Within(budget.Share{Kernels: "portable"})
 	}
 	if proved := watch.Proved(); proved != nil && !bytes.Equal(proved.Bytes(), a.snap.Certificate) {
 		a.wrongFile(save, "reports another period than its certificate")

@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"nimseq/checkpoint"
-	"nimseq/engine"
+	"nimseq/engine/archive"
 	"nimseq/engine/period"
 )
 
@@ -112,7 +112,7 @@ func (a *audit) computeFor(ctx context.Context, p *proof, scanning bool) (checkp
 	}
 	a.begin(to, 0)
 	var scan *witnessScan
-	err = solver.Advance(ctx, to, func(b engine.Batch) error {
+	err = solver.Advance(ctx, to, func(b archive.Batch) error {
 		got := span{b.From, b.Values}
 		for _, s := range p.spans {
 			copy(s.part(got.heaps()).values, got.part(s.heaps()).values)
@@ -239,7 +239,7 @@ func (l *leg) checkWitnesses(ctx context.Context, reached checkpoint.Space) (boo
 		return false, err
 	}
 	scan := p.newScan(before)
-	err = solver.Advance(ctx, r.To, func(b engine.Batch) error { return scan.add(span{b.From, b.Values}) })
+	err = solver.Advance(ctx, r.To, func(b archive.Batch) error { return scan.add(span{b.From, b.Values}) })
 	if refuted, ok := errors.AsType[refutation](err); ok {
 		l.refute(string(refuted))
 		return false, nil

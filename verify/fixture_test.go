@@ -10,6 +10,8 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine"
+	"nimseq/engine/archive"
+	"nimseq/engine/budget"
 	"nimseq/engine/game"
 )
 
@@ -81,7 +83,7 @@ func contentsOf(t *testing.T, dir string) contents {
 	t.Helper()
 	snap := must(checkpoint.Open(dir))
 	c := contents{game: snap.Game, last: must(snap.State(snap.Heaps)), ledger: snap.Ledger}
-	noError(t, engine.Values(t.Context(), snap, 0, snap.Heaps, engine.Tuning{}, nil, func(_ uint64, values []uint16) error {
+	noError(t, archive.Open(snap, budget.Request{}.Resolve(0), nil).Each(t.Context(), 0, snap.Heaps, func(_ uint64, values []uint16) error {
 		c.stored = append(c.stored, values...)
 		return nil
 	}))

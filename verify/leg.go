@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"nimseq/checkpoint"
-	"nimseq/engine"
+	"nimseq/engine/archive"
 	"nimseq/engine/budget"
 	"nimseq/engine/period"
 	"nimseq/verify/internal/plain"
@@ -147,7 +147,7 @@ func (a *audit) faulty() bool {
 }
 
 // take is the replayer's sink.
-func (l *leg) take(b engine.Batch) error {
+func (l *leg) take(b archive.Batch) error {
 	got := span{b.From, b.Values}
 	if err := l.loadValues(got.heaps().To); err != nil {
 		return err

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"nimseq/checkpoint"
-	"nimseq/engine"
+	"nimseq/engine/archive"
 	"nimseq/engine/budget"
 	"nimseq/verify/internal/plain"
 )
@@ -13,7 +13,7 @@ import (
 // replayer computes heaps again, by either method.
 type replayer interface {
 	// Advance proves the heaps below to, and hands them to sink in order.
-	Advance(ctx context.Context, to uint64, sink func(engine.Batch) error) error
+	Advance(ctx context.Context, to uint64, sink func(archive.Batch) error) error
 	// reached describes the heaps done: their counts, and under which mask which depth holds. Rare is left out.
 	reached() checkpoint.Space
 }
@@ -32,11 +32,11 @@ func (a *audit) newReplayer(start checkpoint.State, share budget.Share) (replaye
 		return &plainReplayer{solver: solver, space: space}, err
 	}
 	start.Prefix, start.Window = slices.Clone(start.Prefix), slices.Clone(start.Window)
-	replay, err := engine.NewReplay(a.snap, start, share.Request())
+	replay, err := archive.Open(a.snap, share, archive.IgnoreDamage).Replay(start)
 	return engineReplayer{replay}, err
 }
 
-type engineReplayer struct{ *engine.Replay }
+type engineReplayer struct{ archive.Solver }
 
 func (r engineReplayer) reached() checkpoint.Space { return r.Space() }
 
@@ -45,7 +45,7 @@ type plainReplayer struct {
 	space  checkpoint.Space
 }
 
-func (r *plainReplayer) Advance(ctx context.Context, to uint64, sink func(engine.Batch) error) error {
+func (r *plainReplayer) Advance(ctx context.Context, to uint64, sink func(archive.Batch) error) error {
 	return r.solver.Advance(ctx, to, func(from uint64, values []uint16) error {
 		counts := &r.space.Counts
 		for p := range counts {
@@ -54,7 +54,7 @@ func (r *plainReplayer) Advance(ctx context.Context, to uint64, sink func(engine
 		for i, v := range values {
 			counts[(from+uint64(i))%2][v]++
 		}
-		return sink(engine.Batch{From: from, Values: values})
+		return sink(archive.Batch{From: from, Values: values})
 	})
 }
 
@@ -66,7 +66,7 @@ func (r *plainReplayer) reached() checkpoint.Space {
 // streamValues hands sink the values of some heaps of a run, from its sound files or by computing them again.
 func (a *audit) streamValues(ctx context.Context, r Range, method Method, share budget.Share, sink func([]uint16) error) error {
 	if method == Engine {
-		return engine.Values(ctx, a.snap, r.From, r.To, share.Request(), a.damaged, func(_ uint64, values []uint16) error { return sink(values) })
+		return archive.Open(a.snap, share, a.damaged).Each(ctx, r.From, r.To, func(_ uint64, values []uint16) error { return sink(values) })
 	}
 	history, buffer := plain.NewHistory(a.snap, a.rule, plainConfig(share)), make([]uint16, min(r.size(), 1<<16))
 	for from := r.From; from < r.To; from += uint64(len(buffer)) {

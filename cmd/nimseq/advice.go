@@ -19,9 +19,6 @@ func advised(err error) string {
 		return strings.Replace(text, short.Error(), fmt.Sprintf("a %s budget of %s is too small for this game; give --%[1]s %[3]dMiB or more",
 			short.Budget, humanize.IBytes(short.Have), short.Mebibytes()), 1)
 	}
-	if short, ok := errors.AsType[*engine.ShortRunError](err); ok {
-		return fmt.Sprintf("%s; go further with nimseq run --dir %s --heaps %d", text, shellQuote(short.Dir), short.Wanted)
-	}
 	if damaged, ok := errors.AsType[*engine.SaveError](err); ok && damaged.FalseProof {
 		return fmt.Sprintf("%s; `nimseq repair %s` drops the proof, and `nimseq verify %[2]s --all` checks the values", text, shellQuote(damaged.Dir))
 	} else if ok {

@@ -16,7 +16,7 @@ import (
 	"nimseq/checkpoint"
 	"nimseq/cmd/nimseq/internal/page"
 	"nimseq/cmd/nimseq/internal/report"
-	"nimseq/engine"
+	"nimseq/engine/archive"
 )
 
 func htmlFlag() cli.Flag {
@@ -113,7 +113,7 @@ func readStrips(c *cli.Context, snap *checkpoint.Snapshot, r *report.Report) err
 	read := func(s *page.Span, heaps report.Range) error {
 		s.From = heaps.From
 		warn := func(d *checkpoint.Damage) { say(c.App.ErrWriter, d.Error()+"; computing its values again") }
-		return engine.Values(c.Context, snap, heaps.From, heaps.To, tuningOf(c), warn, func(_ uint64, values []uint16) error {
+		return archive.Open(snap, tuningOf(c).Resolve(snap.Memory), warn).Each(c.Context, heaps.From, heaps.To, func(_ uint64, values []uint16) error {
 			add(s, values)
 			return nil
 		})

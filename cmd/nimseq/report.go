@@ -94,7 +94,7 @@ func readRun(c *cli.Context, dir string) (*checkpoint.Snapshot, *report.Report, 
 	if err != nil {
 		return nil, nil, err
 	}
-	result, err := engine.NewReport(snap)
+	result, err := engine.NewReport(snap, tuningOf(c))
 	if err != nil {
 		return nil, nil, err
 	}

@@ -15,6 +15,7 @@ import (
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/cmd/nimseq/internal/report"
 	"nimseq/engine"
+	"nimseq/engine/budget"
 	"nimseq/engine/campaign"
 )
 
@@ -45,7 +46,7 @@ Examples:
 			sizeFlag("disk", "store at most `SIZE` (default: 10GiB, or less where less is free)"),
 			memoryFlag(),
 			durationFlag("save-every", "save after every `TIME` (default: 30s)"),
-			choiceFlag("kernels", "", "use this instruction `SET`, not the best", engine.Kernels()...),
+			choiceFlag("kernels", "", "use this instruction `SET`, not the best", budget.Kernels()...),
 			noLockFlag(), jsonFlag(),
 			&cli.StringFlag{Name: "cpuprofile", Hidden: true},
 		}, campaignFlags()...),
@@ -114,7 +115,7 @@ func runOne(c *cli.Context) error {
 	if result == nil {
 		return err
 	}
-	if err == nil && result.Heaps > cfg.Heaps && cfg.Heaps > 0 && !worked && len(result.Certificate) == 0 {
+	if err == nil && result.Heaps > cfg.Heaps && cfg.Heaps > 0 && !worked && result.Proved == nil {
 		say(c.App.ErrWriter, fmt.Sprintf("%s already holds %s; the report is of them all", cfg.Dir, quantity.Plural(result.Heaps, "heap")))
 	}
 	if err != nil && !worked {

@@ -12,6 +12,7 @@ import (
 	"nimseq/cmd/nimseq/internal/progress"
 	"nimseq/cmd/nimseq/internal/verdict"
 	"nimseq/engine"
+	"nimseq/engine/budget"
 	"nimseq/engine/campaign"
 	"nimseq/verify"
 )
@@ -79,7 +80,7 @@ func isOpen(m campaign.Member) bool {
 	if err != nil || len(snap.Damage) > 0 {
 		return false
 	}
-	r, err := engine.NewReport(snap)
+	r, err := engine.NewReport(snap, engine.Tuning{Threads: 1, Memory: budget.MinMemory})
 	return err == nil && r.Proved == nil
 }
 

@@ -7,11 +7,17 @@ package budget
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"math"
 	"runtime"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"nimseq/engine/internal/kernel"
 )
 
 // DefaultMemory is the memory budget where the machine has that much, and MinMemory the least that is accepted.
@@ -32,7 +38,7 @@ const (
 type Request struct {
 	// Threads is the most cores to use; 0 means all that the process has.
 	Threads int
-	// Kernels names an instruction set; empty means the best.
+	// Kernels is one of Kernels(); empty means the best.
 	Kernels string
 	// Memory is a budget in bytes for the whole process. With 0 it is the run's own, or else DefaultMemory,
 	// but no more than the machine or the container has.
@@ -42,8 +48,22 @@ type Request struct {
 	part *Share
 }
 
-// Check refuses a budget below MinMemory.
+// Kernels names the instruction sets that this machine can use, the best first.
+func Kernels() (names []string) {
+	for _, set := range kernel.Available() {
+		names = append(names, set.Name())
+	}
+	return names
+}
+
+// ErrKernels says that a request names an instruction set that is not one of Kernels.
+var ErrKernels = errors.New("this machine has no such kernels")
+
+// Check refuses kernels that the machine lacks, and a budget below MinMemory.
 func (r Request) Check() error {
+	if r.Kernels != "" && !slices.Contains(Kernels(), r.Kernels) {
+		return fmt.Errorf("%w as %q; it has %s", ErrKernels, r.Kernels, strings.Join(Kernels(), ", "))
+	}
 	if r.Memory != 0 && r.Memory < MinMemory {
 		return &ShortError{Budget: Memory, Have: r.Memory, Need: MinMemory}
 	}

@@ -75,6 +75,9 @@ func (s Share) Less(bytes uint64) Share {
 
 // Beside returns what is left beside so many bytes of a solver, which would also take its portion of any more.
 func (s Share) Beside(held uint64) Share {
+	if held == 0 {
+		return s
+	}
 	s = s.Less(held)
 	s.factor = s.scale() * float64(All) / float64(All-Solver)
 	return s

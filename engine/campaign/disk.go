@@ -3,7 +3,6 @@ package campaign
 import (
 	"context"
 	"io/fs"
-	"math/bits"
 	"path/filepath"
 	"slices"
 
@@ -110,14 +109,9 @@ func (c *campaign) grantDisk(ctx context.Context, t *turn) bool {
 	return true
 }
 
-// diskOf is the budget of one run in a turn. A light turn cannot fill what it is offered, and is not charged
-// for it, but its run keeps that budget for whoever takes it further alone.
-func (c *campaign) diskOf(t *turn, p *player) uint64 {
+// diskOf is the budget of one run in a turn. A light turn cannot fill what it is offered, and is not charged for it.
+func (t *turn) diskOf(p *player) uint64 {
 	room := t.offer / uint64(1+len(t.form.followers()))
-	// A change of budget costs a save, so budgets are round where there is room to spare.
-	if round := uint64(1) << bits.Len64(p.size+room) / 2; round > 2*p.size+t.form.leastRoom() {
-		return round
-	}
 	return max(p.size+room, checkpoint.MinDisk)
 }
 
@@ -140,10 +134,10 @@ func (c *campaign) thinLargest(ctx context.Context, spared uint64) bool {
 	}
 	// A run that is past its limit computes nothing, but keeps to its new budget.
 	share, _ := c.machine.share(c.machine.Workers)
-	cfg := engine.Config{Dir: largest.Dir, Heaps: 1, Disk: max(largest.size/2, spared), Tuning: share.Request(), NoLock: c.NoLock}
+	cfg := engine.Config{Dir: largest.Dir, Heaps: 1, DiskShare: max(largest.size/2, spared), Tuning: share.Request(), NoLock: c.NoLock}
 	_, err := engine.Run(ctx, cfg)
 	if short, ok := asBudgetError(err); ok && short.Budget == budget.Disk && short.Need < largest.size {
-		cfg.Disk = short.Need
+		cfg.DiskShare = short.Need
 		_, _ = engine.Run(ctx, cfg) // Its size says what was gained, and its turn what is wrong with it.
 	}
 	before := largest.size

@@ -121,7 +121,7 @@ func (c *campaign) start(ctx context.Context, t *turn) {
 
 func (c *campaign) configOf(t *turn, p *player) engine.Config {
 	return engine.Config{
-		Game: p.Game, Dir: p.Dir, Heaps: p.Goal.Heaps, Disk: c.diskOf(t, p), Tuning: t.share.Request(),
+		Game: p.Game, Dir: p.Dir, Heaps: p.Goal.Heaps, DiskShare: t.diskOf(p), Tuning: t.share.Request(),
 		SaveEvery: c.SaveEvery, Version: c.Version, NoLock: c.NoLock,
 		Notice: func(line string) { c.inbox <- func() { c.notify(p, line) } },
 		OnEvent: func(e engine.Event) {

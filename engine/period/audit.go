@@ -14,8 +14,6 @@ import (
 
 // Audit recomputes the anchors of a range of values, and holds them against those of a watch.
 // Audits only read the watch, so several may run at once.
-//
-// It serves package verify, and is not meant for new programs.
 type Audit struct {
 	watch  *Watch
 	finder *finder
@@ -78,7 +76,7 @@ func (w *Watch) AuditOpening(ctx context.Context, src Source) error {
 	return nil
 }
 
-// LevelSum sums up the anchors of one level that a watch holds among some heaps. It serves verify's receipts, and is not meant for new programs.
+// LevelSum sums up the anchors of one level that a watch holds among some heaps.
 type LevelSum struct {
 	// Since, unless 0, says that the level is full, and has dropped its anchors below this heap.
 	Since uint64 `json:"since,omitzero"`

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/budget"
 	"nimseq/engine/game"
 	"nimseq/engine/internal/kernel"
 )
@@ -151,7 +152,7 @@ func TestShortResumesFinishAnExamination(t *testing.T) {
 func TestAReleasedWatchGoesOnToItsProof(t *testing.T) {
 	g := must(game.Parse("S(1500,4001,5501)"))
 	w := must(LoadWatch(g, must(os.ReadFile("testdata/released.watch"))))
-	w.Budget(32 << 20)
+	w.Within(budget.Share{Memory: 4 << 20})
 	values := subtraction(1<<25, 1500, 4001, 5501)
 	if got := watchUpTo(t, w, values).Proved; got == nil || got.Preperiod != 0 || got.Period != 13_504_500 {
 		t.Errorf("proved %+v at %d heaps", got, w.Heaps())
@@ -162,7 +163,7 @@ func TestTheWatchUsesTheChosenKernels(t *testing.T) {
 	w := NewWatch(must(game.Parse("0.106")))
 	best := *w
 	best.anchors = newFinder(best.kernels, 0, anchorLow, anchorHigh)
-	w.UseKernels("portable")
+	w.Within(budget.Share{Memory: 1 << 30, Kernels: "portable"})
 	values := noise(1, 1<<18, 31)
 	w.Add(values)
 	best.Add(values)

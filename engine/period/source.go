@@ -11,8 +11,6 @@ import (
 // Source hands the proved values of heaps from to to-1 to sink, in order, and returns the sink's
 // error if it fails. A call may have to recompute them from a restart point, so calls are kept few.
 // It may save the watch's Bytes at any time but during a call of sink.
-//
-// It is not meant for new programs.
 type Source func(ctx context.Context, from, to uint64, sink func([]uint16) error) error
 
 // leafHeaps is the number of values that one fingerprint covers when a mismatch is sought.

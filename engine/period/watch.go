@@ -7,6 +7,7 @@ import (
 	"math/bits"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/budget"
 	"nimseq/engine/game"
 	"nimseq/engine/internal/kernel"
 )
@@ -24,8 +25,6 @@ const (
 // In the opening, Examine reads all the values. After that Add keeps anchors, and asks for Examine
 // when they repeat, when they cease, as they do in a period too short to hold one, and when the
 // bound that they give falls behind.
-//
-// A Watch is part of a run, and is not meant for new programs: use package sequence or engine.Run.
 type Watch struct {
 	rules rules
 	// opening and maxHeld are openingHeaps and heldHeaps, unless memory is short.
@@ -84,7 +83,7 @@ type Status struct {
 	ZeroExcluded []uint64
 }
 
-// NewWatch returns a watch at heap 0 of a game that is Octal. It is not meant for new programs.
+// NewWatch returns a watch at heap 0 of a game that is Octal.
 func NewWatch(g game.Game) *Watch {
 	w := &Watch{rules: rulesOf(g), opening: openingHeaps, maxHeld: heldHeaps, kernels: kernel.Available()[0]}
 	w.anchors = newFinder(w.kernels, 0, anchorLow, anchorHigh)
@@ -92,20 +91,14 @@ func NewWatch(g game.Game) *Watch {
 	return w
 }
 
-// Budget keeps the watch within an eighth of a run's memory, which is given in bytes.
-// Without it, Examine may take 128 MiB.
-func (w *Watch) Budget(memory uint64) {
+// Within keeps the watch to a share's memory and kernels. Without it, Examine may take 128 MiB and hashes with the best.
+func (w *Watch) Within(share budget.Share) {
 	// A value takes two bytes, and in the opening its match four more.
-	share := max(uint64(1)<<bits.Len64(memory/16), 1<<20)
-	w.opening, w.maxHeld = min(openingHeaps, share/8), min(heldHeaps, share/2)
-}
-
-// UseKernels makes the watch and its audits hash with the kernels of that name, as in engine.Tuning.
-// Without it they use the best. A name that this machine does not have changes nothing.
-func (w *Watch) UseKernels(name string) {
-	set, ok := kernel.Named(name)
+	memory := max(uint64(1)<<bits.Len64(share.Memory/2), 1<<20)
+	w.opening, w.maxHeld = min(openingHeaps, memory/8), min(heldHeaps, memory/2)
+	set, ok := kernel.Named(share.Kernels)
 	if !ok {
-		return
+		return // The solver refuses them.
 	}
 	w.kernels = set
 	w.anchors.scanner.Use(set)

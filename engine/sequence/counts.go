@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math/big"
 
-	"nimseq/engine"
+	"nimseq/engine/archive"
 )
 
 // Counts returns how many of the heaps below `heaps` have each value, from 0 to the largest.
@@ -15,7 +15,7 @@ func (s *Sequence) Counts(ctx context.Context, heaps uint64) ([]uint64, error) {
 	}
 	switch {
 	case s.run != nil && heaps <= s.limit:
-		_, counts, err := engine.Below(ctx, s.run, heaps, s.opt.Tuning)
+		_, counts, err := archive.Open(s.run, s.opt.besideHeld(), s.opt.OnDamage).Below(ctx, heaps)
 		return counts, err
 	case s.proof != nil && s.proof.Saltus == 0 && heaps > s.proof.pattern().End():
 		return s.periodicCounts(ctx, heaps)

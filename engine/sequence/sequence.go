@@ -85,7 +85,7 @@ func Open(dir string, opt Options) (*Sequence, error) {
 	if err != nil {
 		return nil, err
 	}
-	report, err := engine.NewReport(snap)
+	report, err := engine.NewReport(snap, opt.Tuning)
 	if err != nil {
 		return nil, err
 	}

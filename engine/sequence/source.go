@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"nimseq/checkpoint"
-	"nimseq/engine"
+	"nimseq/engine/archive"
 	"nimseq/engine/budget"
 	"nimseq/engine/game"
 	"nimseq/engine/internal/periodic"
@@ -17,20 +17,20 @@ func (o Options) besideHeld() budget.Share { return o.Resolve(0).Sub(budget.All 
 // bySolver computes an octal game with the engine, from heap 0.
 func bySolver(g game.Game, opt Options) periodic.Reader[uint32] {
 	return func(ctx context.Context, from, to uint64, sink func([]uint32) error) error {
-		return engine.GameValues(ctx, g, 0, to, opt.besideHeld().Request(), widen(from, opt, sink))
+		return archive.OfGame(g, opt.besideHeld()).Each(ctx, 0, to, widen(from, opt, sink))
 	}
 }
 
 // fromRun reads a run's files, and computes again the values that it has dropped.
 func fromRun(snap *checkpoint.Snapshot, opt Options) periodic.Reader[uint32] {
 	return func(ctx context.Context, from, to uint64, sink func([]uint32) error) error {
-		return engine.Values(ctx, snap, from, to, opt.besideHeld().Request(), opt.OnDamage, widen(from, opt, sink))
+		return archive.Open(snap, opt.besideHeld(), opt.OnDamage).Each(ctx, from, to, widen(from, opt, sink))
 	}
 }
 
 // widen reports progress, and passes on the engine's values from heap `from` on. It takes a
 // little at a time, since the engine may hand over a whole file.
-func widen(from uint64, opt Options, sink func([]uint32) error) engine.Sink {
+func widen(from uint64, opt Options, sink func([]uint32) error) archive.Sink {
 	const most = 1 << 16
 	var wide []uint32
 	return func(at uint64, values []uint16) error {

@@ -4,7 +4,6 @@ import (
 	"nimseq/checkpoint"
 	"nimseq/engine/budget"
 	"nimseq/engine/internal/given"
-	"nimseq/engine/internal/kernel"
 	"nimseq/engine/internal/phase"
 	"nimseq/engine/internal/proved"
 	"nimseq/engine/internal/space"
@@ -43,7 +42,7 @@ var (
 type Options struct {
 	// Budget is all the memory and all the workers that the solver may use.
 	Budget budget.Share
-	// Kernels names an instruction set from Kernels(); empty means the best.
+	// Kernels names an instruction set from budget.Kernels(); empty means the best.
 	Kernels string
 	// Skew moves the edges of the blocks, so that a replay does not repeat the run's steps.
 	Skew uint64
@@ -63,12 +62,4 @@ type Options struct {
 	Resume Suspect
 	// Given are first heaps that have been proved elsewhere, and are not computed again.
 	Given given.Source
-}
-
-// Kernels names the instruction sets that this machine can use, the best first.
-func Kernels() (names []string) {
-	for _, set := range kernel.Available() {
-		names = append(names, set.Name())
-	}
-	return names
 }

@@ -170,7 +170,7 @@ func TestMadeUpOpeningsGoOnByTheDefinition(t *testing.T) {
 			random := rand.New(rand.NewPCG(3, uint64(i)))
 			_, rule := rules(t, c.code)
 			want := extend(rule, c.values(random), c.more)
-			for _, kernels := range Kernels() {
+			for _, kernels := range budget.Kernels() {
 				stumble(t, random, c.code, c.mask, want, c.heaps, setup{Options: Options{Kernels: kernels}})
 			}
 			for _, opt := range []setup{
@@ -210,7 +210,7 @@ func TestGamesWithManyValuesGoOnByTheDefinition(t *testing.T) {
 				t.Errorf("only %d rare heaps, and values up to %d", rare, value)
 			}
 			random := rand.New(rand.NewPCG(4, uint64(i)))
-			for _, kernels := range Kernels() {
+			for _, kernels := range budget.Kernels() {
 				stumble(t, random, c.code, view.Mask, want, c.heaps, setup{Options: Options{Kernels: kernels}})
 			}
 		})
@@ -218,7 +218,7 @@ func TestGamesWithManyValuesGoOnByTheDefinition(t *testing.T) {
 }
 
 func TestManyTapsCountAgainstTheBudget(t *testing.T) {
-	if Kernels()[0] == "portable" {
+	if budget.Kernels()[0] == "portable" {
 		t.Skip("the portable kernels list no taps")
 	}
 	o := opening{"0.4444444444444444", space.Mask{Bits: 0xfffe}, 200_000, 4096, 20_000, 200_000}

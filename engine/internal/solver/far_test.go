@@ -41,7 +41,7 @@ func TestFarTapsStoppedAnywhereEqualThePlainMethod(t *testing.T) {
 			trails := map[bool]int{}
 			for stop := 0; st.Heaps < g.heaps; stop++ {
 				opt := setup{Options: Options{
-					Kernels: Kernels()[random.IntN(len(Kernels()))], Skew: random.Uint64N(2000),
+					Kernels: budget.Kernels()[random.IntN(len(budget.Kernels()))], Skew: random.Uint64N(2000),
 					Budget: workers(1 + random.IntN(3)), History: &r, HistoryKeepsUp: random.IntN(2) == 0,
 				}}
 				if stop%2 == 0 {

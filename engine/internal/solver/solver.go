@@ -7,10 +7,12 @@ package solver
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math/bits"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/budget"
 	"nimseq/engine/game"
 	"nimseq/engine/internal/exact"
 	"nimseq/engine/internal/given"
@@ -54,7 +56,7 @@ type Solver struct {
 func New(rule game.Octal, st State, opt Options) (*Solver, error) {
 	kernels, ok := kernel.Named(opt.Kernels)
 	if !ok {
-		return nil, fmt.Errorf("this machine has no %q kernels, only %q", opt.Kernels, Kernels())
+		return nil, fmt.Errorf("this machine has no %q kernels, only %q", opt.Kernels, budget.Kernels())
 	}
 	state, err := proved.Restore(proved.Setting{
 		Rule: rule, Kernels: kernels, Budget: opt.Budget, OnSuspect: opt.OnSuspect,
@@ -81,10 +83,12 @@ func (s *Solver) Advance(ctx context.Context, to uint64, sink func(Batch) error)
 		}
 		// The mask is next revised at a power of two.
 		end, err := s.state.EnsureWindow(ctx, min(to, 1<<bits.Len64(s.Heaps())))
-		if err != nil {
-			return err
+		if err == nil {
+			err = s.cheapest(end).Advance(ctx, end)
 		}
-		if err := s.cheapest(end).Advance(ctx, end); err != nil {
+		if errors.Is(err, ErrValueLimit) || errors.Is(err, ErrWindowLimit) {
+			return fmt.Errorf("stopped at heap %d: %w", s.Heaps(), err)
+		} else if err != nil {
 			return err
 		}
 	}

@@ -163,7 +163,7 @@ func TestEveryShortCodeEqualsTheDefinition(t *testing.T) {
 		options := []setup{{}}
 		for _, method := range methods {
 			options = append(options, setup{methods: method, block: 64 << random.IntN(3), Options: Options{
-				Budget: workers(1 + random.IntN(3)), Kernels: Kernels()[random.IntN(len(Kernels()))], Skew: random.Uint64N(8),
+				Budget: workers(1 + random.IntN(3)), Kernels: budget.Kernels()[random.IntN(len(budget.Kernels()))], Skew: random.Uint64N(8),
 			}})
 		}
 		for _, opt := range options {
@@ -247,7 +247,7 @@ func TestLongRunsStoppedAnywhereEqualThePlainMethod(t *testing.T) {
 			same(t, "straight", straight.values, plainly(ruleOf(reference), space.MaskOf(want), int(g.heaps)))
 
 			random := rand.New(rand.NewPCG(2, uint64(i)))
-			for _, kernels := range Kernels() {
+			for _, kernels := range budget.Kernels() {
 				var r record
 				var st State
 				for stop := 0; st.Heaps < g.heaps; stop++ {

@@ -9,6 +9,7 @@ import (
 	"nimseq/checkpoint"
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/engine"
+	"nimseq/engine/archive"
 	"nimseq/engine/sequence"
 )
 
@@ -63,7 +64,7 @@ func Runs(ctx context.Context, ours, theirs *sequence.Sequence, heaps uint64, t 
 	var digests [2]checkpoint.Digest
 	for i, s := range []*sequence.Sequence{ours, theirs} {
 		var err error
-		if digests[i], _, err = engine.Below(ctx, s.Run(), to, t); err != nil {
+		if digests[i], _, err = archive.Open(s.Run(), t.Resolve(s.Run().Memory), nil).Below(ctx, to); err != nil {
 			return nil, err
 		}
 	}

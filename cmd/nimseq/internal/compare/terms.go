@@ -21,7 +21,7 @@ const (
 // terms holds a sequence that report --bfile writes against the same sequence of ours.
 func (t trial) terms(ctx context.Context, name string, one table.Table) (*Result, error) {
 	if run := t.s.Run(); run != nil {
-		found, err := engine.NewReport(run)
+		found, err := engine.NewReport(run, t.opt.Tuning)
 		if err != nil {
 			return nil, err
 		}

@@ -7,6 +7,7 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine"
+	"nimseq/engine/archive"
 	"nimseq/engine/atlas"
 	"nimseq/engine/campaign"
 	"nimseq/engine/game"
@@ -77,7 +78,7 @@ func (row *Row) read(ctx context.Context, compared uint64) error {
 	if err != nil {
 		return err
 	}
-	e, err := engine.NewReport(snap)
+	e, err := engine.NewReport(snap, engine.Tuning{Threads: 1})
 	if err != nil {
 		return err
 	}
@@ -90,7 +91,7 @@ func (row *Row) read(ctx context.Context, compared uint64) error {
 		row.Period, row.Candidate, row.ExcludedThrough = r.Period, r.Candidate, r.ExcludedThrough
 		row.own = &ownRun{Result: resultOf(e), rate: e.Rate}
 		onDamage := func(d *checkpoint.Damage) { damage = append(damage, d) }
-		err = engine.Values(ctx, snap, 0, min(compared, r.Heaps), engine.Tuning{Threads: 1}, onDamage, func(_ uint64, values []uint16) error {
+		err = archive.Open(snap, engine.Tuning{Threads: 1}.Resolve(snap.Memory), onDamage).Each(ctx, 0, min(compared, r.Heaps), func(_ uint64, values []uint16) error {
 			row.own.opening = widen(row.own.opening, values)
 			return nil
 		})

@@ -97,7 +97,7 @@ type Run struct {
 	Dir     string  `json:"dir"`
 	Live    bool    `json:"live"`
 	Seconds float64 `json:"seconds"`
-	checkpoint.Ledger
+	engine.Logbook
 	Chain         checkpoint.Digest    `json:"chain"`
 	Segments      int                  `json:"segments"`
 	StoredHeaps   uint64               `json:"stored_heaps"`
@@ -126,7 +126,7 @@ func FromEngine(e *engine.Report) *Report {
 	}
 	r.setStatus(e.Status)
 	if e.Dir != "" {
-		ledger := e.Ledger
+		ledger := e.Logbook
 		ledger.Stretches, ledger.Faults, ledger.Suspects = orEmpty(e.Stretches), orEmpty(e.Faults), orEmpty(e.Suspects)
 		r.Run = &Run{e.Dir, e.Live, e.Seconds(), ledger, e.Chain, e.Segments, e.StoredHeaps, e.StoredBytes, e.RestartPoints, orEmpty(e.Damage), e.ProofSample}
 	}

@@ -1,4 +1,5 @@
-package engine
+// Package audit rechecks a sample of heaps by the plain method before a state is stored, to catch faulty hardware.
+package audit
 
 import (
 	"fmt"
@@ -13,8 +14,8 @@ import (
 // auditShare is the part of the time that rechecking takes: one in so many.
 const auditShare = 200
 
-// audit rechecks a sample of heaps by the plain method before a state is stored, to catch faulty hardware.
-type audit struct {
+// Sampler goes through the states of one run.
+type Sampler struct {
 	rule game.Octal
 	now  func() time.Duration
 	// Heaps below done have had their turn, which ended at doneAt.
@@ -22,18 +23,20 @@ type audit struct {
 	doneAt time.Duration
 }
 
-func newAudit(rule game.Octal, now func() time.Duration, heaps uint64) audit {
-	return audit{rule: rule, now: now, done: heaps, doneAt: now()}
+// New returns a sampler for the heaps after these. The clock is the time at work.
+func New(rule game.Octal, now func() time.Duration, heaps uint64) *Sampler {
+	return &Sampler{rule: rule, now: now, done: heaps, doneAt: now()}
 }
 
-type faultError struct{ checkpoint.Heap }
+// FaultError names a heap whose value is wrong.
+type FaultError struct{ checkpoint.Heap }
 
-func (e *faultError) Error() string {
+func (e *FaultError) Error() string {
 	return fmt.Sprintf("heap %d was given value %d, which the plain method refutes", e.Heap.Heap, e.Value)
 }
 
-// check tries the newest heap, and random ones of the window for as long as its share of the time lasts.
-func (a *audit) check(st checkpoint.State) error {
+// Check tries the newest heap, and random ones of the window for as long as its share of the time lasts.
+func (a *Sampler) Check(st checkpoint.State) error {
 	first := st.Heaps - uint64(len(st.Window))
 	if first > uint64(len(st.Prefix)) && len(st.Rare) > 0 {
 		// Only a heap whose splits with rare parts all lie in the window can be judged in full.
@@ -48,7 +51,7 @@ func (a *audit) check(st checkpoint.State) error {
 	p := plain{State: st, rule: a.rule, splits: a.rule.Splits()}
 	for n, left := st.Heaps-1, st.Heaps-first; left > 0; n, left = first+rand.Uint64N(st.Heaps-first), left-1 {
 		if v, _ := p.value(n); p.refutes(n, v) {
-			return &faultError{checkpoint.Heap{Heap: n, Value: v}}
+			return &FaultError{checkpoint.Heap{Heap: n, Value: v}}
 		}
 		if a.now() > deadline {
 			break

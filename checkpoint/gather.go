@@ -1,0 +1,71 @@
+package checkpoint
+
+import (
+	"errors"
+	"slices"
+)
+
+// Gatherer collects the values for a store's next file.
+type Gatherer struct {
+	store *Store
+	// mostHeaps is the longest file that the memory budget lets it gather.
+	mostHeaps uint64
+	// gathering says that the present file is wanted: its values start at heap `from`.
+	gathering bool
+	from      uint64
+	values    []uint16
+	// written is how many of them are on the disk already.
+	written int
+}
+
+// Gather takes up the file that the last save left unfinished. It leaves out every file of more than mostHeaps.
+func (s *Store) Gather(mostHeaps uint64) (*Gatherer, error) {
+	g, snap := &Gatherer{store: s, mostHeaps: mostHeaps}, s.Snapshot()
+	last, ok := snap.ValuesAt(snap.Heaps - 1)
+	if !ok || last.To == ValuesEnd(last.From) || !g.affords(last.From) {
+		return g, nil
+	}
+	values, err := snap.ReadValues(last)
+	if _, damaged := errors.AsType[*Damage](err); damaged {
+		return g, nil // Its heaps can be computed again, and the next file starts afresh.
+	}
+	g.gathering, g.from, g.values, g.written = true, last.From, values, len(values)
+	return g, err
+}
+
+func (g *Gatherer) affords(from uint64) bool { return ValuesEnd(from)-from <= g.mostHeaps }
+
+// Values returns those of the present file, from heap `from` on.
+func (g *Gatherer) Values() (from uint64, values []uint16) { return g.from, g.values }
+
+// Add takes the values from heap `from` on. If a file starts there, `wanted` says whether to gather it.
+func (g *Gatherer) Add(from uint64, values []uint16, wanted bool) error {
+	if from == 0 || ValuesEnd(from-1) == from {
+		if err := g.Flush(); err != nil {
+			return err
+		}
+		g.gathering, g.from, g.values, g.written = wanted && g.affords(from), from, g.values[:0], 0
+		if !g.gathering {
+			g.values = nil
+		}
+	}
+	if g.gathering {
+		if g.from > 0 { // Growing in one step leaves no garbage. Most runs end in the first file, and are spared it.
+			g.values = slices.Grow(g.values, int(ValuesEnd(g.from)-from))
+		}
+		g.values = append(g.values, values...)
+	}
+	return nil
+}
+
+// Flush writes the present file as far as it has come.
+func (g *Gatherer) Flush() error {
+	if len(g.values) == g.written {
+		return nil
+	}
+	if err := g.store.AddValues(g.from, g.values); err != nil {
+		return err
+	}
+	g.written = len(g.values)
+	return nil
+}
