@@ -1,0 +1,17 @@
+package trace
+
+import (
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const haveThreadClock = true
+
+func threadID() int { return unix.Gettid() }
+
+func threadTime() time.Duration {
+	var t unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &t) // It fails only for an unknown clock.
+	return time.Duration(t.Nano())
+}

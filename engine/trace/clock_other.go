@@ -1,0 +1,11 @@
+//go:build !linux
+
+package trace
+
+import "time"
+
+const haveThreadClock = false
+
+func threadID() int { return 0 }
+
+func threadTime() time.Duration { return 0 }
