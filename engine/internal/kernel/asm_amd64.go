@@ -116,7 +116,22 @@ func siftAVX512(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits
 func markAVX2(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, runs *int32, count int, own uint64) int
 
 //go:noescape
+func markOdd1AVX512(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, runs *int32, count int, own uint64, first int)
+
+//go:noescape
+func markOdd2AVX512(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, runs *int32, count int, own uint64, first int)
+
+//go:noescape
+func markOdd3AVX512(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, runs *int32, count int, own uint64, first int)
+
+//go:noescape
+func markOdd4AVX512(open *[32]uint64, aBytes *byte, aBits *byte, bBytes *byte, bBits *byte, runs *int32, count int, own uint64, first int)
+
+//go:noescape
 func probeAVX2(probes *byte, bands *byte, bits *byte, taps *byte, pairs int)
+
+//go:noescape
+func probeAVX512(probes *byte, bands *byte, bits *byte, taps *byte, pairs int)
 
 //go:noescape
 func gatherNibbles64AVX2(hit *byte, stride int, rows *byte, program *int32, words int)

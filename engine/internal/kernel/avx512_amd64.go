@@ -10,8 +10,6 @@ func (avx512) Name() string { return "avx512" }
 func (k avx512) Strengths() Strengths {
 	s := k.avx2.Strengths()
 	s.QuickPermute, s.QuickNibbles = true, false
-	// Sift and Transpose are twice as wide here, and Probe is not.
-	s.QuickProbe = false
 	return s
 }
 
@@ -78,9 +76,43 @@ func (avx512) Roll(hashes *[Lanes]uint16, values []uint16, low, span uint16) int
 
 func (k avx512) Sift(open *Page, page int, p *Pairs) int {
 	if page >= 16 {
-		return k.Mark(open, page, p)
+		return k.avx2.Mark(open, page, p)
 	}
 	return siftAVX512((*[32]uint64)(open), &p.A.Bytes[p.I], &p.A.Bits[p.I], &p.B.Bytes[p.J], &p.B.Bits[p.J], &p.Runs[0], runCount(p), uint64(page<<3))
+}
+
+// A sheet is the part of a Page that oddMarks take or leave as a whole.
+const sheetWords = 4
+
+// oddMarks holds a kernel for each number of sheets whose sums fit the registers.
+var oddMarks = [...]func(open *[32]uint64, aBytes, aBits, bBytes, bBits *byte, runs *int32, count int, own uint64, first int){
+	1: markOdd1AVX512, markOdd2AVX512, markOdd3AVX512, markOdd4AVX512,
+}
+
+// Mark clears most keys by products of bit matrices, in which equal keys may cancel. A Sift finds the few that do.
+func (k avx512) Mark(open *Page, page int, p *Pairs) int {
+	first, end := 0, len(open)/sheetWords
+	for first < end && open.emptySheet(first) {
+		first++
+	}
+	for first < end && open.emptySheet(end-1) {
+		end--
+	}
+	for first < end {
+		sheets := min(end-first, len(oddMarks)-1)
+		oddMarks[sheets]((*[32]uint64)(open), &p.A.Bytes[p.I], &p.A.Bits[p.I], &p.B.Bytes[p.J], &p.B.Bits[p.J], &p.Runs[0], len(p.Runs), uint64(page<<3), first)
+		first += sheets
+	}
+	return k.Sift(open, page, p)
+}
+
+func (p *Page) emptySheet(sheet int) bool {
+	words := (*[sheetWords]uint64)(p[sheet*sheetWords:])
+	return words[0]|words[1]|words[2]|words[3] == 0
+}
+
+func (avx512) Probe(probes *Probes, keys *Keys, at int, taps []KeyTap) {
+	probeAVX512(&probes[0].Band[0], &keys.Bytes[at], &keys.Bits[at], raw(taps), len(taps)/2)
 }
 
 func (avx512) Transpose(rows []byte, stride int, plane []byte, offsets []int32) {

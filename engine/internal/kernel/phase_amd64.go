@@ -8,6 +8,9 @@ package kernel
 func tryPartsAVX2(windows *uint16, parts *uint32, marks *uint32, slots *int32, splits int, bounds *int32, band int32, runs *int32, runCount int, rows *int32, rowCount int) int
 
 //go:noescape
+func tryPartsAVX512(windows *uint16, parts *uint32, marks *uint32, slots *int32, splits int, bounds *int32, band int32, runs *int32, runCount int, rows *int32, rowCount int) int
+
+//go:noescape
 func pairLists16AVX2(found *uint64, sources *int32, count int, keys *int8, origin int32, flip int32, wanted *uint64, last int32) int
 
 //go:noescape

@@ -38,7 +38,11 @@ func main() {
 	siftRows()
 	siftHalves()
 	mark()
+	for sheets := 1; sheets <= mostSheets; sheets++ {
+		markOdd(sheets)
+	}
 	probe()
+	probeWide()
 
 	gatherNibbles(64)
 	gatherNibbles(128)

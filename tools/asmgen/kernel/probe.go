@@ -44,3 +44,38 @@ func probe() {
 	}
 	finish()
 }
+
+// probeWide keeps the wanted bands in registers too, and adds both taps' bits to a sum at once.
+func probeWide() {
+	p := avx512.function("probe", "probes *byte, bands *byte, bits *byte, taps *byte, pairs int", "")
+	probes, taps, bitOf := p[0], p[3], avx512.load(oneHot(0))
+	var wanted, sums [probeCount]reg.VecVirtual
+	for i := range sums {
+		wanted[i], sums[i] = avx512.load(at(probes, probeBytes*i)), avx512.load(at(probes, probeBytes*i+probeGiven))
+	}
+	repeat("pair", p[4], func() {
+		var band, bit [2]reg.VecVirtual
+		for tap := range 2 {
+			offset := GP64()
+			MOVLQSX(at(taps, keyTapBytes*tap), offset)
+			band[tap], bit[tap] = avx512.load(indexed(p[1], offset, 1, 0)), avx512.load(indexed(p[2], offset, 1, 0))
+			VPXORD_BCST(at(taps, keyTapBytes*tap+4), band[tap], band[tap])
+			VPXORD_BCST(at(taps, keyTapBytes*tap+8), bit[tap], bit[tap])
+			VPSHUFB(bit[tap], bitOf, bit[tap])
+		}
+		for i, sum := range sums {
+			given := [2]reg.VecVirtual{ZMM(), ZMM()}
+			for tap, x := range given {
+				inBand := K()
+				VPCMPEQB(wanted[i], band[tap], inBand)
+				VMOVDQU8_Z(bit[tap], inBand, x)
+			}
+			VPTERNLOGD(or3, given[0], given[1], sum)
+		}
+		advance(taps, 2*keyTapBytes)
+	})
+	for i, sum := range sums {
+		avx512.move(sum, at(probes, probeBytes*i+probeGiven))
+	}
+	finish()
+}

@@ -13,6 +13,7 @@ import (
 func main() {
 	ConstraintExpr("amd64,!purego")
 	tryParts()
+	tryPartsWide()
 	for _, arcs := range []int{16, 32, 64} {
 		pairLists(arcs)
 	}

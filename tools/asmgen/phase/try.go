@@ -24,9 +24,11 @@ type frame struct {
 	wideFlips Mem
 }
 
+const trySignature = "func(windows *uint16, parts, marks *uint32, slots *int32, splits int, bounds *int32, band int32, " +
+	"runs *int32, runCount int, rows *int32, rowCount int) int"
+
 func tryParts() {
-	TEXT("tryPartsAVX2", 0, "func(windows *uint16, parts, marks *uint32, slots *int32, splits int, bounds *int32, band int32, "+
-		"runs *int32, runCount int, rows *int32, rowCount int) int")
+	TEXT("tryPartsAVX2", 0, trySignature)
 	Pragma("noescape")
 	base := GP64()
 	LEAQ(AllocLocal(4*columnBytes+32*batchParts+32).Offset(31), base)
@@ -35,19 +37,26 @@ func tryParts() {
 	f := frame{column(0), column(1), column(2), column(3), column(4)}
 	f.unpack()
 
-	windows, row := param("windows"), param("rows")
-	end, kept := endOf(row, "rowCount", 3), param("rows")
+	windows := param("windows")
 	one, zero, band := constant(1), YMM(), broadcast(Load(Param("band"), GP32()))
 	VPXOR(zero, zero, zero)
+	eachRow(func(row reg.Register) {
+		low, high := f.tryRow(windows, row, one, zero)
+		lacking := mark(row, low, high, band)
+		VPTEST(lacking, lacking)
+	})
+}
 
+// eachRow ends a kernel. It keeps the rows for which try clears the zero flag, and returns their number.
+func eachRow(try func(row reg.Register)) {
+	row, kept := param("rows"), param("rows")
+	end := endOf(row, "rowCount", 3)
 	Label("row")
-	low, high := f.tryRow(windows, row, one, zero)
-	lacking := mark(row, low, high, band)
+	try(row)
 	this, next := GP64(), GP64()
 	MOVQ(Mem{Base: row}, this)
 	MOVQ(this, Mem{Base: kept})
 	LEAQ(Mem{Base: kept, Disp: 8}, next)
-	VPTEST(lacking, lacking)
 	CMOVQNE(next, kept)
 	ADDQ(U8(8), row)
 	CMPQ(row, end)
@@ -60,8 +69,9 @@ func tryParts() {
 	RET()
 }
 
-// unpack fills the frame from the runs, eight parts at a time.
-func (f frame) unpack() {
+// eachPiece takes the runs' parts `width` at a time, with their place in the batch, and with their run's origin and
+// band in every lane. A piece may reach past its run, so that the next must overwrite it.
+func eachPiece(width uint8, origin, band reg.VecVirtual, unpack func(parts Mem, at reg.Register)) {
 	parts, run := param("parts"), param("runs")
 	end, from := endOf(run, "runCount", 4), GP64()
 	Label("fetch")
@@ -72,8 +82,7 @@ func (f frame) unpack() {
 	CMPQ(run, end)
 	JB(LabelRef("fetch"))
 
-	labelBits, residueBits, laneBits := constant(31), constant(1<<13-1), constant(15)
-	at, stop, origin, band := GP64(), GP64(), YMM(), YMM()
+	at, stop := GP64(), GP64()
 	Load(Param("runs"), run)
 	XORL(stop.As32(), stop.As32())
 	Label("run")
@@ -83,44 +92,59 @@ func (f frame) unpack() {
 	VPBROADCASTD(Mem{Base: run, Disp: 8}, origin)
 	VPBROADCASTD(Mem{Base: run, Disp: 12}, band)
 
-	Label("eight")
-	packed, field, place := YMM(), YMM(), YMM()
-	VMOVDQU(Mem{Base: parts, Index: from, Scale: 4}, packed)
-	VPAND(labelBits, packed, field)
-	VPOR(band, field, field)
-	VMOVDQU(field, f.flips.Idx(at, 4))
-	VPSRLD(U8(5), packed, field)
-	VPAND(residueBits, field, field)
-	VMOVDQU(field, f.residues.Idx(at, 4))
-	VPSRLD(U8(18), packed, field)
-	VPAND(laneBits, field, field)
-	VPSUBD(field, origin, place)
-	VPSRLD(U8(22), packed, field)
-	VPSLLD(U8(5), field, field)
-	VPSUBD(field, place, place)
-	VMOVDQU(place, f.places.Idx(at, 4))
-	ADDQ(U8(8), from)
-	ADDQ(U8(8), at)
+	Label("piece")
+	unpack(Mem{Base: parts, Index: from, Scale: 4}, at)
+	ADDQ(U8(width), from)
+	ADDQ(U8(width), at)
 	CMPQ(at, stop)
-	JB(LabelRef("eight"))
+	JB(LabelRef("piece"))
 	ADDQ(U8(16), run)
 	CMPQ(run, end)
 	JB(LabelRef("run"))
+}
 
+// unpack fills the frame from the runs, eight parts at a time.
+func (f frame) unpack() {
+	labelBits, residueBits, laneBits := constant(31), constant(1<<13-1), constant(15)
+	origin, band, field := YMM(), YMM(), YMM()
+	eachPiece(8, origin, band, func(parts Mem, at reg.Register) {
+		packed, place := YMM(), YMM()
+		VMOVDQU(parts, packed)
+		VPAND(labelBits, packed, field)
+		VPOR(band, field, field)
+		VMOVDQU(field, f.flips.Idx(at, 4))
+		VPSRLD(U8(5), packed, field)
+		VPAND(residueBits, field, field)
+		VMOVDQU(field, f.residues.Idx(at, 4))
+		VPSRLD(U8(18), packed, field)
+		VPAND(laneBits, field, field)
+		VPSUBD(field, origin, place)
+		VPSRLD(U8(22), packed, field)
+		VPSLLD(U8(5), field, field)
+		VPSUBD(field, place, place)
+		VMOVDQU(place, f.places.Idx(at, 4))
+	})
 	for i := range batchParts {
 		VPBROADCASTW(f.flips.Offset(4*i), field)
 		VMOVDQA(field, f.wideFlips.Offset(32*i))
 	}
 }
 
-// tryRow returns the marks of lanes 0 to 7 and 8 to 15. A shift by 32 or more gives 0, so a remainder
-// of another band leaves no mark.
-func (f frame) tryRow(windows, row reg.Register, one, zero reg.VecVirtual) (low, high reg.VecVirtual) {
-	line, later, residue := GP64(), GP64(), YMM()
+// lines returns where in the windows a row has its line, and where a later row has.
+func lines(windows, row reg.Register) (line, later reg.GPVirtual) {
+	line, later = GP64(), GP64()
 	MOVL(Mem{Base: row}, line.As32())
 	LEAQ(Mem{Base: windows, Index: line, Scale: 2}, line)
 	MOVL(Mem{Base: row, Disp: 8 * rowsAhead}, later.As32())
 	LEAQ(Mem{Base: windows, Index: later, Scale: 2}, later)
+	return line, later
+}
+
+// tryRow returns the marks of lanes 0 to 7 and 8 to 15. A shift by 32 or more gives 0, so a remainder
+// of another band leaves no mark.
+func (f frame) tryRow(windows, row reg.Register, one, zero reg.VecVirtual) (low, high reg.VecVirtual) {
+	line, later := lines(windows, row)
+	residue := YMM()
 	VPBROADCASTD(Mem{Base: row, Disp: 4}, residue)
 	for i := 0; i < 4*batchParts; i += 32 {
 		borrow := YMM()
@@ -164,27 +188,33 @@ func (f frame) tryRow(windows, row reg.Register, one, zero reg.VecVirtual) (low,
 
 // mark adds a row's marks to its words for each splitting move, and returns the wanted labels that they lack.
 func mark(row reg.Register, low, high, band reg.VecVirtual) (lacking reg.VecVirtual) {
+	lacking = YMM()
+	VPXOR(lacking, lacking, lacking)
+	eachSplit(row, func(marks, bounds Mem) {
+		for half, found := range []reg.VecVirtual{low, high} {
+			words, wanted := YMM(), YMM()
+			VPOR(marks.Offset(32*half), found, words)
+			VMOVDQU(words, marks.Offset(32*half))
+			VMOVDQU(bounds.Offset(32*half), wanted)
+			VPCMPGTD(band, wanted, wanted)
+			VPANDN(wanted, words, wanted)
+			VPOR(wanted, lacking, lacking)
+		}
+	})
+	return lacking
+}
+
+// eachSplit visits a row's marks and bounds for each splitting move.
+func eachSplit(row reg.Register, visit func(marks, bounds Mem)) {
 	left, slot, at := param("splits"), param("slots"), GP64()
 	marks, bounds := param("marks"), param("bounds")
 	MOVL(Mem{Base: row, Disp: 4}, at.As32())
 	IMULQ(left, at)
 	LEAQ(Mem{Base: slot, Index: at, Scale: 4}, slot)
-	lacking = YMM()
-	VPXOR(lacking, lacking, lacking)
-
 	Label("split")
 	MOVL(Mem{Base: slot}, at.As32())
-	for half, found := range []reg.VecVirtual{low, high} {
-		words, wanted := YMM(), YMM()
-		VPOR(Mem{Base: marks, Index: at, Scale: 4, Disp: 32 * half}, found, words)
-		VMOVDQU(words, Mem{Base: marks, Index: at, Scale: 4, Disp: 32 * half})
-		VMOVDQU(Mem{Base: bounds, Index: at, Scale: 4, Disp: 32 * half}, wanted)
-		VPCMPGTD(band, wanted, wanted)
-		VPANDN(wanted, words, wanted)
-		VPOR(wanted, lacking, lacking)
-	}
+	visit(Mem{Base: marks, Index: at, Scale: 4}, Mem{Base: bounds, Index: at, Scale: 4})
 	ADDQ(U8(4), slot)
 	DECQ(left)
 	JNZ(LabelRef("split"))
-	return lacking
 }

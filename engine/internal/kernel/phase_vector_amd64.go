@@ -9,6 +9,11 @@ func (avx2) TryParts(w *Walk, runs []PartRun, rows []Row) int {
 		&runs[0].From, len(runs), &rows[0].Offset, len(rows))
 }
 
+func (avx512) TryParts(w *Walk, runs []PartRun, rows []Row) int {
+	return tryPartsAVX512(&w.Windows[0], (*uint32)(&w.Parts[0]), &w.Marks[0], &w.Slots[0], w.Splits, &w.Bounds[0], w.Band,
+		&runs[0].From, len(runs), &rows[0].Offset, len(rows))
+}
+
 func (avx2) PairLists(found []Pairing, sources []Source, keys []int8, origin, flip int32, wanted []uint64) int {
 	pair := pairLists64AVX2
 	if len(wanted) <= 16 {
