@@ -38,7 +38,7 @@ func (g goal) of(one game.Game) campaign.Goal {
 	if g.record && known {
 		g.heaps = record + 1
 	}
-	return campaign.Goal{Game: one, Heaps: g.heaps, Record: record, LastRareHeap: atlas.Lookup(one).LastRareHeap}
+	return campaign.Goal{Game: one, Heaps: g.heaps, Record: record}
 }
 
 func goalsOf(games []game.Game, g goal) []campaign.Goal {

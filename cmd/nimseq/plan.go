@@ -14,6 +14,7 @@ import (
 	"nimseq/engine"
 	"nimseq/engine/atlas"
 	"nimseq/engine/campaign"
+	"nimseq/engine/forecast"
 )
 
 func planCommand() *cli.Command {
@@ -88,7 +89,7 @@ func plan(c *cli.Context) error {
 	var result plans
 	for i, goal := range goals {
 		display.Set(uint64(i), "trying "+goal.Game.String())
-		f, err := campaign.Plan(c.Context, goal, flagValue[time.Duration](c, "trial"), tuningOf(c))
+		f, err := forecast.Plan(c.Context, forecast.Goal{Game: goal.Game, Heaps: goal.Heaps}, flagValue[time.Duration](c, "trial"), tuningOf(c))
 		if err != nil {
 			return fmt.Errorf("%s: %w", goal.Game, err)
 		}
@@ -99,7 +100,7 @@ func plan(c *cli.Context) error {
 	return printTable(c, result)
 }
 
-func planOf(goal campaign.Goal, f *campaign.Forecast) gamePlan {
+func planOf(goal campaign.Goal, f *forecast.Forecast) gamePlan {
 	p := gamePlan{Game: goal.Game.String(), UsefulThreads: f.UsefulThreads, Warnings: f.Warnings,
 		TrialHeaps: f.TrialHeaps, Rate: f.Rate, Solved: f.Period != nil, published: atlas.Lookup(goal.Game).Period != nil}
 	if goal.Heaps > 0 {

@@ -17,6 +17,7 @@ import (
 	"nimseq/engine"
 	"nimseq/engine/budget"
 	"nimseq/engine/campaign"
+	"nimseq/engine/forecast"
 )
 
 func runCommand() *cli.Command {
@@ -85,7 +86,7 @@ func runOne(c *cli.Context) error {
 	worked := false
 	var (
 		target  campaign.Goal
-		lookout *campaign.Lookout
+		lookout *forecast.Lookout
 	)
 	cfg.Notice = func(line string) { display.Note("nimseq: " + line) }
 	cfg.Progress = func(p engine.Progress) {
@@ -94,7 +95,7 @@ func runOne(c *cli.Context) error {
 		}
 		if !worked {
 			target = goal{heaps: cfg.Heaps}.of(p.Game)
-			worked, lookout = true, campaign.NewLookout(cfg.Dir, target, cfg.Memory)
+			worked, lookout = true, forecast.NewLookout(cfg.Dir, target.Heaps, cfg.Memory)
 		}
 		if p.From <= target.Record && target.Record < p.Heaps && target.Record > 0 {
 			cfg.Notice("passed the published bound of " + quantity.Plural(target.Record, "heap"))

@@ -10,6 +10,7 @@ import (
 
 	"nimseq/engine"
 	"nimseq/engine/budget"
+	"nimseq/engine/forecast"
 )
 
 // player is a game of the campaign. While it waits, this is all that is held of it.
@@ -26,7 +27,7 @@ type player struct {
 	failed bool
 	// thinned says that its run holds no more than it needs.
 	thinned bool
-	lookout *Lookout
+	lookout *forecast.Lookout
 }
 
 // standing is what the schedule needs of a run's report.

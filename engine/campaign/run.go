@@ -25,8 +25,6 @@ type Goal struct {
 	Heaps uint64
 	// Record, unless 0, is the number of heaps that it would be news to pass.
 	Record uint64
-	// LastRareHeap, unless 0, is known from elsewhere. It only serves to foretell the memory.
-	LastRareHeap uint64
 }
 
 // Config says what Run is to do.

@@ -10,6 +10,7 @@ import (
 	"nimseq/checkpoint"
 	"nimseq/engine"
 	"nimseq/engine/budget"
+	"nimseq/engine/forecast"
 )
 
 // turn is a form's time on the machine: its leader's run goes on, and then its cousins copy the new values.
@@ -94,7 +95,7 @@ func (c *campaign) start(ctx context.Context, t *turn) {
 	if t.computes() {
 		t.length = c.turnLength(f)
 		if t.leader.lookout == nil {
-			t.leader.lookout = NewLookout(t.leader.Dir, t.leader.Goal, c.machine.Whole())
+			t.leader.lookout = forecast.NewLookout(t.leader.Dir, t.leader.Goal.Heaps, c.machine.Whole())
 		}
 	}
 	lead, followers := c.configOf(t, t.leader), f.followers()

@@ -1,4 +1,6 @@
-package campaign
+// Package forecast foretells the time, memory and disk that a run will take, and warns of what lies in its way.
+// It may use what the atlas knows of a game, since it gives no value.
+package forecast
 
 import (
 	"cmp"
@@ -7,11 +9,21 @@ import (
 	"time"
 
 	"nimseq/engine"
+	"nimseq/engine/atlas"
 	"nimseq/engine/budget"
 	"nimseq/engine/game"
 	"nimseq/engine/internal/stopwatch"
 	"nimseq/engine/period"
 )
+
+// Goal is a game, and how far to take it.
+type Goal struct {
+	Game game.Game
+	// Heaps is the number of heaps at which to stop; 0 is no limit.
+	Heaps uint64
+}
+
+func (g Goal) lastRareHeap() uint64 { return atlas.Lookup(g.Game).LastRareHeap }
 
 // Forecast is what a run from heap 0 would take on this machine.
 type Forecast struct {
@@ -89,7 +101,7 @@ func (t trial) forecast(goal Goal, tuning engine.Tuning) *Forecast {
 		goal.Heaps = t.Heaps
 	} else if t.Game.Splits() {
 		atGoal := cost(float64(max(goal.Heaps, t.Heaps)))
-		f.UsefulThreads = min(budget.UsefulThreads(costOf(1/max(atGoal, 1e-12), threads)), threads)
+		f.UsefulThreads = min(budget.UsefulThreads(time.Duration(atGoal*float64(threads)*float64(time.Second))), threads)
 		for _, w := range s.warnings(goal, machine.Whole()) {
 			if f.Obstacle == "" && (w.stops || w.trouble == littleMemory && goal.Heaps != 0 && tuning.Memory != 0) {
 				f.Obstacle = w.text
@@ -100,7 +112,7 @@ func (t trial) forecast(goal Goal, tuning engine.Tuning) *Forecast {
 	}
 	if goal.Heaps != 0 {
 		f.Seconds = t.took + integral(cost, float64(t.Heaps), float64(goal.Heaps))
-		f.Memory, f.Disk = t.needs(s, goal.Heaps, goal.LastRareHeap, f.Seconds)
+		f.Memory, f.Disk = t.needs(s, goal.Heaps, goal.lastRareHeap(), f.Seconds)
 	}
 	return f
 }

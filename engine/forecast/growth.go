@@ -1,4 +1,4 @@
-package campaign
+package forecast
 
 import (
 	"math"
@@ -42,6 +42,9 @@ func shapeOf(r *engine.Report) shape {
 	}
 	return s
 }
+
+// judgedHeaps is where the heaps so far start to say something of a game.
+const judgedHeaps = 1 << 16
 
 // dense reports whether the game shows no sign of a sparse space. Every game starts without one, but in those
 // that get one soon, under a quarter of the first 2^16 heaps are rare.

@@ -1,4 +1,4 @@
-package campaign
+package forecast
 
 import (
 	"math"
