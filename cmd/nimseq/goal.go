@@ -10,6 +10,7 @@ import (
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/engine/atlas"
 	"nimseq/engine/campaign"
+	"nimseq/engine/forecast"
 	"nimseq/engine/game"
 )
 
@@ -38,7 +39,12 @@ func (g goal) of(one game.Game) campaign.Goal {
 	if g.record && known {
 		g.heaps = record + 1
 	}
-	return campaign.Goal{Game: one, Heaps: g.heaps, Record: record}
+	return campaign.Goal{Game: one, Heaps: g.heaps, Record: record, Known: knownOf(one)}
+}
+
+// knownOf is what the atlas can tell a forecast.
+func knownOf(g game.Game) forecast.Known {
+	return forecast.Known{LastRareHeap: atlas.Lookup(g).LastRareHeap}
 }
 
 func goalsOf(games []game.Game, g goal) []campaign.Goal {

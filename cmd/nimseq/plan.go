@@ -89,7 +89,7 @@ func plan(c *cli.Context) error {
 	var result plans
 	for i, goal := range goals {
 		display.Set(uint64(i), "trying "+goal.Game.String())
-		f, err := forecast.Plan(c.Context, forecast.Goal{Game: goal.Game, Heaps: goal.Heaps}, flagValue[time.Duration](c, "trial"), tuningOf(c))
+		f, err := forecast.Plan(c.Context, goal.Forecast(), flagValue[time.Duration](c, "trial"), tuningOf(c))
 		if err != nil {
 			return fmt.Errorf("%s: %w", goal.Game, err)
 		}

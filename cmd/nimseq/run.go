@@ -95,7 +95,7 @@ func runOne(c *cli.Context) error {
 		}
 		if !worked {
 			target = goal{heaps: cfg.Heaps}.of(p.Game)
-			worked, lookout = true, forecast.NewLookout(cfg.Dir, target.Heaps, cfg.Memory)
+			worked, lookout = true, forecast.NewLookout(cfg.Dir, target.Forecast(), cfg.Memory)
 		}
 		if p.From <= target.Record && target.Record < p.Heaps && target.Record > 0 {
 			cfg.Notice("passed the published bound of " + quantity.Plural(target.Record, "heap"))

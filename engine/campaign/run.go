@@ -14,6 +14,7 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine"
+	"nimseq/engine/forecast"
 	"nimseq/engine/game"
 	"nimseq/engine/internal/stopwatch"
 )
@@ -25,6 +26,13 @@ type Goal struct {
 	Heaps uint64
 	// Record, unless 0, is the number of heaps that it would be news to pass.
 	Record uint64
+	// Known serves only to warn of what lies ahead.
+	Known forecast.Known
+}
+
+// Forecast is the goal as package forecast takes it.
+func (g Goal) Forecast() forecast.Goal {
+	return forecast.Goal{Game: g.Game, Heaps: g.Heaps, Known: g.Known}
 }
 
 // Config says what Run is to do.

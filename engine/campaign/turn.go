@@ -95,7 +95,7 @@ func (c *campaign) start(ctx context.Context, t *turn) {
 	if t.computes() {
 		t.length = c.turnLength(f)
 		if t.leader.lookout == nil {
-			t.leader.lookout = forecast.NewLookout(t.leader.Dir, t.leader.Goal.Heaps, c.machine.Whole())
+			t.leader.lookout = forecast.NewLookout(t.leader.Dir, t.leader.Goal.Forecast(), c.machine.Whole())
 		}
 	}
 	lead, followers := c.configOf(t, t.leader), f.followers()

@@ -28,8 +28,8 @@ type Lookout struct {
 }
 
 // NewLookout returns a lookout for the run in dir, which need not have started. A memory budget of 0 is the run's own.
-func NewLookout(dir string, goal, memory uint64) *Lookout {
-	return &Lookout{dir: dir, goal: Goal{Heaps: goal}, memory: memory, warned: map[trouble]bool{}}
+func NewLookout(dir string, goal Goal, memory uint64) *Lookout {
+	return &Lookout{dir: dir, goal: goal, memory: memory, warned: map[trouble]bool{}}
 }
 
 // See takes the run's progress, and returns the warnings that it has not given before.
@@ -37,13 +37,12 @@ func (l *Lookout) See(p engine.Progress) (warnings []string) {
 	if !p.Game.Splits() {
 		return nil // It needs no sparse space, and its moves bound its values.
 	}
-	l.goal.Game = p.Game
 	if n := len(l.peaks); p.Heaps > 0 && (n == 0 || float64(p.Heaps) >= l.peaks[n-1].heaps*peakSpacing) {
 		l.peaks = append(l.peaks, peak{float64(p.Heaps), float64(p.MaxValue)})
 	}
 	l.heaps, l.rare, l.sparse = p.Heaps, uint64(p.RareHeaps), p.Sparse
 	// Reading a large save takes long, and a run that has one has nothing to be warned of.
-	if !l.read && (l.dense() || l.heaps < l.goal.lastRareHeap()) {
+	if !l.read && (l.dense() || l.heaps < l.goal.LastRareHeap) {
 		l.readPast(p.Game)
 	}
 	for _, w := range l.warnings(l.goal, l.memory) {
@@ -90,7 +89,7 @@ type warning struct {
 
 // warnings says what lies between the heaps so far and a goal.
 func (s shape) warnings(goal Goal, memory uint64) []warning {
-	switch last := goal.lastRareHeap(); {
+	switch last := goal.LastRareHeap; {
 	case s.heaps < last && (goal.Heaps == 0 || goal.Heaps > last) && !fits(memoryFor(last, 0), memory):
 		return []warning{{trouble: littleMemory, text: fmt.Sprintf("the published rare heap %s will need a memory budget of about %s, not %s",
 			commas(last), humanize.IBytes(memoryFor(last, 0)), humanize.IBytes(memory))}}

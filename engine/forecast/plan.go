@@ -1,5 +1,4 @@
 // Package forecast foretells the time, memory and disk that a run will take, and warns of what lies in its way.
-// It may use what the atlas knows of a game, since it gives no value.
 package forecast
 
 import (
@@ -9,7 +8,6 @@ import (
 	"time"
 
 	"nimseq/engine"
-	"nimseq/engine/atlas"
 	"nimseq/engine/budget"
 	"nimseq/engine/game"
 	"nimseq/engine/internal/stopwatch"
@@ -21,9 +19,14 @@ type Goal struct {
 	Game game.Game
 	// Heaps is the number of heaps at which to stop; 0 is no limit.
 	Heaps uint64
+	Known
 }
 
-func (g Goal) lastRareHeap() uint64 { return atlas.Lookup(g.Game).LastRareHeap }
+// Known is what the caller knows of a game from elsewhere. It informs a forecast, and never gives a value.
+type Known struct {
+	// LastRareHeap is 0 if none is known.
+	LastRareHeap uint64
+}
 
 // Forecast is what a run from heap 0 would take on this machine.
 type Forecast struct {
@@ -112,7 +115,7 @@ func (t trial) forecast(goal Goal, tuning engine.Tuning) *Forecast {
 	}
 	if goal.Heaps != 0 {
 		f.Seconds = t.took + integral(cost, float64(t.Heaps), float64(goal.Heaps))
-		f.Memory, f.Disk = t.needs(s, goal.Heaps, goal.lastRareHeap(), f.Seconds)
+		f.Memory, f.Disk = t.needs(s, goal.Heaps, goal.LastRareHeap, f.Seconds)
 	}
 	return f
 }

@@ -71,7 +71,7 @@ func TestASlowOpeningAndAPauseDoNotCount(t *testing.T) {
 // watch shows a lookout the largest values and the rare heaps at each power of two from 2^12 on.
 func watch(t *testing.T, code string, goal uint64, largest []uint16, rareShare float64) string {
 	t.Helper()
-	l, all := NewLookout(t.TempDir(), goal, 2<<30), []string{}
+	l, all := NewLookout(t.TempDir(), Goal{Heaps: goal}, 2<<30), []string{}
 	for i, value := range largest {
 		heaps := uint64(1) << (12 + i)
 		all = append(all, l.See(engine.Progress{Game: parse(t, code), Heaps: heaps, MaxValue: value, RareHeaps: int(rareShare * float64(heaps))})...)
@@ -102,7 +102,7 @@ func TestALookoutWarnsOnceOfWhatLiesAhead(t *testing.T) {
 
 func TestALookoutThatMissedTheFirstHeapsRaisesNoFalseAlarm(t *testing.T) {
 	// The values of 0.06 reach 65,535 near 2^27, as far as anyone can tell.
-	l, all := NewLookout(t.TempDir(), 1<<24, 2<<30), ""
+	l, all := NewLookout(t.TempDir(), Goal{Heaps: 1 << 24}, 2<<30), ""
 	for i, value := range []uint16{513, 775} {
 		heaps := 1 << (15 + i)
 		all += strings.Join(l.See(engine.Progress{Game: parse(t, "0.06"), Heaps: uint64(heaps), MaxValue: value, RareHeaps: heaps / 3}), "\n")
@@ -114,7 +114,7 @@ func TestALookoutThatMissedTheFirstHeapsRaisesNoFalseAlarm(t *testing.T) {
 
 func TestAKnownLateRareHeapIsForetold(t *testing.T) {
 	for memory, want := range map[uint64]int{200 << 20: 1, 2 << 30: 0} {
-		if got := NewLookout(t.TempDir(), 0, memory).See(engine.Progress{Game: parse(t, "grundy"), Sparse: true}); len(got) != want {
+		if got := NewLookout(t.TempDir(), Goal{Known: Known{LastRareHeap: 48_399_022}}, memory).See(engine.Progress{Game: parse(t, "grundy"), Sparse: true}); len(got) != want {
 			t.Errorf("with %d bytes: %q", memory, got)
 		}
 	}
