@@ -1,6 +1,9 @@
 package kernel
 
-import "sync/atomic"
+import (
+	"math/bits"
+	"sync/atomic"
+)
 
 const (
 	// RowHeaps is the number of heaps that one try splits.
@@ -31,6 +34,9 @@ type phaseKernels interface {
 	// for each source that has an arc in wanted[List % arcs] with a key no greater than its own,
 	// and returns their number. There is at least one source, and room in found for all.
 	PairLists(found []Pairing, sources []Source, keys []int8, origin, flip int32, wanted []uint64) int
+	// FetchLists only warms the cache: with the starts of the lists that will be tried later, and with the
+	// parts of those that will be tried soon. List i is w.Parts[starts[i]:starts[i+1]].
+	FetchLists(w *Walk, starts []int32, soon, later []Pairing)
 }
 
 // Part is a heap that is split off a row.
@@ -69,6 +75,8 @@ type Walk struct {
 	// A word of Marks is wanted while its bound is above Band. Other threads may lower the bounds meanwhile.
 	Bounds []int32
 	Band   int32
+	// fetched keeps the compiler from dropping loads that only warm the cache.
+	fetched int32
 }
 
 // Source is a list of remainders, with the greatest key among them.
@@ -126,4 +134,11 @@ func (portable) PairLists(found []Pairing, sources []Source, keys []int8, origin
 		}
 	}
 	return count
+}
+
+// FetchLists must wait for what it loads, which pays only for the starts. With no branch between them, their misses overlap.
+func (portable) FetchLists(w *Walk, starts []int32, _, later []Pairing) {
+	for _, p := range later {
+		w.fetched |= starts[p.Lists+int32(bits.TrailingZeros64(p.Arcs))]
+	}
 }

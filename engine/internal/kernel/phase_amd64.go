@@ -14,7 +14,19 @@ func tryPartsAVX512(windows *uint16, parts *uint32, marks *uint32, slots *int32,
 func pairLists16AVX2(found *uint64, sources *int32, count int, keys *int8, origin int32, flip int32, wanted *uint64, last int32) int
 
 //go:noescape
+func pairLists16AVX512(found *uint64, sources *int32, count int, keys *int8, origin int32, flip int32, wanted *uint64) int
+
+//go:noescape
 func pairLists32AVX2(found *uint64, sources *int32, count int, keys *int8, origin int32, flip int32, wanted *uint64, last int32) int
 
 //go:noescape
+func pairLists32AVX512(found *uint64, sources *int32, count int, keys *int8, origin int32, flip int32, wanted *uint64) int
+
+//go:noescape
 func pairLists64AVX2(found *uint64, sources *int32, count int, keys *int8, origin int32, flip int32, wanted *uint64, last int32) int
+
+//go:noescape
+func pairLists64AVX512(found *uint64, sources *int32, count int, keys *int8, origin int32, flip int32, wanted *uint64) int
+
+//go:noescape
+func fetchListsAVX2(parts *uint32, starts *int32, soon *uint64, soonCount int, later *uint64, laterCount int)

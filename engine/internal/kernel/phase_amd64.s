@@ -468,355 +468,387 @@ row:
 	VMOVDQA32    Z2, 1152(AX)
 	VPXORD       Z8, Z8, Z8
 	VPXORD       Z9, Z9, Z9
-	MOVLQSX      960(AX), R9
+	MOVQ         960(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  640(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      964(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  644(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z8
-	MOVLQSX      968(AX), R9
+	MOVQ         968(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  648(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      972(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  652(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z9
-	MOVLQSX      976(AX), R9
+	MOVQ         976(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  656(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      980(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  660(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z8
-	MOVLQSX      984(AX), R9
+	MOVQ         984(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  664(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      988(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  668(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z9
-	MOVLQSX      992(AX), R9
+	MOVQ         992(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  672(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      996(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  676(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z8
-	MOVLQSX      1000(AX), R9
+	MOVQ         1000(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  680(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      1004(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  684(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z9
-	MOVLQSX      1008(AX), R9
+	MOVQ         1008(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  688(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      1012(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  692(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z8
-	MOVLQSX      1016(AX), R9
+	MOVQ         1016(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  696(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      1020(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  700(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z9
-	MOVLQSX      1024(AX), R9
+	MOVQ         1024(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  704(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      1028(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  708(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z8
-	MOVLQSX      1032(AX), R9
+	MOVQ         1032(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  712(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      1036(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  716(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z9
-	MOVLQSX      1040(AX), R9
+	MOVQ         1040(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  720(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      1044(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  724(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z8
-	MOVLQSX      1048(AX), R9
+	MOVQ         1048(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  728(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      1052(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  732(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z9
-	MOVLQSX      1056(AX), R9
+	MOVQ         1056(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  736(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      1060(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  740(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z8
-	MOVLQSX      1064(AX), R9
+	MOVQ         1064(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  744(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      1068(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  748(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z9
-	MOVLQSX      1072(AX), R9
+	MOVQ         1072(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  752(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      1076(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  756(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z8
-	MOVLQSX      1080(AX), R9
+	MOVQ         1080(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  760(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      1084(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  764(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z9
-	MOVLQSX      1088(AX), R9
+	MOVQ         1088(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  768(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      1092(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  772(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z8
-	MOVLQSX      1096(AX), R9
+	MOVQ         1096(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  776(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      1100(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  780(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z9
-	MOVLQSX      1104(AX), R9
+	MOVQ         1104(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  784(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      1108(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  788(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z8
-	MOVLQSX      1112(AX), R9
+	MOVQ         1112(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  792(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      1116(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  796(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z9
-	MOVLQSX      1120(AX), R9
+	MOVQ         1120(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  800(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      1124(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  804(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z8
-	MOVLQSX      1128(AX), R9
+	MOVQ         1128(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  808(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      1132(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  812(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z9
-	MOVLQSX      1136(AX), R9
+	MOVQ         1136(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  816(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      1140(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  820(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z8
-	MOVLQSX      1144(AX), R9
+	MOVQ         1144(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  824(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      1148(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  828(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z9
-	MOVLQSX      1152(AX), R9
+	MOVQ         1152(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  832(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      1156(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  836(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z8
-	MOVLQSX      1160(AX), R9
+	MOVQ         1160(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  840(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      1164(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  844(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z9
-	MOVLQSX      1168(AX), R9
+	MOVQ         1168(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  848(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      1172(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  852(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z8
-	MOVLQSX      1176(AX), R9
+	MOVQ         1176(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  856(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      1180(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  860(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z9
-	MOVLQSX      1184(AX), R9
+	MOVQ         1184(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  864(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      1188(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  868(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z8
-	MOVLQSX      1192(AX), R9
+	MOVQ         1192(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  872(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      1196(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  876(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z9
-	MOVLQSX      1200(AX), R9
+	MOVQ         1200(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  880(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      1204(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  884(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z8
-	MOVLQSX      1208(AX), R9
+	MOVQ         1208(AX), R10
+	MOVLQSX      R10, R9
+	SARQ         $0x20, R10
 	VPMOVZXWD    (DI)(R9*2), Z2
 	PREFETCHT0   (R8)(R9*2)
 	VPXORD.BCST  888(AX), Z2, Z2
 	VPSLLVD      Z2, Z0, Z2
-	MOVLQSX      1212(AX), R9
-	VPMOVZXWD    (DI)(R9*2), Z3
-	PREFETCHT0   (R8)(R9*2)
+	VPMOVZXWD    (DI)(R10*2), Z3
+	PREFETCHT0   (R8)(R10*2)
 	VPXORD.BCST  892(AX), Z3, Z3
 	VPSLLVD      Z3, Z0, Z3
 	VPTERNLOGD   $0xfe, Z2, Z3, Z9
@@ -898,6 +930,120 @@ source:
 	VZEROUPPER
 	RET
 
+// func pairLists16AVX512(found *uint64, sources *int32, count int, keys *int8, origin int32, flip int32, wanted *uint64) int
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL, POPCNT
+TEXT ·pairLists16AVX512(SB), NOSPLIT, $0-56
+	MOVQ    found+0(FP), AX
+	MOVQ    sources+8(FP), CX
+	MOVQ    count+16(FP), DX
+	LEAQ    (AX)(DX*8), BX
+	MOVQ    keys+24(FP), SI
+	MOVLQSX origin+32(FP), DI
+	MOVLQSX flip+36(FP), R8
+	ADDQ    DI, SI
+	XORL    R9, R9
+
+compare:
+	MOVLQSX      (CX)(R9*8), R10
+	XORQ         R8, R10
+	ANDQ         $-16, R10
+	VPBROADCASTB 4(CX)(R9*8), X0
+	VPCMPB       $0x05, (SI)(R10*1), X0, K1
+	KMOVQ        K1, (BX)(R9*8)
+	MOVLQSX      8(CX)(R9*8), R10
+	XORQ         R8, R10
+	ANDQ         $-16, R10
+	VPBROADCASTB 12(CX)(R9*8), X0
+	VPCMPB       $0x05, (SI)(R10*1), X0, K1
+	KMOVQ        K1, 8(BX)(R9*8)
+	MOVLQSX      16(CX)(R9*8), R10
+	XORQ         R8, R10
+	ANDQ         $-16, R10
+	VPBROADCASTB 20(CX)(R9*8), X0
+	VPCMPB       $0x05, (SI)(R10*1), X0, K1
+	KMOVQ        K1, 16(BX)(R9*8)
+	MOVLQSX      24(CX)(R9*8), R10
+	XORQ         R8, R10
+	ANDQ         $-16, R10
+	VPBROADCASTB 28(CX)(R9*8), X0
+	VPCMPB       $0x05, (SI)(R10*1), X0, K1
+	KMOVQ        K1, 24(BX)(R9*8)
+	MOVLQSX      32(CX)(R9*8), R10
+	XORQ         R8, R10
+	ANDQ         $-16, R10
+	VPBROADCASTB 36(CX)(R9*8), X0
+	VPCMPB       $0x05, (SI)(R10*1), X0, K1
+	KMOVQ        K1, 32(BX)(R9*8)
+	MOVLQSX      40(CX)(R9*8), R10
+	XORQ         R8, R10
+	ANDQ         $-16, R10
+	VPBROADCASTB 44(CX)(R9*8), X0
+	VPCMPB       $0x05, (SI)(R10*1), X0, K1
+	KMOVQ        K1, 40(BX)(R9*8)
+	MOVLQSX      48(CX)(R9*8), R10
+	XORQ         R8, R10
+	ANDQ         $-16, R10
+	VPBROADCASTB 52(CX)(R9*8), X0
+	VPCMPB       $0x05, (SI)(R10*1), X0, K1
+	KMOVQ        K1, 48(BX)(R9*8)
+	MOVLQSX      56(CX)(R9*8), R10
+	XORQ         R8, R10
+	ANDQ         $-16, R10
+	VPBROADCASTB 60(CX)(R9*8), X0
+	VPCMPB       $0x05, (SI)(R10*1), X0, K1
+	KMOVQ        K1, 56(BX)(R9*8)
+	ADDQ         $0x08, R9
+	CMPQ         R9, DX
+	JB           compare
+	MOVQ         wanted+40(FP), SI
+	VMOVDQU64    (SI), Z0
+	VMOVDQU64    64(SI), Z1
+	MOVL         $0xfffffff0, SI
+	VPBROADCASTD SI, Z4
+	VPBROADCASTD DI, Z2
+	VPBROADCASTD R8, Z3
+	VPMOVZXBQ    byTurns16<>+0(SB), Z5
+	VPMOVZXBQ    byTurns16<>+8(SB), Z6
+	MOVL         $0x0000aaaa, SI
+	KMOVW        SI, K1
+	XORL         SI, SI
+
+list:
+	VMOVDQU64     (CX)(SI*8), Z7
+	VMOVDQA64     Z7, Z9
+	VPERMI2Q      Z1, Z0, Z9
+	VPANDQ        (BX)(SI*8), Z9, Z9
+	VPTESTMQ      Z9, Z9, K2
+	VPSLLQ        $0x20, Z7, Z8
+	VPXORD        Z3, Z8, Z8
+	VPANDD        Z4, Z8, Z8
+	VPADDD        Z2, Z8, K1, Z7
+	VPCOMPRESSQ.Z Z9, K2, Z9
+	VPCOMPRESSQ.Z Z7, K2, Z7
+	VMOVDQA64     Z5, Z8
+	VPERMI2Q      Z7, Z9, Z8
+	VMOVDQU64     Z8, (AX)
+	VMOVDQA64     Z6, Z8
+	VPERMI2Q      Z7, Z9, Z8
+	VMOVDQU64     Z8, 64(AX)
+	KMOVW         K2, DI
+	POPCNTL       DI, DI
+	SHLL          $0x04, DI
+	ADDQ          DI, AX
+	ADDQ          $0x08, SI
+	CMPQ          SI, DX
+	JB            list
+	MOVQ          found+0(FP), CX
+	SUBQ          CX, AX
+	SHRQ          $0x04, AX
+	MOVQ          AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA byTurns16<>+0(SB)/8, $0x0b030a0209010800
+DATA byTurns16<>+8(SB)/8, $0x0f070e060d050c04
+GLOBL byTurns16<>(SB), RODATA|NOPTR, $16
+
 // func pairLists32AVX2(found *uint64, sources *int32, count int, keys *int8, origin int32, flip int32, wanted *uint64, last int32) int
 // Requires: AVX, AVX2, BMI, CMOV
 TEXT ·pairLists32AVX2(SB), NOSPLIT, $0-64
@@ -938,6 +1084,127 @@ source:
 	MOVQ         AX, ret+56(FP)
 	VZEROUPPER
 	RET
+
+// func pairLists32AVX512(found *uint64, sources *int32, count int, keys *int8, origin int32, flip int32, wanted *uint64) int
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL, POPCNT
+TEXT ·pairLists32AVX512(SB), NOSPLIT, $0-56
+	MOVQ    found+0(FP), AX
+	MOVQ    sources+8(FP), CX
+	MOVQ    count+16(FP), DX
+	LEAQ    (AX)(DX*8), BX
+	MOVQ    keys+24(FP), SI
+	MOVLQSX origin+32(FP), DI
+	MOVLQSX flip+36(FP), R8
+	ADDQ    DI, SI
+	XORL    R9, R9
+
+compare:
+	MOVLQSX      (CX)(R9*8), R10
+	XORQ         R8, R10
+	ANDQ         $-32, R10
+	VPBROADCASTB 4(CX)(R9*8), Y0
+	VPCMPB       $0x05, (SI)(R10*1), Y0, K1
+	KMOVQ        K1, (BX)(R9*8)
+	MOVLQSX      8(CX)(R9*8), R10
+	XORQ         R8, R10
+	ANDQ         $-32, R10
+	VPBROADCASTB 12(CX)(R9*8), Y0
+	VPCMPB       $0x05, (SI)(R10*1), Y0, K1
+	KMOVQ        K1, 8(BX)(R9*8)
+	MOVLQSX      16(CX)(R9*8), R10
+	XORQ         R8, R10
+	ANDQ         $-32, R10
+	VPBROADCASTB 20(CX)(R9*8), Y0
+	VPCMPB       $0x05, (SI)(R10*1), Y0, K1
+	KMOVQ        K1, 16(BX)(R9*8)
+	MOVLQSX      24(CX)(R9*8), R10
+	XORQ         R8, R10
+	ANDQ         $-32, R10
+	VPBROADCASTB 28(CX)(R9*8), Y0
+	VPCMPB       $0x05, (SI)(R10*1), Y0, K1
+	KMOVQ        K1, 24(BX)(R9*8)
+	MOVLQSX      32(CX)(R9*8), R10
+	XORQ         R8, R10
+	ANDQ         $-32, R10
+	VPBROADCASTB 36(CX)(R9*8), Y0
+	VPCMPB       $0x05, (SI)(R10*1), Y0, K1
+	KMOVQ        K1, 32(BX)(R9*8)
+	MOVLQSX      40(CX)(R9*8), R10
+	XORQ         R8, R10
+	ANDQ         $-32, R10
+	VPBROADCASTB 44(CX)(R9*8), Y0
+	VPCMPB       $0x05, (SI)(R10*1), Y0, K1
+	KMOVQ        K1, 40(BX)(R9*8)
+	MOVLQSX      48(CX)(R9*8), R10
+	XORQ         R8, R10
+	ANDQ         $-32, R10
+	VPBROADCASTB 52(CX)(R9*8), Y0
+	VPCMPB       $0x05, (SI)(R10*1), Y0, K1
+	KMOVQ        K1, 48(BX)(R9*8)
+	MOVLQSX      56(CX)(R9*8), R10
+	XORQ         R8, R10
+	ANDQ         $-32, R10
+	VPBROADCASTB 60(CX)(R9*8), Y0
+	VPCMPB       $0x05, (SI)(R10*1), Y0, K1
+	KMOVQ        K1, 56(BX)(R9*8)
+	ADDQ         $0x08, R9
+	CMPQ         R9, DX
+	JB           compare
+	MOVQ         wanted+40(FP), SI
+	VMOVDQU64    (SI), Z0
+	VMOVDQU64    64(SI), Z1
+	VMOVDQU64    128(SI), Z2
+	VMOVDQU64    192(SI), Z3
+	MOVL         $0xffffffe0, SI
+	VPBROADCASTD SI, Z6
+	VPBROADCASTD DI, Z4
+	VPBROADCASTD R8, Z5
+	VPMOVZXBQ    byTurns32<>+0(SB), Z7
+	VPMOVZXBQ    byTurns32<>+8(SB), Z8
+	MOVL         $0x0000aaaa, SI
+	KMOVW        SI, K1
+	XORL         SI, SI
+
+list:
+	VMOVDQU64     (CX)(SI*8), Z9
+	VPSLLQ        $0x3b, Z9, Z11
+	VPMOVQ2M      Z11, K2
+	VMOVDQA64     Z9, Z10
+	VPERMI2Q      Z3, Z2, Z10
+	VMOVDQA64     Z9, Z12
+	VPERMI2Q      Z1, Z0, Z12
+	VPBLENDMQ     Z10, Z12, K2, Z11
+	VPANDQ        (BX)(SI*8), Z11, Z11
+	VPTESTMQ      Z11, Z11, K2
+	VPSLLQ        $0x20, Z9, Z10
+	VPXORD        Z5, Z10, Z10
+	VPANDD        Z6, Z10, Z10
+	VPADDD        Z4, Z10, K1, Z9
+	VPCOMPRESSQ.Z Z11, K2, Z11
+	VPCOMPRESSQ.Z Z9, K2, Z9
+	VMOVDQA64     Z7, Z10
+	VPERMI2Q      Z9, Z11, Z10
+	VMOVDQU64     Z10, (AX)
+	VMOVDQA64     Z8, Z10
+	VPERMI2Q      Z9, Z11, Z10
+	VMOVDQU64     Z10, 64(AX)
+	KMOVW         K2, DI
+	POPCNTL       DI, DI
+	SHLL          $0x04, DI
+	ADDQ          DI, AX
+	ADDQ          $0x08, SI
+	CMPQ          SI, DX
+	JB            list
+	MOVQ          found+0(FP), CX
+	SUBQ          CX, AX
+	SHRQ          $0x04, AX
+	MOVQ          AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA byTurns32<>+0(SB)/8, $0x0b030a0209010800
+DATA byTurns32<>+8(SB)/8, $0x0f070e060d050c04
+GLOBL byTurns32<>(SB), RODATA|NOPTR, $16
 
 // func pairLists64AVX2(found *uint64, sources *int32, count int, keys *int8, origin int32, flip int32, wanted *uint64, last int32) int
 // Requires: AVX, AVX2, BMI, CMOV
@@ -983,4 +1250,180 @@ source:
 	SHRQ         $0x04, AX
 	MOVQ         AX, ret+56(FP)
 	VZEROUPPER
+	RET
+
+// func pairLists64AVX512(found *uint64, sources *int32, count int, keys *int8, origin int32, flip int32, wanted *uint64) int
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, POPCNT
+TEXT ·pairLists64AVX512(SB), NOSPLIT, $0-56
+	MOVQ    found+0(FP), AX
+	MOVQ    sources+8(FP), CX
+	MOVQ    count+16(FP), DX
+	LEAQ    (AX)(DX*8), BX
+	MOVQ    keys+24(FP), SI
+	MOVLQSX origin+32(FP), DI
+	MOVLQSX flip+36(FP), R8
+	ADDQ    DI, SI
+	XORL    R9, R9
+
+compare:
+	MOVLQSX      (CX)(R9*8), R10
+	XORQ         R8, R10
+	ANDQ         $-64, R10
+	VPBROADCASTB 4(CX)(R9*8), Z0
+	VPCMPB       $0x05, (SI)(R10*1), Z0, K1
+	KMOVQ        K1, (BX)(R9*8)
+	MOVLQSX      8(CX)(R9*8), R10
+	XORQ         R8, R10
+	ANDQ         $-64, R10
+	VPBROADCASTB 12(CX)(R9*8), Z0
+	VPCMPB       $0x05, (SI)(R10*1), Z0, K1
+	KMOVQ        K1, 8(BX)(R9*8)
+	MOVLQSX      16(CX)(R9*8), R10
+	XORQ         R8, R10
+	ANDQ         $-64, R10
+	VPBROADCASTB 20(CX)(R9*8), Z0
+	VPCMPB       $0x05, (SI)(R10*1), Z0, K1
+	KMOVQ        K1, 16(BX)(R9*8)
+	MOVLQSX      24(CX)(R9*8), R10
+	XORQ         R8, R10
+	ANDQ         $-64, R10
+	VPBROADCASTB 28(CX)(R9*8), Z0
+	VPCMPB       $0x05, (SI)(R10*1), Z0, K1
+	KMOVQ        K1, 24(BX)(R9*8)
+	MOVLQSX      32(CX)(R9*8), R10
+	XORQ         R8, R10
+	ANDQ         $-64, R10
+	VPBROADCASTB 36(CX)(R9*8), Z0
+	VPCMPB       $0x05, (SI)(R10*1), Z0, K1
+	KMOVQ        K1, 32(BX)(R9*8)
+	MOVLQSX      40(CX)(R9*8), R10
+	XORQ         R8, R10
+	ANDQ         $-64, R10
+	VPBROADCASTB 44(CX)(R9*8), Z0
+	VPCMPB       $0x05, (SI)(R10*1), Z0, K1
+	KMOVQ        K1, 40(BX)(R9*8)
+	MOVLQSX      48(CX)(R9*8), R10
+	XORQ         R8, R10
+	ANDQ         $-64, R10
+	VPBROADCASTB 52(CX)(R9*8), Z0
+	VPCMPB       $0x05, (SI)(R10*1), Z0, K1
+	KMOVQ        K1, 48(BX)(R9*8)
+	MOVLQSX      56(CX)(R9*8), R10
+	XORQ         R8, R10
+	ANDQ         $-64, R10
+	VPBROADCASTB 60(CX)(R9*8), Z0
+	VPCMPB       $0x05, (SI)(R10*1), Z0, K1
+	KMOVQ        K1, 56(BX)(R9*8)
+	ADDQ         $0x08, R9
+	CMPQ         R9, DX
+	JB           compare
+	MOVQ         wanted+40(FP), SI
+	VMOVDQU64    (SI), Z0
+	VMOVDQU64    64(SI), Z1
+	VMOVDQU64    128(SI), Z2
+	VMOVDQU64    192(SI), Z3
+	VMOVDQU64    256(SI), Z4
+	VMOVDQU64    320(SI), Z5
+	VMOVDQU64    384(SI), Z6
+	VMOVDQU64    448(SI), Z7
+	MOVL         $0xffffffc0, SI
+	VPBROADCASTD SI, Z10
+	VPBROADCASTD DI, Z8
+	VPBROADCASTD R8, Z9
+	VPMOVZXBQ    byTurns64<>+0(SB), Z11
+	VPMOVZXBQ    byTurns64<>+8(SB), Z12
+	MOVL         $0x0000aaaa, SI
+	KMOVW        SI, K1
+	XORL         SI, SI
+
+list:
+	VMOVDQU64     (CX)(SI*8), Z13
+	VPSLLQ        $0x3a, Z13, Z15
+	VPMOVQ2M      Z15, K2
+	VPSLLQ        $0x3b, Z13, Z14
+	VPMOVQ2M      Z14, K3
+	VMOVDQA64     Z13, Z16
+	VPERMI2Q      Z7, Z6, Z16
+	VMOVDQA64     Z13, Z17
+	VPERMI2Q      Z5, Z4, Z17
+	VPBLENDMQ     Z16, Z17, K3, Z14
+	VPSLLQ        $0x3b, Z13, Z16
+	VPMOVQ2M      Z16, K3
+	VMOVDQA64     Z13, Z17
+	VPERMI2Q      Z3, Z2, Z17
+	VMOVDQA64     Z13, Z18
+	VPERMI2Q      Z1, Z0, Z18
+	VPBLENDMQ     Z17, Z18, K3, Z16
+	VPBLENDMQ     Z14, Z16, K2, Z15
+	VPANDQ        (BX)(SI*8), Z15, Z15
+	VPTESTMQ      Z15, Z15, K2
+	VPSLLQ        $0x20, Z13, Z14
+	VPXORD        Z9, Z14, Z14
+	VPANDD        Z10, Z14, Z14
+	VPADDD        Z8, Z14, K1, Z13
+	VPCOMPRESSQ.Z Z15, K2, Z15
+	VPCOMPRESSQ.Z Z13, K2, Z13
+	VMOVDQA64     Z11, Z14
+	VPERMI2Q      Z13, Z15, Z14
+	VMOVDQU64     Z14, (AX)
+	VMOVDQA64     Z12, Z14
+	VPERMI2Q      Z13, Z15, Z14
+	VMOVDQU64     Z14, 64(AX)
+	KMOVW         K2, DI
+	POPCNTL       DI, DI
+	SHLL          $0x04, DI
+	ADDQ          DI, AX
+	ADDQ          $0x08, SI
+	CMPQ          SI, DX
+	JB            list
+	MOVQ          found+0(FP), CX
+	SUBQ          CX, AX
+	SHRQ          $0x04, AX
+	MOVQ          AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA byTurns64<>+0(SB)/8, $0x0b030a0209010800
+DATA byTurns64<>+8(SB)/8, $0x0f070e060d050c04
+GLOBL byTurns64<>(SB), RODATA|NOPTR, $16
+
+// func fetchListsAVX2(parts *uint32, starts *int32, soon *uint64, soonCount int, later *uint64, laterCount int)
+// Requires: BMI, MMX+
+TEXT ·fetchListsAVX2(SB), NOSPLIT, $0-48
+	MOVQ parts+0(FP), AX
+	MOVQ starts+8(FP), CX
+	MOVQ soon+16(FP), DX
+	MOVQ soonCount+24(FP), DI
+	SHLQ $0x04, DI
+	ADDQ DX, DI
+	JMP  soon_test
+
+soon:
+	MOVL       12(DX), BX
+	TZCNTQ     (DX), SI
+	ADDQ       SI, BX
+	MOVL       (CX)(BX*4), BX
+	PREFETCHT0 (AX)(BX*4)
+	PREFETCHT0 64(AX)(BX*4)
+	ADDQ       $0x10, DX
+
+soon_test:
+	CMPQ DX, DI
+	JB   soon
+	MOVQ later+32(FP), AX
+	MOVQ laterCount+40(FP), SI
+	SHLQ $0x04, SI
+	ADDQ AX, SI
+	JMP  later_test
+
+later:
+	MOVL       12(AX), DX
+	TZCNTQ     (AX), BX
+	ADDQ       BX, DX
+	PREFETCHT0 (CX)(DX*4)
+	ADDQ       $0x10, AX
+
+later_test:
+	CMPQ AX, SI
+	JB   later
 	RET

@@ -59,10 +59,11 @@ func TestTryPartsEqualsItsTwin(t *testing.T) {
 
 func TestPairListsEqualsItsTwin(t *testing.T) {
 	r := rand.New(rand.NewPCG(15, 2))
-	for arcs := 1; arcs <= MostArcs; arcs *= 2 {
+	for round := range 70 {
+		arcs := MostArcs >> (round % 7)
 		const blocks, bands = 5, 8
 		lists := int32(bands * arcs)
-		keys, wanted, sources := make([]int8, blocks*lists+Slack), make([]uint64, arcs), make([]Source, 1+r.IntN(300))
+		keys, wanted, sources := make([]int8, blocks*lists+Slack), make([]uint64, arcs), make([]Source, (8+r.IntN(40))<<r.IntN(5))
 		for i := range keys {
 			keys[i] = int8(r.Uint32())
 		}

@@ -23,3 +23,22 @@ func (avx2) PairLists(found []Pairing, sources []Source, keys []int8, origin, fl
 	}
 	return pair(&found[:len(sources)][0].Arcs, &sources[0].List, len(sources), unsafe.SliceData(keys), origin, flip, &wanted[0], int32(len(wanted)-1))
 }
+
+func (k avx512) PairLists(found []Pairing, sources []Source, keys []int8, origin, flip int32, wanted []uint64) int {
+	if len(wanted) < 16 || len(sources)%8 != 0 {
+		return k.avx2.PairLists(found, sources, keys, origin, flip, wanted)
+	}
+	pair := pairLists64AVX512
+	switch len(wanted) {
+	case 16:
+		pair = pairLists16AVX512
+	case 32:
+		pair = pairLists32AVX512
+	}
+	return pair(&found[:len(sources)][0].Arcs, &sources[0].List, len(sources), unsafe.SliceData(keys), origin, flip, &wanted[0])
+}
+
+func (avx2) FetchLists(w *Walk, starts []int32, soon, later []Pairing) {
+	words := func(list []Pairing) *uint64 { return (*uint64)(unsafe.Pointer(unsafe.SliceData(list))) }
+	fetchListsAVX2((*uint32)(&w.Parts[0]), &starts[0], words(soon), len(soon), words(later), len(later))
+}

@@ -3,7 +3,6 @@ package phase
 import (
 	"context"
 	"math/bits"
-	"slices"
 
 	"golang.org/x/sys/cpu"
 
@@ -25,11 +24,9 @@ type walker struct {
 	partArcs []uint64
 	// firstLines[c] is the first column of arc c, as an offset in a window.
 	firstLines []int32
-	pairings   [sourcesAtOnce]kernel.Pairing
+	pairings   [3][sourcesAtOnce]kernel.Pairing
 	work       int
-	// fetched keeps the compiler from dropping loads that only warm the cache.
-	fetched int32
-	_       cpu.CacheLinePad
+	_          cpu.CacheLinePad
 }
 
 // batch is the rows of one arc that are still in the walk, and the parts that wait to be tried on them.
@@ -94,19 +91,20 @@ func (w *walker) walk(ctx context.Context, b *block) error {
 	// The parts that meet window w are those of block filed-w, in the band that completes the xor.
 	lists := int32(b.blockLists())
 	origin, flip := int32(b.filed+1)*lists, -lists|w.Band*int32(b.arcs)
-	for sources := range slices.Chunk(b.route, sourcesAtOnce) {
-		if w.done() || ctx.Err() != nil {
-			break
+	// Pairings wait two turns, while their lists are fetched.
+	due, soon, later := w.pairings[0][:0], w.pairings[1][:0], w.pairings[2][:0]
+	for route := b.route; len(route)+len(due)+len(soon) > 0 && !w.done() && ctx.Err() == nil; {
+		if len(route) > 0 {
+			sources := route[:min(sourcesAtOnce, len(route))]
+			route = route[len(sources):]
+			w.work += sourceWork * len(sources)
+			later = later[:b.kernels.PairLists(later[:len(sources)], sources, b.keys, origin, flip, w.partArcs)]
 		}
-		w.work += sourceWork * len(sources)
-		count := b.kernels.PairLists(w.pairings[:], sources, b.keys, origin, flip, w.partArcs)
-		// With no branch between them, these misses of the cache overlap.
-		for _, p := range w.pairings[:count] {
-			w.fetched |= b.starts[p.Lists+int32(bits.TrailingZeros64(p.Arcs))]
+		b.kernels.FetchLists(&w.Walk, b.starts, soon, later)
+		for i := 0; i < len(due) && ctx.Err() == nil; i++ {
+			w.gather(b, due[i])
 		}
-		for i := 0; i < count && ctx.Err() == nil; i++ {
-			w.gather(b, w.pairings[i])
-		}
+		due, soon, later = soon, later, due[:0]
 	}
 	for arc := range w.batches {
 		if w.batches[arc].parts > 0 {

@@ -16,7 +16,9 @@ func main() {
 	tryPartsWide()
 	for _, arcs := range []int{16, 32, 64} {
 		pairLists(arcs)
+		pairListsWide(arcs)
 	}
+	fetchLists()
 	Generate()
 }
 

@@ -8,8 +8,8 @@ import (
 
 const (
 	wideColumnBytes = 4*batchParts + 64
-	// A truth table for VPTERNLOG, and two predicates for VPCMP.
-	or3, less, unequal = U8(0xfe), U8(1), U8(4)
+	// A truth table for VPTERNLOG, and three predicates for VPCMP.
+	or3, less, unequal, notLess = U8(0xfe), U8(1), U8(4), U8(5)
 )
 
 // wideFrame is the frame for 64-byte vectors, which hold the marks of a whole row.
@@ -81,11 +81,14 @@ func (f wideFrame) tryRow(windows, row reg.Register, one reg.VecVirtual) reg.Vec
 	}
 	for i := 0; i < batchParts; i += 2 {
 		marks := [2]reg.VecVirtual{ZMM(), ZMM()}
+		// One load fetches both places, since loads are what a try waits for.
+		places := [2]reg.GPVirtual{GP64(), GP64()}
+		MOVQ(f.borrowed.Offset(4*i), places[1])
+		MOVLQSX(places[1].As32(), places[0])
+		SARQ(U8(32), places[1])
 		for j, x := range marks {
-			place := GP64()
-			MOVLQSX(f.borrowed.Offset(4*(i+j)), place)
-			VPMOVZXWD(Mem{Base: line, Index: place, Scale: 2}, x)
-			PREFETCHT0(Mem{Base: later, Index: place, Scale: 2})
+			VPMOVZXWD(Mem{Base: line, Index: places[j], Scale: 2}, x)
+			PREFETCHT0(Mem{Base: later, Index: places[j], Scale: 2})
 			VPXORD_BCST(f.flips.Offset(4*(i+j)), x, x)
 			VPSLLVD(x, one, x)
 		}
