@@ -107,3 +107,14 @@ func Live(dir string) bool {
 	_ = lock.Close()
 	return err == nil && !free
 }
+
+// SavedAt is when the run in dir was last saved, by the dates of its files. It is zero if there is no save.
+func SavedAt(dir string) (last time.Time) {
+	for _, name := range saveFiles {
+		info, err := os.Stat(filepath.Join(dir, name))
+		if err == nil && info.ModTime().After(last) {
+			last = info.ModTime()
+		}
+	}
+	return last
+}
