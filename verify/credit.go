@@ -112,24 +112,6 @@ func (a *audit) statesAgree(r receipt) (bool, error) {
 	return true, nil
 }
 
-// eachStored hands sink the values among some heaps that lie in sound files, and returns which those are.
-func (a *audit) eachStored(ctx context.Context, heaps Range, sink func(span)) ([]Range, error) {
-	var stored []Range
-	for _, f := range a.snap.Values {
-		if r := heaps.within(Range{f.From, f.To}); r.size() > 0 {
-			err := a.snap.StreamValues(f, r.From, r.To, func(from uint64, values []uint16) error {
-				sink(span{from, values})
-				stored = append(stored, span{from, values}.heaps())
-				return ctx.Err()
-			})
-			if err != nil && !a.passOver(err) {
-				return nil, err
-			}
-		}
-	}
-	return union(stored), nil
-}
-
 // matchValues holds the stored values against the receipt's digest of them. Where the receipt has none, or other
 // values were stored then, the records serve as well for every segment that is stored whole.
 func (a *audit) matchValues(ctx context.Context, r receipt) (match, error) {
@@ -140,28 +122,11 @@ func (a *audit) matchValues(ctx context.Context, r receipt) (match, error) {
 			return matchIf(digester.Sum() == r.Compared.Values), err
 		}
 	}
-	var digester *checkpoint.Digester
-	next, confirmed, wrong := uint64(0), uint64(0), false
-	stored, err := a.eachStored(ctx, r.Range, func(s span) {
-		for i := a.segmentOf(s.from); len(s.values) > 0; i++ {
-			record := a.snap.Segments[i]
-			part := s.part(Range{record.From, record.To})
-			if part.from == record.From {
-				digester, next = checkpoint.NewDigester(record.From, (&checkpoint.Save{Segments: a.snap.Segments[:i]}).Digest()), part.from
-			}
-			if digester != nil && part.from == next {
-				if digester.Write(part.values); part.heaps().To == record.To {
-					confirmed, wrong = confirmed+record.To-record.From, wrong || digester.Sum() != record.Digest
-				}
-				next = part.heaps().To
-			}
-			s = s.part(Range{record.To, r.To})
-		}
-	})
-	if !wrong && confirmed < total(stored) {
+	values, err := a.holdAgainstRecords(ctx, r.Range)
+	if len(values.wrong) == 0 && total(values.confirmed) < total(values.stored) {
 		return uncovered, err
 	}
-	return matchIf(!wrong), err
+	return matchIf(len(values.wrong) == 0), err
 }
 
 // matchAnchors allows a run that has gone on to have dropped anchors. It drops them only from levels

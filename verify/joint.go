@@ -19,6 +19,14 @@ type goal struct {
 	unsound error
 }
 
+// lateRare lists the rare heaps whose values the state holds nowhere else.
+func (g goal) lateRare() []checkpoint.Heap {
+	if !g.Sparse {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(g.Rare), func(r checkpoint.Heap) bool { return r.Heap < g.Prefix || r.Heap >= g.Heaps-g.Window })
+}
+
 // eachState reads the sound states that are stored for a heap: a restart point, and then the save's.
 func (a *audit) eachState(heap uint64, visit func(checkpoint.File, checkpoint.State) error) error {
 	take := func(f checkpoint.File, st checkpoint.State, err error) error {
@@ -42,8 +50,8 @@ func (a *audit) eachState(heap uint64, visit func(checkpoint.File, checkpoint.St
 	return take(checkpoint.File{Name: a.snap.SaveFile, From: heap - uint64(len(st.Window)), To: heap}, st, err)
 }
 
-// addGoal checks the part of a state's window that lies before the leg, and makes a claim of the rest.
-// Its prefix is stored in the files of values, and is checked as they are.
+// addGoal checks the part of a state's window that lies before the leg, and makes claims of the rest
+// and of its late rare heaps. Its prefix is stored in the files of values, and is checked as they are.
 func (l *leg) addGoal(ctx context.Context, f checkpoint.File, st checkpoint.State) error {
 	g := goal{Space: st.Space, stateSum: sumOf(st), file: f}
 	if st.Sparse {
@@ -60,6 +68,11 @@ func (l *leg) addGoal(ctx context.Context, f checkpoint.File, st checkpoint.Stat
 	}
 	l.holds(claim{old, f}, truth)
 	l.goals, l.claims = append(l.goals, g), append(l.claims, claim{window, f})
+	for _, r := range g.lateRare() {
+		if r.Heap >= l.From {
+			l.claims = append(l.claims, claim{span{r.Heap, []uint16{r.Value}}, f})
+		}
+	}
 	return nil
 }
 
@@ -82,8 +95,9 @@ func (l *leg) checkJoint(ctx context.Context, g goal, reached checkpoint.Space) 
 		l.wrong(g.file, "lists %d rare heaps, where a replay from %s arrives at %d", len(g.Rare), l.origin(), rare)
 		return nil
 	}
-	for _, r := range g.Rare {
-		if held := r.Heap < g.Prefix || r.Heap >= g.Heaps-g.Window; held || slices.Contains(l.start.Rare, r) {
+	// Those within the leg were claims. An earlier one is new to the list only if the mask has changed.
+	for _, r := range g.lateRare() {
+		if r.Heap >= l.From || slices.Contains(l.start.Rare, r) {
 			continue
 		}
 		values, err := l.readValues(ctx, Range{r.Heap, r.Heap + 1}, l.method(), l.share)

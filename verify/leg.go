@@ -36,6 +36,8 @@ type leg struct {
 	storedDigest *checkpoint.Digester
 	// falseFile is the last file of values found wrong. It gets one fault, however many of its values are.
 	falseFile checkpoint.File
+	// readsFar says that the replay takes values from the files, and falseValues that one of those files was wrong.
+	readsFar, falseValues bool
 
 	segment int
 	tally   *checkpoint.Tally
@@ -55,7 +57,7 @@ func (a *audit) replay(ctx context.Context, r Range, share budget.Share) (*recei
 		return nil, err
 	}
 	l := &leg{audit: a, Range: r, share: share, storedDigest: checkpoint.NewDigester(0, checkpoint.Digest{})}
-	solver, err := l.begin()
+	solver, err := l.begin(ctx)
 	if solver == nil {
 		return nil, err
 	}
@@ -111,8 +113,8 @@ func (a *audit) fileAt(heap uint64) checkpoint.File {
 }
 
 // begin starts a replayer at From or, if that restart point has gone or is unsound, at the nearest before it.
-// It gives none where that would be a long way round a fault.
-func (l *leg) begin() (replayer, error) {
+// It gives none where that would be a long way round a fault, or where the replay would read false values.
+func (l *leg) begin(ctx context.Context) (replayer, error) {
 	planned := l.From
 	for starts := l.snap.Starts(); ; l.From = atOrBefore(starts, l.From-1) {
 		start, err := l.snap.State(l.From)
@@ -127,6 +129,13 @@ func (l *leg) begin() (replayer, error) {
 		}
 		if l.Shards == 0 && l.faulty() && l.estimate(Range{l.From, planned}, l.method()) > briefSeconds {
 			return nil, nil
+		}
+		trail, err := l.checkFarValues(ctx, start)
+		if err != nil || trail == contradicted {
+			return nil, err
+		}
+		if trail == uncovered {
+			continue
 		}
 		solver, err := l.newReplayer(start, l.share)
 		if l.From > 0 && l.passOver(err) {
@@ -153,6 +162,9 @@ func (l *leg) take(b archive.Batch) error {
 		return err
 	}
 	l.claims = slices.DeleteFunc(l.claims, func(c claim) bool { return !l.holds(c, got) || c.heaps().To <= got.heaps().To })
+	if l.readsFar && l.falseValues {
+		return errAstray // It would come to read them, and then blame the records.
+	}
 	if l.anchors != nil {
 		l.anchors.Add(b.Values)
 	}
@@ -205,7 +217,7 @@ func (l *leg) holds(c claim, truth span) bool {
 		l.failed = true
 		l.refute(fmt.Sprintf("stands on the value %d for heap %d, where a replay gives %d", c.at(heap), heap, truth.at(heap)))
 	case c.file != l.falseFile:
-		l.falseFile = c.file
+		l.falseFile, l.falseValues = c.file, l.falseValues || slices.Contains(l.snap.Values, c.file)
 		l.wrong(c.file, "gives heap %d the value %d, where a replay from %s gives %d", heap, c.at(heap), l.origin(), truth.at(heap))
 	}
 	return false

@@ -35,9 +35,11 @@ func (a *audit) checkCall() error {
 func soundStarts(snap *checkpoint.Snapshot, damage []*checkpoint.Damage) []uint64 {
 	starts := []uint64{0}
 	for _, p := range snap.Points {
-		if p.To < snap.Heaps && !slices.ContainsFunc(damage, func(d *checkpoint.Damage) bool {
-			return d.File == p.Name && d.To == p.To || strings.HasPrefix(d.File, "values/") && d.From < p.Prefix
-		}) {
+		harms := func(d *checkpoint.Damage) bool {
+			inTrail := p.Trail > 0 && d.From < p.To && d.To > checkpoint.TrailStart(p.To, p.Trail)
+			return d.File == p.Name && d.To == p.To || strings.HasPrefix(d.File, "values/") && (d.From < p.Prefix || inTrail)
+		}
+		if p.To < snap.Heaps && snap.Usable(p) && !slices.ContainsFunc(damage, harms) {
 			starts = append(starts, p.To)
 		}
 	}

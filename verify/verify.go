@@ -76,6 +76,8 @@ type audit struct {
 	share budget.Share
 	done  atomic.Uint64
 
+	trails trailChecks
+
 	mu     sync.Mutex
 	result Result
 }

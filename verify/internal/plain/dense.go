@@ -22,6 +22,7 @@ func (s *Solver) denseRound(ctx context.Context, to uint64) error {
 	if err := s.held.holdAll(ctx); err != nil {
 		return err
 	}
+	s.far.trail.forget(math.MaxUint64)
 	from, threads := s.proved, uint64(s.config.Threads)
 	if from < denseAloneBelow {
 		threads = 1

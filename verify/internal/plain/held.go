@@ -49,17 +49,21 @@ func (h *held) extend(to uint64) {
 	h.window = slices.Grow(h.window, int(to-h.end()))[:to-h.base]
 }
 
-// trim drops the middle once the window holds twice what is to be kept.
-func (h *held) trim(proved uint64) {
+// trim drops the middle once the window holds twice what is to be kept. It first shows drop what goes.
+func (h *held) trim(proved uint64, drop func(from uint64, values []uint16) error) error {
 	if proved-h.base < 2*h.keep {
-		return
+		return nil
 	}
 	if h.base == 0 {
 		h.prefix = slices.Clone(h.window[:h.keep])
 	}
-	drop := proved - h.keep - h.base
-	h.window = h.window[:copy(h.window, h.window[drop:])]
-	h.base += drop
+	gone := proved - h.keep - h.base
+	if err := drop(h.base, h.window[:gone]); err != nil {
+		return err
+	}
+	h.window = h.window[:copy(h.window, h.window[gone:])]
+	h.base += gone
+	return nil
 }
 
 // holdAll brings every value back into the window.
@@ -76,26 +80,34 @@ func (h *held) holdAll(ctx context.Context) error {
 
 // read returns the values of heaps from to to-1, asking the source for those that are not held.
 func (h *held) read(ctx context.Context, from, to uint64) ([]uint16, error) {
-	inPrefix := uint64(len(h.prefix))
 	switch {
 	case from >= h.base:
 		return h.recent(from, to), nil
-	case to <= inPrefix:
+	case to <= uint64(len(h.prefix)):
 		return h.prefix[from:to], nil
 	}
-	gapFrom, gapTo := max(from, inPrefix), min(to, h.base)
-	if h.source == nil {
-		return nil, fmt.Errorf("the values of heaps %d to %d are needed and not at hand", gapFrom, gapTo-1)
-	}
 	values := make([]uint16, to-from)
-	if err := h.source(ctx, gapFrom, values[gapFrom-from:gapTo-from]); err != nil {
-		return nil, err
-	}
-	if from < gapFrom {
+	return values, h.fill(ctx, from, values, h.source)
+}
+
+// fill is a Source that asks another only for the values that are not held.
+func (h *held) fill(ctx context.Context, from uint64, values []uint16, middle Source) error {
+	to := from + uint64(len(values))
+	if from < uint64(len(h.prefix)) {
 		copy(values, h.prefix[from:])
 	}
-	copy(values[gapTo-from:], h.window)
-	return values, nil
+	if newest := max(from, h.base); newest < to {
+		copy(values[newest-from:], h.recent(newest, to))
+	}
+	gapFrom, gapTo := max(from, uint64(len(h.prefix))), min(to, h.base)
+	if gapFrom >= gapTo {
+		return nil
+	}
+	return middle(ctx, gapFrom, values[gapFrom-from:gapTo-from])
+}
+
+func noSource(_ context.Context, from uint64, values []uint16) error {
+	return fmt.Errorf("the values of heaps %d to %d are needed and not at hand", from, from+uint64(len(values))-1)
 }
 
 // scan hands the values of the heaps below to, a piece at a time, to visit.

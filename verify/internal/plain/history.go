@@ -18,6 +18,13 @@ const (
 // StateOf takes from a stored state what a Solver needs.
 func StateOf(stored checkpoint.State) State {
 	state := State{Heaps: stored.Heaps, Prefix: stored.Prefix, Window: stored.Window}
+	for _, counts := range stored.Counts {
+		for v, heaps := range counts {
+			if heaps > 0 {
+				state.Ceiling = max(state.Ceiling, v+1)
+			}
+		}
+	}
 	if stored.Sparse {
 		state.Space = Space{Mask: stored.Mask, ByPosition: stored.ByPosition}
 		for _, r := range stored.Rare {
@@ -37,17 +44,52 @@ type History struct {
 	// slabs holds the newest values seen, by their first heap; a search that walks backwards finds them there.
 	slabs map[uint64][]uint16
 	order []uint64
+	// unusable names the files of values that have turned out to be damaged or gone.
+	unusable map[string]bool
 }
 
 // NewHistory reads the run of snap, whose game is rule. It heeds the Threads and half of the Memory of a Config.
 func NewHistory(snap *checkpoint.Snapshot, rule game.Octal, config Config) *History {
 	config.Memory /= 2
-	return &History{snap: snap, rule: rule, config: Config{Threads: config.Threads, Memory: config.Memory}, slabs: map[uint64][]uint16{}}
+	return &History{snap: snap, rule: rule, config: Config{Threads: config.Threads, Memory: config.Memory},
+		slabs: map[uint64][]uint16{}, unusable: map[string]bool{}}
+}
+
+// Backed gives a Config the run of snap as its Source.
+func Backed(config Config, snap *checkpoint.Snapshot, rule game.Octal) Config {
+	h := NewHistory(snap, rule, config)
+	config.Source, config.Stored = h.Read, h.stored
+	return config
+}
+
+func (h *History) stored(from, to uint64) bool {
+	for from < to {
+		f, ok := h.snap.ValuesAt(from)
+		if !ok || h.unusable[f.Name] {
+			return false
+		}
+		from = f.To
+	}
+	return true
 }
 
 // Read is a Source.
 func (h *History) Read(ctx context.Context, from uint64, values []uint16) error {
+	long := len(values) >= slabSize
 	for len(values) > 0 {
+		// A long read is not soon repeated, and would only push out the slabs.
+		if f, ok := h.snap.ValuesAt(from); ok && long && !h.unusable[f.Name] {
+			part := values[:min(uint64(len(values)), f.To-from)]
+			err := h.snap.ReadValuesAt(f, from, part)
+			if err == nil {
+				values, from = values[len(part):], from+uint64(len(part))
+				continue
+			}
+			if !unusable(err) {
+				return err
+			}
+			h.unusable[f.Name] = true
+		}
 		edge := from - from%slabSize
 		to := min(from+uint64(len(values)), edge+slabSize)
 		if edge+uint64(len(h.slabs[edge])) < to {
@@ -63,7 +105,7 @@ func (h *History) Read(ctx context.Context, from uint64, values []uint16) error 
 // fill brings the slab at edge up to heap to. It computes no further, so a History within a History is
 // asked for ever earlier heaps, and the nesting ends.
 func (h *History) fill(ctx context.Context, edge, to uint64) error {
-	if f, ok := h.snap.ValuesAt(to - 1); ok {
+	if f, ok := h.snap.ValuesAt(to - 1); ok && !h.unusable[f.Name] {
 		// The slabs on both sides come along, as far as they leave this one in memory.
 		reach := uint64(h.slabsKept()/4) * slabSize
 		if err := h.snap.StreamValues(f, max(f.From, edge-min(edge, reach)), min(f.To, edge+slabSize+reach), h.keep); !unusable(err) {
@@ -84,9 +126,7 @@ func (h *History) fill(ctx context.Context, edge, to uint64) error {
 			return err
 		}
 		// A state that contradicts itself is passed over like a damaged one. That of heap 0 never is.
-		config := h.config
-		config.Source = NewHistory(h.snap, h.rule, config).Read
-		s, err := New(h.rule, StateOf(stored), config)
+		s, err := New(h.rule, StateOf(stored), Backed(h.config, h.snap, h.rule))
 		if err == nil {
 			h.solver = s
 			break

@@ -8,6 +8,9 @@
 // the heap is rare (prove.go). This holds for any mask: a bad one only costs time. Both steps reuse the splits
 // that a heap has in common with the heaps just before it (options.go).
 //
+// A late rare heap reads values from long before the newest. Those come in order, through cursors (far.go), from
+// the run's files or from what was put by of the values that no file has (trail.go).
+//
 // Each round proposes a batch of heaps in order while the other cores prove the batch before it. A new rare heap
 // voids all that was proposed after it. Where rare heaps are too many, every split is looked at (dense.go).
 package plain
@@ -52,6 +55,8 @@ type State struct {
 	Space          Space
 	// Rare lists, in order, every heap from 1 to Heaps-1 that is rare in Space, unless Space is the zero Space.
 	Rare []Rare
+	// Ceiling, unless 0, is above every value so far.
+	Ceiling int
 }
 
 // Source fills values with G(from), G(from+1) and so on. It is only asked for heaps that are already proved.
@@ -67,6 +72,8 @@ type Config struct {
 	Memory uint64
 	// Source gives the values that are not held. Without one, needing such a value is an error.
 	Source Source
+	// Stored, if set, reports whether Source has heaps from to to-1 without computing them.
+	Stored func(from, to uint64) bool
 	// FixedSpace keeps the State's Space, where the Solver would otherwise look for a better one.
 	FixedSpace bool
 }
@@ -78,9 +85,14 @@ type Solver struct {
 	sharing []game.Move // the first splits, which share their totals
 	config  Config
 	held    held
+	far     farReader
 	proved  uint64
 	deepest uint64
 	batch   uint64
+
+	// ceiling is a power of two above the values of the heaps below ceilingAt, and so above their options.
+	ceiling   int
+	ceilingAt uint64
 
 	space    Space
 	sorted   *sorted
@@ -102,11 +114,22 @@ func New(rule game.Octal, state State, config Config) (*Solver, error) {
 		// A place takes up to 10 bytes, in the prefix and in a window that grows. They get a sixth of the memory.
 		config.Keep = int(min(defaultKeep, max(cmp.Or(config.Memory, math.MaxUint64)/64, maxBatch)))
 	}
+	if config.Source == nil {
+		config.Source = noSource
+	}
+	if config.Stored == nil {
+		config.Stored = func(uint64, uint64) bool { return false }
+	}
 	s := &Solver{rule: rule, splits: rule.Splits(), sharing: sharing(rule.Splits()), config: config, proved: state.Heaps, batch: 1}
 	if err := state.Check(rule); err != nil {
 		return nil, err
 	}
 	s.held = hold(state, config.Keep, config.Source)
+	s.far = newFarReader(config)
+	s.ceiling, s.ceilingAt = allValues, state.Heaps
+	if state.Ceiling > 0 || state.Heaps == 0 {
+		s.ceiling = powerAbove(max(state.Ceiling-1, 0))
+	}
 	s.setSpace(state.Space, state.Rare)
 	return s, nil
 }
@@ -121,6 +144,10 @@ func (state State) Check(rule game.Octal) error {
 		if state.Prefix[n] != state.Window[n-base] {
 			return fmt.Errorf("the prefix and the window disagree at heap %d", n)
 		}
+	}
+	tooLarge := func(v uint16) bool { return state.Ceiling > 0 && int(v) >= state.Ceiling }
+	if slices.ContainsFunc(state.Prefix, tooLarge) || slices.ContainsFunc(state.Window, tooLarge) {
+		return errors.New("it holds a value that its counts lack")
 	}
 	if state.Space.Mask == 0 || len(rule.Splits()) == 0 {
 		return nil
@@ -175,10 +202,10 @@ func (s *Solver) Advance(ctx context.Context, to uint64, sink func(from uint64, 
 		if s.sorted == nil {
 			err = s.denseRound(ctx, to)
 		} else {
-			s.held.trim(s.proved)
 			err = s.sparseRound(ctx, to)
 		}
 		if err == nil && s.proved > from {
+			s.raiseCeiling(s.proved)
 			err = sink(from, s.held.recent(from, s.proved))
 		}
 		if err != nil {
@@ -190,6 +217,9 @@ func (s *Solver) Advance(ctx context.Context, to uint64, sink func(from uint64, 
 
 // sparseRound proves the heaps that the last round proposed, and meanwhile proposes more.
 func (s *Solver) sparseRound(ctx context.Context, to uint64) error {
+	if err := s.trim(); err != nil {
+		return err
+	}
 	proposed := s.held.end()
 	next, err := s.planBatch(ctx, proposed, min(to, proposed+s.batch))
 	if err != nil {
@@ -245,7 +275,7 @@ func (s *Solver) settle(ctx context.Context, n uint64) (stands bool, err error) 
 	return false, s.addRare(n, value)
 }
 
-// addRare makes n the last proved heap, a rare one, and voids the proposals after it.
+// addRare makes n the last proved heap, with a value that was rare, and voids the proposals after it.
 func (s *Solver) addRare(n uint64, value int) error {
 	if value > math.MaxUint16 {
 		return fmt.Errorf("heap %d: %w", n, ErrValueLimit)
@@ -254,7 +284,7 @@ func (s *Solver) addRare(n uint64, value int) error {
 	s.held.recent(n, n+1)[0] = uint16(value)
 	s.proved = n + 1
 	s.batch = max(1, s.batch/16)
-	if n > 0 {
+	if n > 0 && !s.makeCommon(value) {
 		s.taps = append(s.taps, tap{lag: n, value: uint16(value)})
 	}
 	return nil

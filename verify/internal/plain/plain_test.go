@@ -104,6 +104,13 @@ func TestAnySpaceAndAnyWindow(t *testing.T) {
 			}
 			state := stateAt(t, rule, want, space, random.IntN(400), random.IntN(40), random.IntN(40))
 			config := Config{Threads: 1 + random.IntN(3), Keep: 1 + random.IntN(30), FixedSpace: random.IntN(2) == 0}
+			// Little memory gives far taps short cursors, and sends their trail to the disk.
+			config.Memory = uint64(random.IntN(3)) << 11
+			stored := uint64(random.IntN(700))
+			config.Stored = func(_, to uint64) bool { return to <= stored }
+			if state.Heaps > 0 && random.IntN(2) == 0 {
+				state.Ceiling = int(slices.Max(want[:state.Heaps])) + 1
+			}
 			agree(t, fmt.Sprintf("%s %+v at %d", code, space, state.Heaps), rule, want, state, config)
 		}
 	}
@@ -256,6 +263,7 @@ func TestRefusesAStateThatContradictsItself(t *testing.T) {
 		"rare heap left out":  func(s *State) { s.Rare = s.Rare[1:] },
 		"rare value changed":  func(s *State) { s.Rare[0].Value ^= 2 },
 		"common heap listed":  func(s *State) { s.Rare = append(s.Rare, Rare{1500, values[1500]}) },
+		"value not counted":   func(s *State) { s.Ceiling = 2 },
 		"more than its heaps": func(s *State) { s.Heaps = 10 },
 		"overlap disagrees":   func(s *State) { s.Window = values[:1999] },
 	} {

@@ -48,17 +48,8 @@ func (s *Solver) planBatch(ctx context.Context, from, to uint64) (batch, error) 
 			b.add(tap{lag: t.lag + m.Removed, value: t.value}, inWindow)
 		}
 	}
-	for _, t := range b.far {
-		if b.to == from {
-			break
-		}
-		partners, err := s.held.read(ctx, from-t.lag, b.to-t.lag)
-		if err != nil {
-			return batch{}, err
-		}
-		b.partners = append(b.partners, partners)
-	}
-	return b, nil
+	err := s.far.serve(ctx, &b, &s.held, s.proved)
+	return b, err
 }
 
 // add gives the batch a tap. The batch ends where the tap begins to apply, or where a far one would read the batch.

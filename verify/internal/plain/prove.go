@@ -115,8 +115,9 @@ func (s *Solver) leastMissing(ctx context.Context, n uint64, candidate int) (val
 		return 0, 0, err
 	}
 	wanted = seen.skip(wanted)
+	s.raiseCeiling(n)
 	inWindow := n - min(n, s.held.base+s.rule.Reach())
-	for a := uint64(1); len(wanted) > 0 && a <= n/2; {
+	for a := uint64(1); len(wanted) > 0 && int(wanted[0]) < s.ceiling && a <= n/2; {
 		if err := ctx.Err(); err != nil {
 			return 0, 0, err
 		}

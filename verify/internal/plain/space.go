@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"math/bits"
+	"slices"
 
 	"nimseq/engine/game"
 )
@@ -102,6 +103,28 @@ func (s *Solver) setSpace(space Space, rare []Rare) {
 	for _, r := range rare {
 		s.taps = append(s.taps, tap{lag: r.Heap, value: r.Value})
 	}
+}
+
+func powerAbove(value int) int { return 1 << bits.Len(uint(value)) }
+
+// raiseCeiling takes in the values of the heaps below to, which must all stand.
+func (s *Solver) raiseCeiling(to uint64) {
+	if to > s.ceilingAt {
+		s.ceiling = max(s.ceiling, powerAbove(int(slices.Max(s.held.recent(s.ceilingAt, to)))))
+		s.ceilingAt = to
+	}
+}
+
+// makeCommon flips the mask's bit for a rare value that is the first to have that bit, and reports whether it did.
+// The bit has been a guess so far, and no earlier heap changes its kind.
+func (s *Solver) makeCommon(value int) bool {
+	flipped := Space{Mask: s.space.Mask ^ uint16(value), ByPosition: s.space.ByPosition}
+	if value != s.ceiling || s.config.FixedSpace || flipped.Mask == 0 {
+		return false
+	}
+	kinds, _ := flipped.For(s.rule)
+	s.space, s.sorted = flipped, sortValues(kinds.Common)
+	return true
 }
 
 // reviseSpace looks for a better space whenever the heaps have doubled or rare heaps have become frequent.
