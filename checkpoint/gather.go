@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 )
@@ -20,20 +21,60 @@ type Gatherer struct {
 
 // Gather takes up the file that the last save left unfinished. It leaves out every file of more than mostHeaps.
 func (s *Store) Gather(mostHeaps uint64) (*Gatherer, error) {
-	g, snap := &Gatherer{store: s, mostHeaps: mostHeaps}, s.Snapshot()
-	last, ok := snap.ValuesAt(snap.Heaps - 1)
+	g := &Gatherer{store: s, mostHeaps: mostHeaps}
+	return g, g.takeUp(s.saved.Heaps)
+}
+
+// takeUp goes on with the file that ends at these heaps, if there is one and it is unfinished.
+func (g *Gatherer) takeUp(heaps uint64) error {
+	g.gathering, g.values, g.written = false, nil, 0
+	snap := g.store.Latest()
+	last, ok := snap.ValuesAt(heaps - 1)
 	if !ok || last.To == ValuesEnd(last.From) || !g.affords(last.From) {
-		return g, nil
+		return nil
 	}
 	values, err := snap.ReadValues(last)
 	if _, damaged := errors.AsType[*Damage](err); damaged {
-		return g, nil // Its heaps can be computed again, and the next file starts afresh.
+		return nil // Its heaps can be computed again, and the next file starts afresh.
 	}
-	g.gathering, g.from, g.values, g.written = true, last.From, values, len(values)
-	return g, err
+	g.gathering, g.from, g.values, g.written = err == nil, last.From, values, len(values)
+	return err
 }
 
-func (g *Gatherer) affords(from uint64) bool { return ValuesEnd(from)-from <= g.mostHeaps }
+// Source hands sink the values of heaps from to to-1, in order.
+type Source func(from, to uint64, sink func(from uint64, values []uint16) error) error
+
+// Fill stores the gaps in the trail of so many heaps, and then goes on gathering from there. The present file must
+// be flushed. Whatever the error, the files that are whole stay.
+func (g *Gatherer) Fill(gaps []Gap, heaps uint64, source Source) error {
+	for _, gap := range gaps {
+		err := source(gap.From, gap.To, g.addAll)
+		if err == nil {
+			err = g.Flush()
+		}
+		if err != nil {
+			return cmp.Or(g.takeUp(heaps), err)
+		}
+	}
+	if len(gaps) == 0 || gaps[len(gaps)-1].To == heaps {
+		return nil
+	}
+	return g.takeUp(heaps)
+}
+
+// addAll is Add for values that are all wanted, and that may straddle an edge.
+func (g *Gatherer) addAll(from uint64, values []uint16) error {
+	for len(values) > 0 {
+		count := min(uint64(len(values)), ValuesEnd(from)-from)
+		if err := g.Add(from, values[:count], true); err != nil {
+			return err
+		}
+		from, values = from+count, values[count:]
+	}
+	return nil
+}
+
+func (g *Gatherer) affords(from uint64) bool { return ValuesLength(from) <= g.mostHeaps }
 
 // Values returns those of the present file, from heap `from` on.
 func (g *Gatherer) Values() (from uint64, values []uint16) { return g.from, g.values }

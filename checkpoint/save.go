@@ -42,6 +42,9 @@ var (
 // from 2^16 to 2^22, and then the multiples of 2^22. A file starts at an edge and goes at most to the next.
 func ValuesEnd(n uint64) uint64 { return nextEdge(n, leafSize, longestValues) }
 
+// ValuesLength is the number of heaps in a whole file of values that holds heap n.
+func ValuesLength(n uint64) uint64 { return min(max(ValuesEnd(n)/2, leafSize), longestValues) }
+
 // File is a save's entry for a file of values or a restart point.
 type File struct {
 	// Name is the path within the run directory, with forward slashes.

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 	"sort"
@@ -22,9 +23,13 @@ func TrailStart(heaps, trail uint64) uint64 {
 	if first < leafSize {
 		return 0
 	}
-	doubling := uint64(1) << (bits.Len64(first) - 1)
-	step := max(ValuesEnd(doubling), SegmentEnd(doubling)) - doubling
-	return first - first%step
+	return first - first%TrailStep(first)
+}
+
+// TrailStep is the distance between the heaps near this one at which a trail may start.
+func TrailStep(heap uint64) uint64 {
+	doubling := uint64(1) << (bits.Len64(max(heap, leafSize)) - 1)
+	return max(ValuesEnd(doubling), SegmentEnd(doubling)) - doubling
 }
 
 // gaps lists the parts of a trail that no file holds.
@@ -61,24 +66,40 @@ func (s *Save) inPointTrail(f File) bool {
 	return slices.ContainsFunc(s.Points[later:], func(p File) bool { return p.Trail > 0 && f.To > TrailStart(p.To, p.Trail) })
 }
 
-// KeepTrail has the store keep a trail as long as this state's from now on, and returns what it lacks of it.
-// AddValues then fails rather than leave a file out. A *FullError says that the disk budget is too small for that.
-func (s *Store) KeepTrail(st State) ([]Gap, error) {
+// KeepTrail has the store keep a trail of this length from these heaps on, and returns what it lacks of it. AddValues
+// then fails rather than leave a file out. A *FullError says that the disk budget is too small, and that none is kept.
+func (s *Store) KeepTrail(heaps, trail uint64) ([]Gap, error) {
 	s.trail = 0
-	if st.Trail == 0 {
+	if trail == 0 {
 		return nil, nil
 	}
-	packed := s.pack(st)
-	bytesPerHeap := float64(len(packed.tail)) / float64(max(packed.tailLength(), 1))
-	// The last save's trail stays until the next save has its own, and each may begin and end in mid-file.
-	heaps := 2*(st.Trail+min(st.Trail, 2*max(longestValues, st.Heaps>>8))) + packed.prefix
-	need := uint64(1.125*bytesPerHeap*float64(heaps)) + 4*onDisk(s.saved.sizeBound()+uint64(len(packed.tail)))
+	// The last save's trail stays until the next save has its own.
+	stored := 2*(trail+TrailStep(heaps)) + s.saved.state.prefix
+	need := uint64(1.125*s.bytesPerValue()*float64(stored)) + 4*onDisk(s.saved.sizeBound())
 	if need > s.DiskBudget() {
 		// The rest is for restart points.
 		return nil, &FullError{Need: 2 * need}
 	}
-	s.trail, s.trailEnd = st.Trail, st.Heaps
-	return s.Latest().gaps(st.Heaps, st.Trail), nil
+	s.trail, s.trailEnd = trail, heaps
+	return s.Latest().gaps(heaps, trail), nil
+}
+
+// bytesPerValue goes by the largest file of values.
+func (s *Store) bytesPerValue() float64 {
+	if len(s.values) == 0 {
+		return 1
+	}
+	largest := slices.MaxFunc(s.values, func(a, b File) int { return cmp.Compare(a.Size, b.Size) })
+	return float64(largest.Size) / float64(largest.To-largest.From)
+}
+
+// ListValues has the next Amend list the new files of values among the saved heaps.
+func (s *Store) ListValues() {
+	for _, f := range s.values {
+		if f.To <= s.saved.Heaps && !slices.Contains(s.saved.Values, f) {
+			s.saved.Values = withValues(s.saved.Values, f)
+		}
+	}
 }
 
 // inNewestTrails reports whether the last save, or the work since, stands on a file of values.

@@ -22,7 +22,7 @@ func (r *testRun) follow(stops ...uint64) {
 		n := r.tally.Heaps()
 		r.values = append(r.values, randomValues(n, int(heaps-n), 4)...)
 		r.tally.Add(r.values[n:], nil)
-		gaps, err := r.KeepTrail(r.trailing())
+		gaps, err := r.KeepTrail(r.tally.Heaps(), testTrail)
 		r.must(err)
 		for _, gap := range gaps {
 			for from := gap.From; from < gap.To; from = ValuesEnd(from) {
@@ -106,7 +106,7 @@ func TestATrailBeyondTheBudgetNamesOneAndCostsNoWork(t *testing.T) {
 	r := newStore(t, 200<<10)
 	r.grow(1 << 18)
 	points := len(r.Snapshot().Points)
-	_, err := r.KeepTrail(r.trailing())
+	_, err := r.KeepTrail(r.tally.Heaps(), testTrail)
 	full, ok := errors.AsType[*FullError](err)
 	if !ok {
 		t.Fatalf("got %v", err)

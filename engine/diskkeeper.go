@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"time"
 
@@ -17,13 +19,14 @@ type diskKeeper struct {
 	books    *bookkeeper
 	schedule *schedule
 	file     *checkpoint.Gatherer
+	trail    trailKeeper
 	audit    *audit.Sampler
 	suspects suspects
 	reporter *reporter
 	// step is the solver's work since it last stopped.
 	step step
-	// urgent asks for a save at once, after a discovery.
-	urgent bool
+	// urgent asks for a save at once, after a discovery, and lateRare for a stop to see whether there is one.
+	urgent, lateRare bool
 }
 
 type step struct {
@@ -32,13 +35,29 @@ type step struct {
 	searches     int
 }
 
+// prepare stores what the trail lacks. All the heaps so far are saved, and the new files are saved as they come.
+func (k *diskKeeper) prepare(ctx context.Context) error {
+	if !k.trail.lacking {
+		return nil
+	}
+	defer k.beginStep()
+	return k.trail.storeAll(ctx, func(uint64, []uint16) error {
+		if k.schedule.sinceSave() < k.schedule.save {
+			return nil
+		}
+		k.books.store.ListValues()
+		k.schedule.saved()
+		return k.books.amend()
+	})
+}
+
 func (k *diskKeeper) take(b solver.Batch) error {
 	rare, err := k.suspects.settle(b)
-	k.urgent = k.urgent || rare
+	k.urgent, k.lateRare = k.urgent || rare, k.lateRare || b.LateRare
 	if err != nil {
 		return err
 	}
-	if err := k.file.Add(b.From, b.Values, k.schedule.storesValues(b.From, k.books.rate())); err != nil {
+	if err := k.file.Add(b.From, b.Values, k.trail.last.Streamed || k.schedule.storesValues(b.From, k.books.rate())); err != nil {
 		return err
 	}
 	k.step.heaps, k.step.ended = k.step.heaps+uint64(len(b.Values)), k.books.worked()
@@ -48,7 +67,7 @@ func (k *diskKeeper) take(b solver.Batch) error {
 
 func (k *diskKeeper) due(heaps uint64) bool {
 	point, save := k.schedule.due(heaps)
-	return point || save || k.urgent
+	return point || save || k.urgent || k.lateRare
 }
 
 func (k *diskKeeper) stopped(last bool) error {
@@ -57,17 +76,22 @@ func (k *diskKeeper) stopped(last bool) error {
 		k.books.measure(k.step.heaps, k.step.ended-k.step.began)
 	}
 	k.old.Forget() // The copy of the state may need the room.
-	point, save := k.schedule.due(k.solver.Heaps())
-	if err := k.store(point, save || last || k.urgent); err != nil {
-		return err
+	sp, trail := k.solver.Space(), k.solver.Trail()
+	point, save := k.schedule.due(sp.Heaps)
+	// A new mask or a new rare heap may have lengthened the trail.
+	outgrown := trail.Heaps > 0 && trail != k.trail.last && (trail.Streamed || !trail.Held)
+	discovery := k.urgent || k.lateRare && len(lateRareHeaps(k.reporter.progress.Game, sp, k.reporter.seen)) > 0
+	err := k.store(point, save || last || discovery || outgrown)
+	if k.books.store.Snapshot().Heaps == sp.Heaps || err == nil {
+		k.reporter.stopped(sp, k.watch)
 	}
-	k.reporter.stopped(k.solver.Space(), k.watch)
 	k.beginStep()
-	return nil
+	return err
 }
 
 func (k *diskKeeper) beginStep() {
-	k.step, k.urgent = step{began: k.books.worked(), searches: k.suspects.searches}, false
+	k.step = step{began: k.books.worked(), searches: k.suspects.searches}
+	k.urgent, k.lateRare = false, false
 }
 
 // examining keeps the progress of a long examination, and lets little work be at stake in it.
@@ -92,17 +116,51 @@ func (k *diskKeeper) store(point, save bool) error {
 	}
 	st := k.solver.State()
 	err := k.audit.Check(st)
-	if err == nil && save {
-		err = k.file.Flush()
+	if err != nil {
+		return err
 	}
-	if err == nil && point {
+	// If a budget cannot hold the trail, the work is saved without it.
+	var short error
+	if save || st.Trail > 0 {
+		short = k.trail.storeHeld()
+		save = save || short != nil || k.trail.lacking
+	}
+	if short == nil && point {
 		err = k.books.store.AddPoint(st)
 	}
 	if err == nil && save {
 		err = k.books.commit(st, k.tally, k.watch)
 	}
 	k.schedule.stored(st, point, save)
-	return err
+	return cmp.Or(err, short)
+}
+
+// gains is all that a save keeps of the work.
+type gains struct {
+	heaps, storedHeaps uint64
+	suspect            solver.Suspect
+	watch              string
+}
+
+func (k *diskKeeper) gains() gains {
+	g := gains{heaps: k.solver.Heaps(), watch: string(k.watch.Bytes())}
+	g.suspect, _ = k.books.openSuspect()
+	for _, f := range k.books.store.Latest().Values {
+		g.storedHeaps += f.To - f.From
+	}
+	return g
+}
+
+// task names what the run has to do next.
+func (k *diskKeeper) task() string {
+	suspect, searching := k.books.openSuspect()
+	switch heaps := k.solver.Heaps(); {
+	case heaps >= k.watch.Stop():
+		return "the search for a period"
+	case searching && suspect.Heap == heaps:
+		return "the search for a witness"
+	}
+	return "loading the values that the next heap needs"
 }
 
 // newKeeper goes on from the last save, whose state is st. It takes the first heaps from a source that has them.
@@ -113,7 +171,7 @@ func (d *directory) newKeeper(st checkpoint.State, r *reporter, source given.Sou
 	}
 	k := &diskKeeper{
 		books: d.books, reporter: r,
-		schedule: newSchedule(d.pace, d.clock.Elapsed, d.store.Snapshot(), st),
+		schedule: newSchedule(d.pace.within(d.share), d.clock.Elapsed, d.store.Snapshot(), st),
 		file:     file,
 		audit:    audit.New(d.rule, d.clock.Elapsed, st.Heaps),
 		suspects: suspects{books: d.books, notice: d.notice, saveEvery: d.pace.save},
@@ -122,8 +180,9 @@ func (d *directory) newKeeper(st checkpoint.State, r *reporter, source given.Sou
 	old.Gathered = file.Values
 	open, _ := d.books.openSuspect()
 	k.work, err = newWork(old, d.share, st, solver.Options{
-		OnSuspect: k.suspects.searching, OnShortfall: d.noteShortfall, Resume: open, Given: source,
+		OnSuspect: k.suspects.searching, OnShortfall: d.noteShortfall, Resume: open, Given: source, HistoryKeepsUp: true,
 	})
+	k.trail = trailKeeper{work: k.work, store: d.store, file: file, lacking: true}
 	k.beginStep()
 	return k, err
 }

@@ -13,5 +13,6 @@ package engine
 //	diskkeeper, mend, cousin  what Run and RepairRun do in a directory
 //	driver, directory         the loop that computes; a locked run
 //	progress, report          what a caller is told
-//	work, suspect, proof      a solver with its archive, records and watch; the stored proof
+//	trail, suspect, proof     late rare heaps; the stored proof
+//	work                      a solver with its archive, records and watch
 //	ledger, schedule, config, errors

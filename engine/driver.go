@@ -13,6 +13,8 @@ import (
 
 // keeper keeps what a driver proves: Run's does so in a directory, and Find's in memory.
 type keeper interface {
+	// prepare is called each time before the solver goes on.
+	prepare(ctx context.Context) error
 	// take is handed each batch before it counts. An error refuses it.
 	take(b solver.Batch) error
 	// due reports whether the keeper wants the solver stopped at this heap, which it has just reached.
@@ -60,6 +62,9 @@ var errDue = errors.New("the solver is due to stop")
 
 // advance computes until something is due. It asks the solver to stop between two batches, so that none is thrown away.
 func (d *driver) advance(ctx context.Context) error {
+	if err := d.keeper.prepare(ctx); err != nil {
+		return err
+	}
 	from := d.solver.Heaps()
 	to := max(from, min(d.limit, d.watch.Stop(), 1<<bits.Len64(from)))
 	step, stop := context.WithCancel(ctx)
@@ -107,10 +112,7 @@ func (d *driver) examine(ctx context.Context) error {
 func (d *driver) provedValues(ctx context.Context, from, to uint64, sink func([]uint16) error) error {
 	c := d.old.Cursor(from)
 	c.BeforeReplay = func(uint64) error {
-		// Where memory is tight, the solver makes way for the one that computes dropped values again.
-		if d.old.Free().Memory < d.share.Memory/3*2 {
-			d.solver.Shrink()
-		}
+		d.makeWay()
 		return d.keeper.examining(true)
 	}
 	return c.Each(ctx, to, func(_ uint64, values []uint16) error {

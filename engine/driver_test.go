@@ -139,7 +139,9 @@ func TestEventsComeOnce(t *testing.T) {
 	for heap := range uint64(6) {
 		rare = append(rare, checkpoint.Heap{Heap: 3<<20 + heap})
 	}
-	if late := lateRareHeaps(rare, 3<<20+1); !slices.Equal(late, rare[3:6]) {
+	// Value 1 is common, and the rare heaps have value 0.
+	sp := checkpoint.Space{Rare: rare, Counts: [2][]uint64{{4, 100}, {4, 100}}}
+	if late := lateRareHeaps(*cfg.Game, sp, 3<<20+1); !slices.Equal(late, rare[3:6]) {
 		t.Errorf("the late rare heaps are %v", late)
 	}
 }

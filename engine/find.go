@@ -59,6 +59,8 @@ type memoryKeeper struct {
 	openingHeaps uint64
 }
 
+func (k *memoryKeeper) prepare(context.Context) error { return nil }
+
 func (k *memoryKeeper) take(b solver.Batch) error {
 	if b.From < k.openingHeaps {
 		k.opening = append(k.opening, b.Values...)

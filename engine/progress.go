@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"slices"
 	"time"
 
 	"nimseq/checkpoint"
@@ -44,11 +43,7 @@ const (
 	LateRareHeap
 )
 
-const (
-	lateFrom       = 1 << 20
-	lateNeighbours = 3
-	progressEvery  = 100 * time.Millisecond
-)
+const progressEvery = 100 * time.Millisecond
 
 // reporter tells a run's caller of its progress and its findings.
 type reporter struct {
@@ -88,11 +83,8 @@ func (r *reporter) stopped(sp checkpoint.Space, watch *period.Watch) {
 	if r.onEvent == nil {
 		return
 	}
-	rule, _ := r.progress.Game.Octal()
-	for _, h := range lateRareHeaps(sp.Rare, r.seen) {
-		if !space.OnlyAwaitsMask(rule, sp.Counts, h) {
-			r.onEvent(Event{Kind: LateRareHeap, Heap: h.Heap, Value: h.Value})
-		}
+	for _, h := range lateRareHeaps(r.progress.Game, sp, r.seen) {
+		r.onEvent(Event{Kind: LateRareHeap, Heap: h.Heap, Value: h.Value})
 	}
 	status := watch.Status(0)
 	c, old := status.Candidate, r.candidate
@@ -110,15 +102,4 @@ func countRare(sp checkpoint.Space) int {
 		return len(sp.Rare)
 	}
 	return int(space.MaskOf(sp).RareHeaps(sp.Counts))
-}
-
-// lateRareHeaps picks those from heap `from` on.
-func lateRareHeaps(rare []checkpoint.Heap, from uint64) (late []checkpoint.Heap) {
-	for i := len(rare) - 1; i >= 0 && rare[i].Heap >= max(from, lateFrom); i-- {
-		if i <= lateNeighbours || rare[i-lateNeighbours-1].Heap <= rare[i].Heap/2 {
-			late = append(late, rare[i])
-		}
-	}
-	slices.Reverse(late)
-	return late
 }

@@ -18,6 +18,8 @@ type Report struct {
 	Live bool
 	// Space has the number of heaps, and the mask, rare heaps and witness depth if it is Sparse.
 	checkpoint.Space
+	// LateRare lists the rare heaps from the first on that was worth an Event.
+	LateRare []checkpoint.Heap
 	Logbook
 	// Status has the proved period with its exceptions, or else the bound and any candidate.
 	period.Status
@@ -100,9 +102,13 @@ func NewReport(snap *checkpoint.Snapshot, t Tuning) (*Report, error) {
 	return r, nil
 }
 
-// sumUp fills in all that follows from the records.
+// sumUp fills in all that follows from the records and the space.
 func (r *Report) sumUp(segments []checkpoint.Segment) {
 	r.Totals, r.Segments = Totals{Counts: []uint64{}}, len(segments)
+	late := lateRareHeaps(r.Game, r.Space, 0)
+	if len(late) > 0 {
+		r.LateRare = r.Rare[slices.Index(r.Rare, late[0]):]
+	}
 	for i, link := range checkpoint.Chain(r.Game.String(), segments) {
 		s := segments[i]
 		r.Chain, r.Records, r.Zeros = link, append(r.Records, s.Records...), append(r.Zeros, s.Zeros...)

@@ -29,16 +29,24 @@ type rig struct {
 
 func (r rig) run(ctx context.Context) (*Report, error) {
 	p := r.platform()
-	p.fsys, p.pace = cmp.Or(r.fsys, p.fsys), cmp.Or(r.pace, p.pace)
-	p.makeSolver = func(rule game.Octal, st checkpoint.State, opt solver.Options) (archive.Solver, error) {
-		opt.Limits = r.limits
-		s, err := archive.MakeSolver(rule, st, opt)
-		if err == nil && r.wrap != nil {
-			s = r.wrap(s, opt)
-		}
-		return s, err
-	}
+	p.fsys, p.pace, p.makeSolver = cmp.Or(r.fsys, p.fsys), cmp.Or(r.pace, p.pace), r.makeSolver
 	return p.run(ctx, r.Config)
+}
+
+func (r rig) makeSolver(rule game.Octal, st checkpoint.State, opt solver.Options) (archive.Solver, error) {
+	opt.Limits = r.limits
+	s, err := archive.MakeSolver(rule, st, opt)
+	if err == nil && r.wrap != nil {
+		s = r.wrap(s, opt)
+	}
+	return s, err
+}
+
+// archive reads a run with the rig's solvers.
+func (r rig) archive(snap *checkpoint.Snapshot) *archive.Archive {
+	old := archive.Open(snap, r.Resolve(0), nil)
+	old.MakeSolver = r.makeSolver
+	return old
 }
 
 // configFor is a run in a new directory.

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -113,11 +112,10 @@ func (r *run) carryOut(ctx context.Context) error {
 	return cmp.Or(err, ctx.Err())
 }
 
-// workFor is work within the time limit. One step of an examination may have to compute dropped values
-// again, and if that took longer than the limit no series of resumes would get past it. So the limit
-// doubles for as long as an examination is due and nothing at all has been gained.
+// workFor is work within the time limit. One step may have to compute dropped values again, and if that took longer
+// than the limit no series of resumes would get past it. So the limit doubles for as long as nothing at all has been gained.
 func (r *run) workFor(ctx context.Context) error {
-	heaps, before := r.keeper.watch.Heaps(), r.keeper.watch.Bytes()
+	before := r.keeper.gains()
 	for from, limit := r.started, r.cfg.For; ; from, limit = time.Now(), max(2*limit, time.Since(r.started)) {
 		limited, cancel := context.WithDeadline(ctx, from.Add(limit))
 		err := r.work(limited)
@@ -126,12 +124,11 @@ func (r *run) workFor(ctx context.Context) error {
 		if !timeIsUp {
 			return err
 		}
-		stuck := r.keeper.watch.Stop() == heaps && bytes.Equal(r.keeper.watch.Bytes(), before)
-		if !stuck || ctx.Err() != nil {
+		if r.keeper.gains() != before || ctx.Err() != nil {
 			return nil
 		}
 		if limit == r.cfg.For {
-			r.notice.say("the time is too short for one step in the search for a period, so the run goes on until it has made one")
+			r.notice.say("the time is too short for one step in %s, so the run goes on until it has made one", r.keeper.task())
 		}
 	}
 }

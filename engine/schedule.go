@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/budget"
 )
 
 // pace says how often a run does what.
@@ -15,6 +16,16 @@ type pace struct {
 	firstPoint, earlyHeaps uint64
 	// storedRate is the heaps a second below which later values are stored too.
 	storedRate float64
+	// The values below searchedHeaps are stored at five times that rate.
+	searchedHeaps uint64
+}
+
+// within has a small budget store the values that a large one would hold in memory, for deep witnesses and late rare heaps.
+func (p pace) within(share budget.Share) pace {
+	if share.Memory < 1<<30 {
+		p.searchedHeaps = 16 * p.earlyHeaps
+	}
+	return p
 }
 
 var usualPace = pace{
@@ -55,7 +66,7 @@ func newSchedule(p pace, now func() time.Duration, snap *checkpoint.Snapshot, st
 func seconds(s float64) time.Duration { return time.Duration(min(s, 9e9) * float64(time.Second)) }
 
 func (s *schedule) pointGap() time.Duration {
-	return max(s.point, min(time.Duration(s.stateValues)*gapPerValue, 2*s.save))
+	return max(s.point, min(seconds(float64(s.stateValues)*gapPerValue.Seconds()), 2*s.save))
 }
 
 func (s *schedule) sinceSave() time.Duration { return s.now() - s.savedAt }
@@ -72,7 +83,7 @@ func (s *schedule) due(heaps uint64) (point, save bool) {
 
 // stored notes that a state has become a restart point, a save or both.
 func (s *schedule) stored(st checkpoint.State, point, save bool) {
-	s.covered, s.stateValues = st.Heaps, len(st.Prefix)+len(st.Window)
+	s.covered, s.stateValues = st.Heaps, len(st.Prefix)+len(st.Window)+int(st.Trail)
 	if point {
 		s.pointAt = s.now()
 	}
@@ -85,5 +96,5 @@ func (s *schedule) saved() { s.savedAt = s.now() }
 
 // storesValues reports whether a file of values that begins at this heap is worth writing.
 func (s *schedule) storesValues(from uint64, rate float64) bool {
-	return from < s.earlyHeaps || rate < s.storedRate
+	return from < s.earlyHeaps || rate < s.storedRate || from < s.searchedHeaps && rate < 5*s.storedRate
 }

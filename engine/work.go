@@ -48,5 +48,12 @@ func (w *work) affordRecords() error {
 	return free.Reserve(w.records)
 }
 
+// makeWay shrinks the solver, where memory is tight, for the one that computes dropped values again.
+func (w *work) makeWay() {
+	if w.old.Free().Memory < w.share.Memory/3*2 {
+		w.solver.Shrink()
+	}
+}
+
 // valueBytes is the size of a value in memory.
 const valueBytes = 2

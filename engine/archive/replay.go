@@ -22,7 +22,7 @@ type Solver interface {
 	Heaps() uint64
 	Space() checkpoint.Space
 	State() checkpoint.State
-	Trail() (heaps uint64, inMemory bool)
+	Trail() solver.Trail
 	Held(from uint64, dst []uint16) bool
 	Kernels() string
 	Memory() uint64

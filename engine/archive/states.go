@@ -33,9 +33,8 @@ type cachedState struct {
 
 // Remember keeps a solver's state, if there is room and a replay could start from it.
 func (a *Archive) Remember(s Solver) {
-	trail, _ := s.Trail()
 	fits := a.states.outgrown == 0 || s.Heaps() < a.states.outgrown
-	if fits && a.Files().Usable(checkpoint.File{To: s.Heaps(), Trail: trail}) {
+	if fits && a.Files().Usable(checkpoint.File{To: s.Heaps(), Trail: s.Trail().Heaps}) {
 		a.states.put(s.State(), a.Free().Sub(budget.States).Memory)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"nimseq/engine/internal/space"
+	"nimseq/engine/internal/tape"
 )
 
 // Access is all that one path may do with the proved state.
@@ -61,6 +62,8 @@ type Batch struct {
 	Values []uint16
 	// Counts[v] is how often v stands in Values. It may end in zeros.
 	Counts []uint64
+	// LateRare says that a heap among them is rare, and either far or long after the last.
+	LateRare bool
 }
 
 // Commit delivers the heaps of a proof, and then adds their values, counts, rare heaps and depth to the
@@ -78,6 +81,8 @@ func (a *Access) Commit(p Proof) error {
 	for value, count := range p.Counts[1] {
 		b.Counts[value] += count
 	}
+	anyRare := len(v.Splits) > 0 && v.Mask.RareHeaps(p.Counts) > 0
+	b.LateRare = anyRare && v.Sparse() && p.To > min(s.horizon(), v.LastRare()+tape.Edge)
 	if err := s.far.spill.write(b.From, b.Values); err != nil {
 		return err
 	}
@@ -92,7 +97,6 @@ func (a *Access) Commit(p Proof) error {
 			(*total)[value] += count
 		}
 	}
-	anyRare := len(v.Splits) > 0 && v.Mask.RareHeaps(p.Counts) > 0
 	if anyRare {
 		v.Rare = appendRare(v.Rare, v.Mask, b.From, b.Values)
 	}

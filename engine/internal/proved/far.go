@@ -13,10 +13,10 @@ import (
 
 // A rare heap a makes a tap that reads the heap a or more before each later one. For the many early rare heaps, the
 // paths keep those values in several forms, at some 30 bytes a heap. A late one would stretch all that to its own lag,
-// so it is far instead: its taps read plain values, in order. The trail is as many of the newest values as they reach.
+// so it is far instead: its taps read plain values, in order.
 //
-// The window holds the trail where the budget allows, at two to four bytes a heap. Otherwise each group of taps with
-// close lags has a cursor: a short ring, which is filled from History one stretch of heaps at a time.
+// Unless the window reaches that far (trail.go), each group of taps with close lags has a cursor: a short ring,
+// which is filled from History one stretch of heaps at a time.
 
 const (
 	// A far tap costs several times as much as a near one. So by choice there are at most a few dozen, or a small share of many.
@@ -50,15 +50,18 @@ type farTaps struct {
 
 func (f *farTaps) memory() uint64 { return cursorsMemory(f.cursors, f.stretch) }
 
+// horizon is the last heap that may be rare and near. Drafts run ahead of the proved heaps, and a far tap reads only proved ones.
+func (s *State) horizon() uint64 {
+	if !s.view.Sparse() || s.setting.History == nil {
+		return math.MaxUint64
+	}
+	return max(s.view.Ahead, min(s.usefulNear(), s.affordableNear(), s.setting.Limits.Window))
+}
+
 // nearCount is the number of rare heaps, from the first on, that are not far.
 func (s *State) nearCount() int {
-	v := &s.view
-	// Drafts run ahead of the proved heaps, and a far tap reads only proved ones.
-	if !v.Sparse() || v.LastRare() <= v.Ahead || s.setting.History == nil {
-		return len(v.Rare)
-	}
-	horizon := max(v.Ahead, min(s.usefulNear(), s.affordableNear(), s.setting.Limits.Window))
-	return sort.Search(len(v.Rare), func(i int) bool { return v.Rare[i].Heap > horizon })
+	rare, horizon := s.view.Rare, s.horizon()
+	return sort.Search(len(rare), func(i int) bool { return rare[i].Heap > horizon })
 }
 
 func (s *State) lastNear() uint64 { return lastHeap(s.view.Rare[:s.nearCount()]) }
@@ -88,41 +91,6 @@ func (s *State) affordableNear() uint64 {
 	}
 	return window
 }
-
-// Trail is the number of newest values that far taps read, or 0.
-func (s *State) Trail() uint64 {
-	v := &s.view
-	if s.nearCount() == len(v.Rare) {
-		return 0
-	}
-	return min(v.LastRare()+s.setting.Rule.Reach(), v.Heaps)
-}
-
-// TrailFits reports whether the window can hold the trail. If not, the far taps read History all the time.
-func (s *State) TrailFits() bool {
-	if s.Trail() == 0 {
-		return true
-	}
-	v, memory := &s.view, s.setting.Budget.Memory
-	places := PowerOfTwo(s.trailWindow() + v.Ahead)
-	if places > LargestWindow || s.trailWindow() > s.setting.Limits.Window {
-		return false
-	}
-	window := valueBytes * max(places, v.Tape.Size())
-	if places > v.Tape.Size() {
-		window += window / 2 // While it grows, the old one is there too.
-	}
-	paths := memory / 3
-	return window+s.besideTrail()+bytesPerRare*uint64(len(v.Rare))+paths <= memory
-}
-
-// besideTrail is the memory of the prefix and of a Save, which a trail in the window does not lengthen.
-func (s *State) besideTrail() uint64 {
-	return valueBytes * (uint64(cap(s.view.Tape.Prefix)) + 2*s.savedWindow())
-}
-
-// trailWindow is the window that holds the trail, which is cut short only by heap 0.
-func (s *State) trailWindow() uint64 { return s.view.LastRare() + s.setting.Rule.Reach() + 1 }
 
 // serveFar makes the view's far taps fit the rare heaps, and returns the heap up to which they can be read.
 func (s *State) serveFar(ctx context.Context, end uint64, inWindow bool) (uint64, error) {
@@ -230,7 +198,7 @@ func (s *State) fillCursors(ctx context.Context) error {
 			c.filled += uint64(len(dst))
 		}
 	}
-	f.spill.forget(heaps - s.Trail())
+	f.spill.forget(heaps - min(heaps, s.trailWindow()))
 	f.covered = covered
 	return nil
 }

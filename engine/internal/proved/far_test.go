@@ -37,7 +37,7 @@ func TestATrailInTheWindowTakesAtMostFourBytesAHeap(t *testing.T) {
 	values.follow(t, s, 1<<23+1)
 	values.lost = 1
 	values.follow(t, s, 1<<23+3*late)
-	if !s.TrailFits() {
+	if s.Trail().Streamed {
 		t.Error("the trail is said not to fit")
 	}
 	if s.Memory() > 4*late+tape.Edge {
@@ -58,7 +58,7 @@ func TestAReplayKeepsItsOwnTrail(t *testing.T) {
 	}
 }
 
-func TestResumesDoNotLengthenTheWindow(t *testing.T) {
+func TestResumesDoNotLengthenThePrefix(t *testing.T) {
 	t.Parallel()
 	values := &script{rare: []uint64{5, 1 << 22}}
 	setting := settingOf(t, "0.07", 1<<30, values)
@@ -68,12 +68,12 @@ func TestResumesDoNotLengthenTheWindow(t *testing.T) {
 	for range 4 {
 		values.follow(t, s, s.Heaps()+1)
 		saved := s.Save()
-		lengths = append(lengths, len(saved.Window))
+		lengths = append(lengths, len(saved.Prefix))
 		s = restored(t, setting, saved)
 	}
 	for _, length := range lengths {
 		if length < 700_000 || length > lengths[0] {
-			t.Fatalf("the saved windows hold %v values, for a witness at depth 700,000", lengths)
+			t.Fatalf("the saved prefixes hold %v values, for a witness at depth 700,000", lengths)
 		}
 	}
 }

@@ -132,12 +132,16 @@ func (s *State) Space() checkpoint.Space {
 
 // Save returns a copy of all that Restore needs.
 func (s *State) Save() checkpoint.State {
-	t, heaps, length := &s.view.Tape, s.view.Heaps, s.savedWindow()
+	t, heaps := &s.view.Tape, s.view.Heaps
+	prefix, window := s.savedWindow(), s.savedWindow()
+	if s.trailInSave() {
+		window = max(window, s.trailWindow())
+	}
 	saved := checkpoint.State{
 		Space:  s.Space(),
-		Prefix: make([]uint16, min(length, uint64(len(t.Prefix)))),
-		Window: make([]uint16, min(length, heaps-t.Start(heaps))),
-		Trail:  s.Trail(),
+		Prefix: make([]uint16, min(prefix, uint64(len(t.Prefix)))),
+		Window: make([]uint16, min(window, heaps-t.Start(heaps))),
+		Trail:  s.Trail().Heaps,
 	}
 	tape.FavourHugePages(saved.Prefix)
 	tape.FavourHugePages(saved.Window)

@@ -27,13 +27,16 @@ func Restore(setting Setting, saved checkpoint.State, suspect Suspect) (*State, 
 
 // deepestIn tells how deep a saved state's witnesses lie. Its depth says nothing of that unless it passes the last rare heap.
 func (s *State) deepestIn(saved checkpoint.State) uint64 {
-	switch last := lastHeap(saved.Rare); {
-	case saved.Depth > last, saved.Trail == 0 && s.lastNear() == last:
+	last, prefix := lastHeap(saved.Rare), uint64(len(saved.Prefix))
+	switch {
+	case saved.Depth > last:
 		return saved.Depth
-	case saved.Trail > 0:
-		// This undoes savedWindow, so that the window does not creep with each resume.
-		length := uint64(len(saved.Window)) / 9 * 8
+	case prefix <= last:
+		// This undoes savedWindow, so that the prefix does not creep with each resume.
+		length := prefix / 9 * 8
 		return length - min(length, s.setting.Rule.Reach()+1)
+	case last <= s.horizon():
+		return saved.Depth
 	}
 	return 0
 }

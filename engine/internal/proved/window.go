@@ -126,8 +126,8 @@ func (s *State) EnsureWindow(ctx context.Context, end uint64) (uint64, error) {
 	}
 	s.growPrefix(end)
 	loaded, wanted := s.witnessLengths(end)
-	trail, inWindow := uint64(0), s.TrailFits()
-	if s.Trail() > 0 && inWindow {
+	trail, inWindow := uint64(0), s.trailFits()
+	if inWindow {
 		trail = s.trailWindow()
 	}
 	t.Oldest = t.Start(v.Heaps)

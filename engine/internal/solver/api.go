@@ -26,6 +26,8 @@ type (
 	History = proved.History
 	// Suspect is a heap whose witness search has left the memory.
 	Suspect = proved.Suspect
+	// Trail is the newest values, as far back as the taps of late rare heaps read.
+	Trail = proved.Trail
 	// Limits cap the values and the window.
 	Limits = proved.Limits
 	// Shortfall says that a larger budget would allow a faster path.

@@ -38,7 +38,7 @@ func TestFarTapsStoppedAnywhereEqualThePlainMethod(t *testing.T) {
 			var r record
 			var st State
 			random := rand.New(rand.NewPCG(3, uint64(i)))
-			trails := map[bool]int{}
+			streamed := false
 			for stop := 0; st.Heaps < g.heaps; stop++ {
 				opt := setup{Options: Options{
 					Kernels: budget.Kernels()[random.IntN(len(budget.Kernels()))], Skew: random.Uint64N(2000),
@@ -53,14 +53,12 @@ func TestFarTapsStoppedAnywhereEqualThePlainMethod(t *testing.T) {
 				r.advance(t, s, min(g.heaps, st.Heaps+1+random.Uint64N(g.heaps/5)))
 				same(t, fmt.Sprintf("stop %d with %+v", stop, opt), r.values, straight.values)
 				st = s.State()
-				if trail, inMemory := s.Trail(); trail > 0 {
-					trails[inMemory]++
-				}
+				streamed = streamed || s.Trail().Streamed
 			}
 			if !slices.Equal(st.Rare, want.Rare) {
 				t.Errorf("the rare heaps are %v, and a straight run's %v", st.Rare, want.Rare)
 			}
-			if trails[false] == 0 {
+			if !streamed {
 				t.Errorf("no far tap read through a cursor: the last rare heap is %d", lastRare(reference))
 			}
 		})

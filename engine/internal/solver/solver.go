@@ -125,8 +125,8 @@ func (s *Solver) Space() checkpoint.Space { return s.state.Space() }
 // State returns a copy of the state after the last delivered heap.
 func (s *Solver) State() State { return s.state.Save() }
 
-// Trail is the number of newest values that far taps read, or 0. Unless the memory holds them, they come from History all the time.
-func (s *Solver) Trail() (heaps uint64, inMemory bool) { return s.state.Trail(), s.state.TrailFits() }
+// Trail describes the values that the far taps read.
+func (s *Solver) Trail() Trail { return s.state.Trail() }
 
 // Held fills dst with the values from heap `from` on, if they are all in memory.
 func (s *Solver) Held(from uint64, dst []uint16) bool { return s.state.Held(from, dst) }

@@ -47,8 +47,7 @@ func Choose(rule game.Octal, counts [2][]uint64) Mask {
 	return mask
 }
 
-// OnlyAwaitsMask reports whether a rare heap will be common once the mask is revised. That is so of the first
-// value with a new highest bit, for which the mask was not chosen, and is no discovery.
+// OnlyAwaitsMask reports whether a rare heap will be common once the mask is revised. It is then no discovery.
 func OnlyAwaitsMask(rule game.Octal, counts [2][]uint64, h checkpoint.Heap) bool {
 	return Choose(rule, counts).Common(h.Value, h.Heap)
 }

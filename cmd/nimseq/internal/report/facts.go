@@ -52,6 +52,7 @@ func (f *facts) add(label, format string, args ...any) {
 }
 
 func (r *Report) facts() (f facts) {
+	r.lateRareFacts(&f)
 	r.periodFacts(&f)
 	r.valueFacts(&f)
 	r.publishedFacts(&f)
@@ -64,6 +65,19 @@ func (r *Report) facts() (f facts) {
 		r.Run.troubleFacts(&f)
 	}
 	return f
+}
+
+// lateRareFacts come first, since a late rare heap is a discovery.
+func (r *Report) lateRareFacts(f *facts) {
+	if len(r.LateRare) == 0 {
+		return
+	}
+	first, later := r.LateRare[0], r.LateRare[1:]
+	text := fmt.Sprintf("heap %s, of value %d", count(first.Heap), first.Value)
+	if len(later) > 0 {
+		text += fmt.Sprintf(", and %s more up to heap %s", quantity.Count(len(later)), count(later[len(later)-1].Heap))
+	}
+	f.add("Late rare heap", "%s", text)
 }
 
 func (r *Report) periodFacts(f *facts) {

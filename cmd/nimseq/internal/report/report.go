@@ -26,6 +26,8 @@ type Report struct {
 	RareHeaps    *int    `json:"rare_heaps"`
 	LastRareHeap *uint64 `json:"last_rare_heap"`
 	Space        *Space  `json:"sparse_space"`
+	// LateRare are the rare heaps from the first on that came long after the others.
+	LateRare []page.Point `json:"late_rare_heaps,omitempty"`
 	// Digest is null if a value does not fit the 16 bits that it is defined on.
 	Digest *checkpoint.Digest `json:"digest"`
 	// Period is proved or observed; a Candidate is still waiting for the heaps that would prove it.
@@ -117,7 +119,7 @@ func FromEngine(e *engine.Report) *Report {
 		Records: points(e.Records), Zeros: orEmpty(e.Zeros), Published: lookUp(e.Game, e.Heaps, e.Rate, e.Sparse),
 	}
 	if e.Sparse {
-		r.rare = points(e.Rare)
+		r.rare, r.LateRare = points(e.Rare), points(e.LateRare)
 		r.RareHeaps, r.LastRareHeap = new(len(e.Rare)), new(uint64(0))
 		if len(e.Rare) > 0 {
 			*r.LastRareHeap = e.Rare[len(e.Rare)-1].Heap
