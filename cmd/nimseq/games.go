@@ -22,8 +22,9 @@ Examples:
   nimseq games
   nimseq games 0.04
   nimseq games open --format latex
-  nimseq games '0.1??' --format csv`,
-		Flags:  []cli.Flag{formatFlag(), jsonFlag()},
+  nimseq games '0.1??' --format csv
+  nimseq games '?.?????' --open --max-rare 20 --sort rare`,
+		Flags:  append(choiceFlags(), formatFlag(), jsonFlag()),
 		Action: showGames,
 	}
 }
@@ -36,6 +37,10 @@ func showGames(c *cli.Context) error {
 	if err := exclusive(c, "format", "json"); err != nil {
 		return err
 	}
+	choice, err := choiceOf(c)
+	if err != nil {
+		return err
+	}
 	games, family, err := parseGames(args)
 	if err != nil {
 		return err
@@ -43,8 +48,10 @@ func showGames(c *cli.Context) error {
 	if len(args) == 0 {
 		games = slices.Concat(atlas.OpenGames(), atlas.SolvedGames())
 	}
-	if len(games) == 1 && !family && !c.IsSet("format") {
-		return printResult(c, report.Know(games))
+	known := report.Know(games)
+	if len(games) == 1 && !family && !c.IsSet("format") && choice == nil {
+		return printResult(c, known)
 	}
-	return printTable(c, report.Know(games))
+	known.Choose(choice)
+	return printTable(c, known)
 }

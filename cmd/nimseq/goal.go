@@ -44,7 +44,7 @@ func (g goal) of(one game.Game) campaign.Goal {
 
 // knownOf is what the atlas can tell a forecast.
 func knownOf(g game.Game) forecast.Known {
-	return forecast.Known{LastRareHeap: atlas.Lookup(g).LastRareHeap}
+	return forecast.Known{LastRareHeap: atlas.Lookup(g).Shape.LastRareHeap}
 }
 
 func goalsOf(games []game.Game, g goal) []campaign.Goal {

@@ -1,11 +1,12 @@
 // Package atlas holds what is known of each game, as embedded data: what others have published, and
-// apart from that what nimseq has computed. It is only ever shown. Nothing that computes or checks a
-// value imports it.
+// apart from that what nimseq has computed. It may choose a game or inform a plan, but nothing that
+// computes or checks a value imports it.
 //
-// Games with one reduced form share their figures, and each gets them in its own heaps.
+// Games with one root share their figures, and each gets them in its own heaps.
 package atlas
 
 import (
+	"slices"
 	"sync"
 
 	"nimseq/engine/game"
@@ -44,44 +45,61 @@ type Entry struct {
 	// Bounds are the furthest searches that we know of. OlderBounds may since have been passed by
 	// others, so passing one is no record.
 	Bounds, OlderBounds []Bound
-	// LastRareHeap is the last that is published, or 0. It is held only where it comes too late for a short run to see.
-	LastRareHeap uint64
+	// Shape is from the furthest search that gives one, published or our own. It is zero for a game that repeats another.
+	Shape Shape
 	// Computed is nimseq's own result, or nil.
 	Computed *Result
+	// Bundle, unless empty, is where nimseq's source has a bundle of that result, which is a run of Computed.Game.
+	Bundle string
+}
+
+// Shape is what decides the cost of a game, as seen in so many Heaps. Each figure is 0 where it is not known.
+type Shape struct {
+	// RareHeaps leaves out heap 0.
+	Heaps, RareHeaps, LastRareHeap, MaxValue uint64
 }
 
 // Lookup returns what is known of a game under any of its names.
 func Lookup(g game.Game) Entry {
-	form, shift := g.Reduced()
-	var e Entry
-	listed := published()[form.String()]
-	if listed.Period != nil {
-		e.Period = new(*listed.Period)
-		e.Period.Preperiod = e.Period.Preperiod + shift - shiftOf(e.Period.ListedAs)
+	root := g.Root()
+	listed := published()[root.Form.String()]
+	e := Entry{Bounds: restated(listed.Bounds, g, root), OlderBounds: restated(listed.OlderBounds, g, root)}
+	if p := listed.Period; p != nil {
+		e.Period = new(*p)
+		e.Period.Preperiod, e.Period.Period = restate(p.ListedAs, g, root).period(p.Preperiod, p.Period)
 	}
 	if listed.Open != nil {
 		e.Open = new(*listed.Open)
 	}
-	e.Bounds, e.OlderBounds = shifted(listed.Bounds, shift), shifted(listed.OlderBounds, shift)
-	for name, heap := range lastRareHeaps {
-		if other, err := game.Parse(name); err == nil {
-			if otherForm, otherShift := other.Reduced(); otherForm.String() == form.String() {
-				e.LastRareHeap = heap + shift - otherShift
-			}
-		}
+	if listed.shapeOf != "" {
+		e.Shape = restate(listed.shapeOf, g, root).shape(listed.Shape)
 	}
-	if rows, ok := computed()[form.String()]; ok {
-		standard, _ := g.Standard()
-		r := best(rows, standard.String())
-		e.Computed = new(r.in(g, shift, shiftOf(r.Game)))
+	r, found := computed(root.Form.String())
+	if !found {
+		return e
 	}
+	into := restate(r.Game, g, root)
+	e.Computed = new(into.result(r))
+	if slices.Contains(bundled, r.Game) {
+		e.Bundle = "docs/bundles/" + r.Game
+	}
+	ours := Shape{Heaps: r.Heaps, LastRareHeap: r.LastRareHeap, MaxValue: r.MaxValue}
+	if r.RareHeaps != nil {
+		ours.RareHeaps = *r.RareHeaps
+	}
+	e.Shape = e.Shape.with(into.shape(ours))
 	return e
 }
 
-func shifted(listed []Bound, shift uint64) []Bound {
+// with joins two searches. Each figure only grows as a search goes on.
+func (s Shape) with(other Shape) Shape {
+	return Shape{max(s.Heaps, other.Heaps), max(s.RareHeaps, other.RareHeaps), max(s.LastRareHeap, other.LastRareHeap), max(s.MaxValue, other.MaxValue)}
+}
+
+func restated(listed []Bound, g game.Game, root game.Root) []Bound {
 	bounds := make([]Bound, len(listed))
 	for i, b := range listed {
-		bounds[i] = Bound{b.Heaps + shift - shiftOf(b.ListedAs), b.Credit}
+		bounds[i] = Bound{restate(b.ListedAs, g, root).heaps(b.Heaps), b.Credit}
 	}
 	return bounds
 }
@@ -113,26 +131,35 @@ func SolvedGames() []game.Game {
 	return games
 }
 
-// published has the figures of each reduced form, still in the heaps of the game listed.
-var published = sync.OnceValue(func() map[string]Entry {
-	forms := map[string]Entry{}
-	edit := func(name string, change func(*Entry)) {
-		form, _ := mustParse(name).Reduced()
-		e := forms[form.String()]
-		change(&e)
-		forms[form.String()] = e
+// listing is the published figures of one root, each still in the heaps of the game listed.
+type listing struct {
+	Entry
+	// shapeOf is the game of the Shape.
+	shapeOf string
+}
+
+var published = sync.OnceValue(func() map[string]listing {
+	forms := map[string]listing{}
+	edit := func(name string, change func(*listing)) {
+		root := mustParse(name).Root().Form.String()
+		l := forms[root]
+		change(&l)
+		forms[root] = l
+	}
+	for name, shape := range shapes {
+		edit(name, func(l *listing) { l.Shape, l.shapeOf = shape, name })
 	}
 	for _, p := range periods {
-		edit(p.ListedAs, func(e *Entry) { e.Period = &p })
+		edit(p.ListedAs, func(l *listing) { l.Period = &p })
 	}
 	for _, name := range openGames {
-		edit(name, func(e *Entry) { e.Open = new(flammenkamp(name)) })
+		edit(name, func(l *listing) { l.Open = new(flammenkamp(name)) })
 	}
 	for _, b := range bounds {
-		edit(b.ListedAs, func(e *Entry) { e.Bounds = append(e.Bounds, b) })
+		edit(b.ListedAs, func(l *listing) { l.Bounds = append(l.Bounds, b) })
 	}
 	for _, b := range olderBounds {
-		edit(b.ListedAs, func(e *Entry) { e.OlderBounds = append(e.OlderBounds, b) })
+		edit(b.ListedAs, func(l *listing) { l.OlderBounds = append(l.OlderBounds, b) })
 	}
 	return forms
 })
@@ -144,9 +171,4 @@ func mustParse(name string) game.Game {
 		panic(err)
 	}
 	return g
-}
-
-func shiftOf(name string) uint64 {
-	_, shift := mustParse(name).Standard()
-	return shift
 }

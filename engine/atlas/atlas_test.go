@@ -59,10 +59,13 @@ func TestOpenGamesMatchTheirSource(t *testing.T) {
 }
 
 func TestBoundsMatchTheirSource(t *testing.T) {
-	for file, held := range map[string][]Bound{"bounds.tsv": bounds, "older-bounds.tsv": olderBounds} {
-		rows := sourceRows(t, file)
+	for files, held := range map[string][]Bound{"bounds.tsv": bounds, "older-bounds.tsv oeis-bounds.tsv": olderBounds} {
+		var rows [][]string
+		for file := range strings.FieldsSeq(files) {
+			rows = append(rows, sourceRows(t, file)...)
+		}
 		if len(rows) != len(held) {
-			t.Errorf("%d bounds, and %s has %d", len(held), file, len(rows))
+			t.Errorf("%d bounds, and %s has %d", len(held), files, len(rows))
 		}
 		for _, row := range rows {
 			// In Go's spelling 2^39 is 0x1p39. Every bound is exact as a float.
@@ -135,6 +138,45 @@ func TestZerosInFrontMayFitThePeriod(t *testing.T) {
 			t.Fatal(err)
 		}
 		wantLeastPreperiod(t, mustParse(c.cousin), r.Preperiod, r.Period)
+	}
+}
+
+func TestARepetitionHasTheFiguresOfItsRoot(t *testing.T) {
+	e := Lookup(mustParse("0.1146"))
+	if e.Period == nil || e.Period.ListedAs != "0.56" {
+		t.Fatalf("0.1146 has the published period %+v", e.Period)
+	}
+	if got, want := [2]uint64{e.Period.Preperiod, e.Period.Period}, [2]uint64{653_279, 288}; got != want {
+		t.Errorf("0.1146 has the preperiod and period %v, want %v", got, want)
+	}
+	doubled, err := Result{Game: "0.76", Heaps: 1001, ExcludedThrough: 990}.In(mustParse("0.1366"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := [2]uint64{doubled.Heaps, doubled.ExcludedThrough}, [2]uint64{2001, 1974}; got != want {
+		t.Errorf("0.1366 has the heaps and bound %v, want %v", got, want)
+	}
+}
+
+func TestWhatThePublishedTablesCover(t *testing.T) {
+	for name, want := range map[string]string{
+		"0.00007": "0.00007", "0.00000000000000000000000007": "0.00000000000000000000000007", "0.000000000000000000000000007": "",
+		"0.1146": "0.56", "0.0055": "0.45", "0.04": "0.007", "0.1564": "",
+	} {
+		if got := Tabulated(mustParse(name)); got != want {
+			t.Errorf("%s is tabulated as %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestTheAtlasHasOurFurthestRuns(t *testing.T) {
+	for name, heaps := range map[string]uint64{"grundy": 1 << 35, "0.007": 1 << 28, "0.167": 1 << 36, "0.014": 1 << 28} {
+		if r := Lookup(mustParse(name)).Computed; r == nil || r.Heaps < heaps {
+			t.Errorf("%s has %+v, short of %d heaps", name, r, heaps)
+		}
+	}
+	if got, want := Lookup(mustParse("0.04")).Shape, (Shape{1<<30 + 1, 22_475, 5_029_984, 1689}); got != want {
+		t.Errorf("0.04 has the shape %+v, want %+v", got, want)
 	}
 }
 

@@ -16,6 +16,10 @@ func rogalski(game string) Credit {
 	return Credit{Source: "Marek Rogalski", Date: "2023-06", ListedAs: game}
 }
 
+func orden(game, entry, date string) Credit {
+	return Credit{Source: "Tyler Satchel Orden, OEIS " + entry, Date: date, ListedAs: game}
+}
+
 // periods has three classics, and then every game of up to three digits that Flammenkamp lists as
 // solved and not trivial. Each preperiod lies beyond the zeros that a shift adds, so it moves with the shift.
 var periods = []Period{
@@ -55,9 +59,20 @@ var openGames = []string{
 	"0.776", "4.004", "4.007", "4.026", "4.044", "4.045", "4.324", "4.327", "4.367",
 }
 
-// lastRareHeaps are those that lie far beyond an opening: Flammenkamp's for Grundy's game, and Tyler Satchel Orden's
-// (OEIS A395248) for 0.007.
-var lastRareHeaps = map[string]uint64{"grundy": 48_399_022, "0.007": 5_029_983}
+// shapes come with the bounds below, and that of 0.007 from Tyler Satchel Orden, OEIS A395248.
+var shapes = map[string]Shape{
+	"grundy": {1 << 39, 1286, 48_399_022, 297},
+	"0.007":  {1 << 30, 0, 5_029_983, 1689},
+	"0.6":    {140e12, 1583, 20_627, 0},
+	"0.004":  {1 << 27, 184_854, 15_869_181, 6279},
+	"0.006":  {1 << 27, 0, 134_149_764, 6580},
+	"0.114":  {1 << 28, 0, 268_427_791, 1610},
+	"0.143":  {1 << 29, 9416, 2_561_883, 148},
+	"0.146":  {1 << 30, 5816, 307_166, 1547},
+	"0.206":  {1 << 30, 10_338, 5_668_113, 847},
+	"0.244":  {1 << 28, 65_367, 7_596_617, 7230},
+	"0.606":  {1 << 29, 0, 536_867_468, 1610},
+}
 
 var bounds = []Bound{
 	{1 << 39, flammenkamp("grundy")},
@@ -82,8 +97,14 @@ var bounds = []Bound{
 
 // olderBounds are of games for which we do not have the figure in Flammenkamp's table.
 var olderBounds = []Bound{
-	{1 << 29, Credit{Source: "Tyler Satchel Orden, OEIS A071469", Date: "2026-07", ListedAs: "0.143"}},
-	{1 << 30, Credit{Source: "Tyler Satchel Orden, OEIS A071470", Date: "2026-07", ListedAs: "0.146"}},
+	{1 << 27, orden("0.004", "A071441", "2026-07")},
+	{1 << 27, orden("0.006", "A071443", "2026-08")},
+	{1 << 28, orden("0.114", "A071459", "2026-08")},
+	{1 << 29, orden("0.143", "A071469", "2026-07")},
+	{1 << 30, orden("0.146", "A071470", "2026-07")},
+	{1 << 30, orden("0.206", "A071484", "2026-07")},
+	{1 << 28, orden("0.244", "A071487", "2026-07")},
+	{1 << 29, orden("0.606", "A071513", "2026-07")},
 	{1 << 37, rogalski("0.014")},
 	{1 << 37, rogalski("0.172")},
 	{1 << 38, rogalski("0.034")},

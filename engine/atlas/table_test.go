@@ -14,13 +14,16 @@ import (
 	"nimseq/engine/period"
 )
 
-func rowsOf(t *testing.T, table string) []row {
+func resultsIn(t *testing.T, table string) (results []Result) {
 	t.Helper()
-	rows, err := readTable(table)
-	if err != nil {
-		t.Fatal(err)
+	for _, row := range strings.Split(strings.TrimSpace(table), "\n")[1:] {
+		r, err := readRow(row)
+		if err != nil {
+			t.Fatal(err)
+		}
+		results = append(results, r)
 	}
-	return rows
+	return results
 }
 
 func written(t *testing.T, results ...Result) string {
@@ -33,32 +36,33 @@ func written(t *testing.T, results ...Result) string {
 }
 
 func TestTableKeepsTheBestOfEachForm(t *testing.T) {
-	far := Result{Game: "0.04", Date: "2026-12", Heaps: 900, MaxValue: 41, RareHeaps: new(uint64(7)), ExcludedThrough: 886, Digest: checkpoint.Digest{1}}
+	far := Result{Game: "0.04", Date: "2026-12", Heaps: 900, MaxValue: 41, RareHeaps: new(uint64(7)), LastRareHeap: 80, ExcludedThrough: 886, Digest: checkpoint.Digest{1}}
 	proved := Result{Game: "0.07", Date: "2026-12", Heaps: 176, MaxValue: 9, Preperiod: 53, Period: 34, Certificate: period.GuySmith}
 	table := written(t, Result{Game: "0.137", Heaps: 177}, proved, Result{Game: "0.007", Heaps: 500}, far)
-	want := []row{{"0.11337", "0.11337", far}, {"0.137", "0.137", proved}}
-	if got := rowsOf(t, strings.ReplaceAll(table, "\n", "\r\n")); !reflect.DeepEqual(got, want) {
+	if got := resultsIn(t, strings.ReplaceAll(table, "\n", "\r\n")); !reflect.DeepEqual(got, []Result{far, proved}) {
 		t.Errorf("got %+v from\n%s", got, table)
 	}
-	for _, bad := range []string{"", table[1:], table + "0.1\n", strings.Replace(table, "900", "9x0", 1), strings.Replace(table, "\t01", "\t", 1)} {
-		if _, err := readTable(bad); err == nil {
-			t.Errorf("no error in\n%s", bad)
+	row := strings.Split(table, "\n")[1]
+	for _, bad := range []string{"", "0.1", strings.Replace(row, "900", "9x0", 1), strings.Replace(row, "\t01", "\t", 1)} {
+		if _, err := readRow(bad); err == nil {
+			t.Errorf("no error in %q", bad)
 		}
 	}
 }
 
-func TestFormsThatReduceAlikeShareTheBestResult(t *testing.T) {
+func TestGamesWithOneRootShareTheBestResult(t *testing.T) {
 	far, near := Result{Game: "0.3547", Date: "2026-12", Heaps: 900}, Result{Game: "0.3546", Date: "2026-12", Heaps: 800}
 	level, other := Result{Game: "0.3546", Date: "2026-12", Heaps: 900}, Result{Game: "0.3545", Date: "2026-12", Heaps: 10}
 	proved := Result{Game: "0.3546", Date: "2026-12", Heaps: 700, Period: 3, Certificate: period.GuySmith}
+	single, doubled := Result{Game: "0.76", Date: "2026-12", Heaps: 500}, Result{Game: "0.1366", Date: "2026-12", Heaps: 900}
 	for _, c := range []struct{ runs, want []Result }{
-		{[]Result{near, far, other}, []Result{other, far, far}},
-		{[]Result{far, level}, []Result{level, far}},
-		{[]Result{far, proved}, []Result{proved, proved}},
+		{[]Result{near, far, other}, []Result{other, far}},
+		{[]Result{far, level}, []Result{level}},
+		{[]Result{far, proved}, []Result{proved}},
+		{[]Result{doubled, single}, []Result{single}},
 	} {
-		rows := rowsOf(t, written(t, c.runs...))
-		if !slices.EqualFunc(rows, c.want, func(r row, want Result) bool { return r.Result == want }) {
-			t.Errorf("%+v: got %+v", c.runs, rows)
+		if got := resultsIn(t, written(t, c.runs...)); !slices.Equal(got, c.want) {
+			t.Errorf("%+v: got %+v", c.runs, got)
 		}
 	}
 }
@@ -81,6 +85,8 @@ func TestContradictionsAreRefused(t *testing.T) {
 		{proved, Result{Game: "0.07", Heaps: 300, Preperiod: 53, Period: 68}, false},
 		{proved, Result{Game: "0.137", Heaps: 100, ExcludedThrough: 85}, true},
 		{proved, Result{Game: "0.137", Heaps: 100, ExcludedThrough: 86}, false},
+		{Result{Game: "0.77", Preperiod: 71, Period: 12}, Result{Game: "0.1377", Preperiod: 141, Period: 24}, true},
+		{Result{Game: "0.77", Preperiod: 71, Period: 12}, Result{Game: "0.1377", Preperiod: 142, Period: 24}, false},
 		{Result{Game: "0.6", Heaps: 9, Digest: checkpoint.Digest{1}}, Result{Game: "0.6", Heaps: 10}, true},
 		{Result{Game: "0.6", Heaps: 9, Digest: checkpoint.Digest{1}}, Result{Game: "0.6", Heaps: 9}, false},
 	} {
@@ -95,10 +101,10 @@ func TestContradictionsAreRefused(t *testing.T) {
 
 func TestSampleOfTheTableIsRecomputed(t *testing.T) {
 	const quickProof, proofs, quickSearch, searches = 1 << 14, 60, 1 << 17, 2
-	rows := rowsOf(t, builtIn)
+	rows := Computed()
 	rand.New(rand.NewPCG(14, 1)).Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
-	solved := slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.Period == 0 || r.Heaps > quickProof })
-	open := slices.DeleteFunc(rows, func(r row) bool { return r.Period > 0 || r.Heaps > quickSearch+256 })
+	solved := slices.DeleteFunc(slices.Clone(rows), func(r Result) bool { return r.Period == 0 || r.Heaps > quickProof })
+	open := slices.DeleteFunc(rows, func(r Result) bool { return r.Period > 0 || r.Heaps > quickSearch+256 })
 	if len(solved) < proofs || len(open) < searches {
 		t.Fatalf("only %d solved and %d open rows are quick", len(solved), len(open))
 	}
@@ -108,15 +114,15 @@ func TestSampleOfTheTableIsRecomputed(t *testing.T) {
 			t.Fatal(err)
 		}
 		// The rare heaps are left as they are: they depend on the mask, which a run is free to choose.
-		got := Result{Game: r.Game, Date: r.Date, RareHeaps: r.RareHeaps, Heaps: e.Heaps, MaxValue: uint64(e.Largest().Value)}
+		got := Result{Game: r.Game, Date: r.Date, RareHeaps: r.RareHeaps, LastRareHeap: r.LastRareHeap, Heaps: e.Heaps, MaxValue: uint64(e.Largest().Value)}
 		if c := e.Proved; c != nil {
 			// A campaign may have gone a little past the proof.
 			got.Heaps, got.Preperiod, got.Period, got.Certificate = max(r.Heaps, c.Heaps), c.Preperiod, c.Period, c.Kind
 		} else {
 			got.ExcludedThrough, got.Digest = min(e.Bound, r.ExcludedThrough), e.Totals.Digest
 		}
-		if got != r.Result {
-			t.Errorf("computed %+v,\nand the table has %+v", got, r.Result)
+		if got != r {
+			t.Errorf("computed %+v,\nand the table has %+v", got, r)
 		}
 	}
 }

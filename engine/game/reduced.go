@@ -9,9 +9,7 @@ import "slices"
 // A form that is no finite octal code, is spelled as a set, or has a split that must be unequal, is left as it is.
 func (g Game) Reduced() (form Game, shift uint64) {
 	form, shift = g.Standard()
-	rule, octal := form.Octal()
-	if !octal || len(form.cycle) > 0 || form.places() > 1+maxDigits || form.String() == form.setSpelling() ||
-		slices.ContainsFunc(rule.Moves, func(m Move) bool { return m.Unequal }) {
+	if !form.reducible() {
 		return form, shift
 	}
 	values := form.Values(int(form.places()))
@@ -27,6 +25,15 @@ func (g Game) Reduced() (form Game, shift uint64) {
 		digits[m.Removed] = d
 	}
 	return fromDigits(digits, nil), shift
+}
+
+// reducible reports whether the theorems on redundant moves and on repetitions cover the game.
+func (g Game) reducible() bool {
+	rule, octal := g.Octal()
+	if !octal || len(g.cycle) > 0 || g.places() > 1+maxDigits || g.String() == g.setSpelling() {
+		return false
+	}
+	return !slices.ContainsFunc(rule.Moves, func(m Move) bool { return m.Unequal })
 }
 
 // splitsOffZero reports whether a split can set a heap of value 0 aside, and so shorten any heap by k

@@ -31,13 +31,20 @@ type knownGame struct {
 	StandardForm string `json:"standard_form"`
 	Shift        uint64 `json:"standard_shift"`
 	ReducedForm  string `json:"reduced_form"`
-	Status       string `json:"status"`
+	// The game has each value of Root so many times over, after its shift.
+	Root    string `json:"root"`
+	Repeats uint64 `json:"repeats"`
+	// Cousins are the other games that a Choice has folded into this row.
+	Cousins []string `json:"cousins,omitempty"`
+	Status  string   `json:"status"`
 	// Period is the published one, or else ours.
 	Period      *atlas.Period `json:"period"`
 	ListedOpen  *atlas.Credit `json:"listed_open"`
 	Bounds      []atlas.Bound `json:"published_bounds"`
 	OlderBounds []atlas.Bound `json:"older_bounds"`
 	Computed    *ownResult    `json:"computed"`
+
+	rule game.Game
 }
 
 type ownResult struct {
@@ -51,6 +58,8 @@ type ownResult struct {
 	Period          *Period            `json:"period"`
 	ExcludedThrough *uint64            `json:"excluded_through"`
 	Digest          *checkpoint.Digest `json:"digest"`
+	// Bundle is a path within nimseq's source.
+	Bundle string `json:"bundle,omitempty"`
 }
 
 // provedPeriod is the period of a result, or nil.
@@ -63,15 +72,17 @@ func provedPeriod(r atlas.Result) *Period {
 
 // Know looks games up in the atlas.
 func Know(games []game.Game) *Known {
-	k := &Known{}
+	k := &Known{Games: []*knownGame{}}
 	for _, g := range games {
-		e := atlas.Lookup(g)
+		e, root := atlas.Lookup(g), g.Root()
 		form, shift := g.Standard()
 		reduced, _ := g.Reduced()
 		entry := &knownGame{Game: g.String(), Name: g.Name(), StandardForm: form.String(), Shift: shift, ReducedForm: reduced.String(),
+			Root: root.Form.String(), Repeats: root.Times, rule: g,
 			Status: unlisted, Period: e.Period, ListedOpen: e.Open, Bounds: e.Bounds, OlderBounds: e.OlderBounds}
 		if e.Computed != nil {
 			entry.addOwn(*e.Computed)
+			entry.Computed.Bundle = e.Bundle
 		}
 		if entry.Period != nil {
 			entry.Status = solved
@@ -126,6 +137,8 @@ func (g *knownGame) verdict() string {
 		return fmt.Sprintf("Solved: period %s from heap %s.", count(g.Period.Period), count(g.Period.Preperiod))
 	case g.ListedOpen != nil:
 		return "Open: no period is known."
+	case atlas.Tabulated(g.rule) != "":
+		return "No period is known to nimseq. Flammenkamp's table covers the game, but we do not hold its row."
 	case g.Computed != nil:
 		return "Open as far as nimseq has searched, and in no published table that we know."
 	}
@@ -139,6 +152,7 @@ func (g *knownGame) facts() (f facts) {
 		f.add("Standard form", "%s", g.StandardForm)
 	}
 	f.addReduced(g.ReducedForm, g.StandardForm)
+	f.addRepetition(g.Root, g.Repeats)
 	if p := g.Period; g.hasPublishedPeriod() {
 		year := ""
 		if p.Solved > 0 {
@@ -180,5 +194,8 @@ func (g *knownGame) ownFacts(f *facts) {
 	}
 	if r.Digest != nil {
 		f.add(label, "digest%s %s", whose, r.Digest)
+	}
+	if r.Bundle != "" {
+		f.add(label, "its bundle is %s in nimseq's source", r.Bundle)
 	}
 }

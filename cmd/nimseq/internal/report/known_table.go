@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -28,6 +29,13 @@ func (k *Known) Table() *tabular.Table {
 			return tabular.Text(g.ReducedForm)
 		}},
 		{Key: "reduced_form", Cell: func(g *knownGame) tabular.Cell { return tabular.Text(g.ReducedForm) }},
+		{Title: "repeats", OmitEmpty: true, Cell: func(g *knownGame) tabular.Cell {
+			if g.Repeats == 1 {
+				return tabular.Cell{}
+			}
+			return tabular.Text(fmt.Sprintf("%s x%d", g.Root, g.Repeats))
+		}},
+		{Title: "cousins", OmitEmpty: true, Cell: func(g *knownGame) tabular.Cell { return cousinsCell(g.Cousins) }},
 		{Title: "status", Cell: func(g *knownGame) tabular.Cell {
 			if c := g.statusCredit(); c != nil {
 				return tabular.Text(g.Status + " " + credits.letter(*c))
@@ -46,6 +54,8 @@ func (k *Known) Table() *tabular.Table {
 		func(g *knownGame) bool { return g.Period == nil },
 	), ownColumns(), []column{
 		{Key: "note", Cell: func(g *knownGame) tabular.Cell { return tabular.Text(g.dissent()) }},
+		{Key: "root", Cell: func(g *knownGame) tabular.Cell { return tabular.Text(g.Root) }},
+		{Key: "repeats", Cell: func(g *knownGame) tabular.Cell { return tabular.Count(g.Repeats) }},
 	}))
 	keys := boundNotes(t)
 	if slices.Contains(t.Shown().Titles, "our heaps") {
@@ -78,6 +88,7 @@ func ownColumns() []tabular.Column[*knownGame] {
 			}
 			return tabular.Figure(nearPower(g.Computed.Heaps), "")
 		}},
+		{Title: "rare heaps", OmitEmpty: true, Cell: func(g *knownGame) tabular.Cell { return tabular.Optional(g.rank().rare, tabular.Count) }},
 		own("computed_as", func(r ownResult) tabular.Cell { return tabular.Text(r.ComputedAs) }),
 		own("heaps", func(r ownResult) tabular.Cell { return tabular.Count(r.Heaps) }),
 		own("certificate", func(r ownResult) tabular.Cell { return tabular.Optional(r.Period, certificateCell) }),

@@ -22,6 +22,8 @@ type Published struct {
 	game string
 	// computed is the result that nimseq holds from an earlier run, or nil.
 	computed *atlas.Result
+	bundle   string
+	root     game.Root
 }
 
 // Bound is a published search held against this one.
@@ -39,7 +41,7 @@ func lookUp(g game.Game, heaps uint64, rate float64, sparse bool) Published {
 	form, shift := g.Standard()
 	reduced, _ := g.Reduced()
 	p := Published{StandardForm: form.String(), ReducedForm: reduced.String(), Shift: shift, PublishedPeriod: known.Period,
-		Bounds: []Bound{}, OlderBounds: known.OlderBounds, game: g.String(), computed: known.Computed}
+		Bounds: []Bound{}, OlderBounds: known.OlderBounds, game: g.String(), computed: known.Computed, bundle: known.Bundle, root: g.Root()}
 	for _, published := range known.Bounds {
 		b := Bound{Bound: published, Passed: heaps > published.Heaps}
 		if !b.Passed && rate > 0 {
@@ -107,6 +109,7 @@ func (r *Report) publishedFacts(f *facts) {
 		f.add("Standard form", "%s", formInWords(r.StandardForm, r.Shift))
 	}
 	f.addReduced(r.ReducedForm, r.StandardForm)
+	f.addRepetition(r.root.Form.String(), r.root.Times)
 	if p := r.PublishedPeriod; p != nil {
 		f.add("Published", "period %s from heap %s (%s)", count(p.Period), count(p.Preperiod), cite(p.Credit, r.game))
 		if ours := r.Period; ours != nil && ours.Proved {
@@ -131,6 +134,27 @@ func (r *Report) publishedFacts(f *facts) {
 		f.add("Published bound", noCurrentBound)
 	}
 	f.addOlder(r.OlderBounds, r.game)
+	if r.computed != nil && (r.Period == nil || !r.Period.Proved) && (r.computed.Period > 0 || r.computed.Heaps > r.Heaps) {
+		f.add("Atlas", "%s", Earlier(*r.computed, r.bundle))
+	}
+}
+
+// Earlier says what an earlier run of nimseq found, and where its bundle is.
+func Earlier(r atlas.Result, bundle string) string {
+	text := fmt.Sprintf("nimseq has searched %s heaps and found no period", nearPower(r.Heaps))
+	if r.Period > 0 {
+		text = fmt.Sprintf("nimseq has proved period %s from heap %s", count(r.Period), count(r.Preperiod))
+	}
+	if bundle != "" {
+		text += "; the bundle is " + bundle + " in its source"
+	}
+	return text
+}
+
+func (f *facts) addRepetition(root string, times uint64) {
+	if times > 1 {
+		f.add("Repeats", "%s, with each value %d times over", root, times)
+	}
 }
 
 func (f *facts) addReduced(reduced, standard string) {
