@@ -139,18 +139,24 @@ func printAtlas(c *cli.Context, results []atlas.Result) error {
 }
 
 // writeIndex writes the table to --html, and each game's page into a directory beside it that is
-// named after it. Each game's figures go into a directory of their own under --figures.
+// named after it. The charts across games go into --figures, and each game's into a directory there.
 func writeIndex(c *cli.Context, o *report.Overview) error {
 	index := c.String("html")
 	pages := strings.TrimSuffix(index, filepath.Ext(index)) + "-pages"
 	pageName := func(r *report.Row) string { return r.FileName() + ".html" }
 	if index != "" {
 		var html bytes.Buffer
-		if err := o.WriteHTML(&html, release(), func(r *report.Row) string { return filepath.Base(pages) + "/" + pageName(r) }); err != nil {
+		link := func(r *report.Row) string { return filepath.Base(pages) + "/" + pageName(r) }
+		if err := o.WriteHTML(&html, release(), link, c.IsSet("sort")); err != nil {
 			return err
 		}
 		if err := cmp.Or(os.MkdirAll(pages, 0o777), os.WriteFile(index, html.Bytes(), 0o666)); err != nil {
 			return fmt.Errorf("cannot write the page: %w", err)
+		}
+	}
+	if c.IsSet("figures") {
+		if err := writeFigures(c.String("figures"), o.Figures); err != nil {
+			return err
 		}
 	}
 	rows := slices.DeleteFunc(slices.Clone(o.Rows), func(r *report.Row) bool { return !r.HasPage() })

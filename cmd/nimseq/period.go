@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"nimseq/cmd/nimseq/internal/page"
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/cmd/nimseq/internal/report"
 	"nimseq/cmd/nimseq/internal/search"
@@ -18,7 +19,7 @@ import (
 const (
 	// periodTime ends a search that was given no limit, as periodHeaps does that of an octal game.
 	periodTime, periodHeaps = 30 * time.Second, 1 << 30
-	// redrawnHeaps is the longest search that is computed again for the sake of its page's second strip.
+	// redrawnHeaps is the longest search that is computed again for the later values that its page shows.
 	redrawnHeaps = 1 << 26
 )
 
@@ -111,9 +112,14 @@ func periodOfGame(c *cli.Context, g game.Game) (*report.Report, error) {
 	if r.Opening.Values, err = s.Read(c.Context, new(big.Int), min(r.Heaps, report.OpeningShown)); err != nil {
 		return nil, err
 	}
-	if later := r.LaterRange(); later.To <= redrawnHeaps {
-		r.Later.From = later.From
-		r.Later.Values, err = s.Read(c.Context, new(big.Int).SetUint64(later.From), later.To-later.From)
+	for span, heaps := range map[*page.Span]report.Range{&r.Later: r.LaterRange(), &r.Repeat: r.RepeatRange()} {
+		if heaps.To > redrawnHeaps || heaps.From == heaps.To {
+			continue
+		}
+		span.From = heaps.From
+		if span.Values, err = s.Read(c.Context, new(big.Int).SetUint64(heaps.From), heaps.To-heaps.From); err != nil {
+			return nil, err
+		}
 	}
-	return r, err
+	return r, nil
 }

@@ -121,6 +121,11 @@ func readStrips(c *cli.Context, snap *checkpoint.Snapshot, r *report.Report) err
 	if err := read(&r.Opening, report.Range{To: min(r.Heaps, report.OpeningShown)}); err != nil {
 		return err
 	}
+	if r.Period != nil {
+		if err := read(&r.Repeat, r.RepeatRange()); err != nil {
+			return err
+		}
+	}
 	later := r.LaterRange()
 	// The newest values lie in the save's window, which spares a replay from the last restart point.
 	if length := later.To - later.From; later.To == snap.Heaps {
@@ -160,13 +165,17 @@ func writePicturesTo(pagePath, figuresDir string, r *report.Report) error {
 	if figuresDir == "" {
 		return nil
 	}
-	files, err := r.Figures()
+	return writeFigures(figuresDir, r.Figures)
+}
+
+func writeFigures(dir string, draw func() ([]page.File, error)) error {
+	files, err := draw()
 	if err == nil {
-		err = os.MkdirAll(figuresDir, 0o777)
+		err = os.MkdirAll(dir, 0o777)
 	}
 	for _, f := range files {
 		if err == nil {
-			err = os.WriteFile(filepath.Join(figuresDir, f.Name), f.Data, 0o666)
+			err = os.WriteFile(filepath.Join(dir, f.Name), f.Data, 0o666)
 		}
 	}
 	if err != nil {

@@ -4,28 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
 	"nimseq/cmd/nimseq/internal/quantity"
 )
-
-// figure is a chart before it is rendered.
-type figure struct {
-	// name is that of its files.
-	name, title, caption string
-	*plot.Plot
-	// keys, if any, stand in a line above the axes, where they hide no point.
-	keys []key
-}
-
-// key says what one kind of mark means, where there is no caption to say it.
-type key struct {
-	means  string
-	sample plot.Thumbnailer
-}
 
 // drawing is a page's charts in one style.
 type drawing struct {
@@ -33,14 +16,9 @@ type drawing struct {
 	*style
 }
 
-func (p *Page) figures(s *style) (figures []*figure) {
+func (p *Page) figures(s *style) []*figure {
 	d := drawing{p, s}
-	for _, build := range []func() *figure{d.values, d.doublings, d.counts, d.rareHeaps, d.records} {
-		if f := build(); f != nil {
-			figures = append(figures, f)
-		}
-	}
-	return figures
+	return present(d.period(), d.values(), d.doublings(), d.counts(), d.rareHeaps(), d.records())
 }
 
 func points(list []Point) (xys plotter.XYs) {
@@ -50,45 +28,118 @@ func points(list []Point) (xys plotter.XYs) {
 	return xys
 }
 
-func (p drawing) values() *figure {
-	values := p.Opening.Values
-	if len(values) == 0 {
+// period lays the values one period on over those around the preperiod.
+func (p drawing) period() *figure {
+	const before, after = 24, 16
+	if p.Period == nil || len(p.Repeat) == 0 {
 		return nil
 	}
-	if p.Period != nil {
-		values = values[:min(uint64(len(values)), max(2*p.Period.Preperiod+4*p.Period.Length, 60))]
+	var first, differing, repeated plotter.XYs
+	for i, again := range p.Repeat {
+		x := float64(int64(p.Later.From + uint64(i) - p.Period.Preperiod))
+		if x < -before || x > after {
+			continue
+		}
+		at := plotter.XY{X: x, Y: float64(p.Later.Values[i])}
+		repeat := plotter.XY{X: x, Y: float64(again) - float64(p.Period.Saltus)}
+		repeated = append(repeated, repeat)
+		if at == repeat {
+			first = append(first, at)
+		} else {
+			differing = append(differing, at)
+		}
 	}
+	f := p.newFigure("period", "Where the period starts",
+		"Each value beside the one a period later. From the preperiod on, every dot lies in its ring.",
+		"heap n, counted from the preperiod", "value")
+	later := "G(n + " + quantity.Count(p.Period.Length) + ")"
+	if p.Period.Saltus > 0 {
+		later += " - " + quantity.Count(p.Period.Saltus)
+	}
+	f.show("G(n)", p.dots(first, p.usual, 0))
+	f.show(later, p.dots(repeated, p.ring, 0))
+	f.show("G(n) differs", p.dots(differing, p.marked, 0))
+	f.show("preperiod "+quantity.Count(p.Period.Preperiod), p.rule(0, dashed))
+	return f
+}
+
+// valuesShown is how many of the first values can be told apart. With few values, dots soon merge into stripes.
+func (p *Page) valuesShown() int {
+	const least, longestPeriodic = 400, 4000
+	values := p.Opening.Values
+	largest := uint64(slices.Max(values))
+	shown := max(largest*largest/4, least)
+	if p.Period != nil {
+		periodic := 2*(p.Period.Preperiod-p.Opening.From) + 4*p.Period.Length
+		if periodic <= max(shown, longestPeriodic) {
+			shown = max(periodic, 60)
+		}
+	}
+	return int(min(shown, uint64(len(values))))
+}
+
+func (p drawing) values() *figure {
+	if len(p.Opening.Values) == 0 {
+		return nil
+	}
+	values := p.Opening.Values[:p.valuesShown()]
 	end := p.Opening.From + uint64(len(values))
 	f := p.newFigure("values", "Values against heaps", fmt.Sprintf("The first %s.", quantity.Plural(len(values), "heap")), "heap", "value")
-	var usual, exceptions plotter.XYs
+	usualName, markedName, markedHeaps := p.notableHeaps(end)
+	var usual, marked plotter.XYs
 	for i, v := range values {
 		heap := p.Opening.From + uint64(i)
-		if _, found := slices.BinarySearch(p.Exceptions, heap); found {
-			exceptions = append(exceptions, plotter.XY{X: float64(heap), Y: float64(v)})
+		if _, found := slices.BinarySearch(markedHeaps, heap); found {
+			marked = append(marked, plotter.XY{X: float64(heap), Y: float64(v)})
 		} else {
 			usual = append(usual, plotter.XY{X: float64(heap), Y: float64(v)})
 		}
 	}
-	marked := dots{exceptions, p.marked, len(values), p.style}
-	f.Add(dots{usual, p.usual, len(values), p.style}, marked)
-	if len(exceptions) > 0 && p.SomeExceptions {
-		f.caption += " The first exceptions are orange."
-		f.keys = []key{{"first exceptions", marked}}
-	} else if len(exceptions) > 0 {
-		f.caption += " Exceptions are orange."
-		f.keys = []key{{"exception", marked}}
-	}
-	if p.Period != nil && p.Period.Preperiod < end {
-		f.caption += " The period starts at the dashed line."
-		x := float64(p.Period.Preperiod)
-		start := &plotter.Line{
-			XYs:       plotter.XYs{{X: x}, {X: x, Y: f.Y.Max}},
-			LineStyle: draw.LineStyle{Color: p.ink, Width: p.stroke, Dashes: []vg.Length{4, 3}},
-		}
-		f.Add(start)
-		f.keys = append(f.keys, key{"period starts", start})
+	f.show(usualName, p.dots(usual, p.usual, len(values)))
+	f.show(markedName, p.dots(marked, p.marked, len(values)))
+	if p.Period != nil {
+		p.markResult(f, end)
 	}
 	return f
+}
+
+// notableHeaps are the heaps to mark among those below end: the exceptions if the period starts there, or else the rare heaps.
+func (p *Page) notableHeaps(end uint64) (usualName, markedName string, heaps []uint64) {
+	switch {
+	case p.Period != nil && p.Period.Preperiod < end && p.SomeExceptions:
+		return "", "first exceptions", p.Exceptions
+	case p.Period != nil && p.Period.Preperiod < end:
+		return "", "exception", p.Exceptions
+	case !p.Sparse:
+		return "", "", nil
+	}
+	heaps = []uint64{0}
+	for _, rare := range p.Rare {
+		heaps = append(heaps, rare.Heap)
+	}
+	return "common", "rare", heaps
+}
+
+// markResult draws the preperiod and the end of the first period, or else the bound, where they lie below end.
+func (p drawing) markResult(f *figure, end uint64) {
+	mark := func(name string, heap uint64, dashes dashPattern) {
+		if heap < end {
+			f.show(name, p.rule(max(float64(heap), f.X.Min), dashes))
+		}
+	}
+	switch {
+	case p.Period != nil:
+		mark("preperiod "+quantity.Count(p.Period.Preperiod), p.Period.Preperiod, dashed)
+		mark("+ period "+quantity.Count(p.Period.Length), p.Period.Preperiod+p.Period.Length, dotted)
+	case p.Bound > 0:
+		mark("preperiod + period > "+quantity.Count(p.Bound), p.Bound, dotted)
+	}
+}
+
+// overWholeRun gives a figure all the heaps, on a log scale, and marks the result.
+func (p drawing) overWholeRun(f *figure) {
+	p.logarithmic(&f.X, p.Heaps)
+	p.markResult(f, p.Heaps+1)
 }
 
 func (p drawing) doublings() *figure {
@@ -96,11 +147,12 @@ func (p drawing) doublings() *figure {
 		return nil
 	}
 	f := p.newFigure("doublings", "Values over the whole run",
-		"Each column is one doubling of the heaps. The darker a value, the larger its share there, on a log scale.", "heap", "value")
-	f.Add(shares{p.Totals, p.line})
-	f.keys = []key{{means: "darker: a larger share of its doubling of the heaps"}}
+		"Each column is one doubling of the heaps. The shade of a value gives its share of them.", "heap", "value")
+	heat := newShares(p.Totals, p.line)
+	f.Add(heat)
+	f.keys = heat.keys()
 	f.Y.Min, f.Y.Max = -0.5, float64(len(p.Counts))-0.5
-	p.logarithmic(&f.X, p.Heaps)
+	p.overWholeRun(f)
 	return f
 }
 
@@ -114,7 +166,6 @@ func (p drawing) counts() *figure {
 		rareCounts[int(r.Value)]++
 	}
 	if p.Sparse {
-		f.caption += " Common heaps are blue and rare heaps orange."
 		rareCounts[0]++ // heap 0
 	}
 	var common, rare plotter.XYs
@@ -126,12 +177,13 @@ func (p drawing) counts() *figure {
 			rare = append(rare, plotter.XY{X: float64(v), Y: float64(rareCounts[v])})
 		}
 	}
-	commonDots, rareDots := dots{common, p.usual, len(p.Counts), p.style}, dots{rare, p.marked, len(p.Counts), p.style}
-	if f.Add(commonDots, rareDots); p.Sparse {
-		f.keys = []key{{"common", commonDots}, {"rare", rareDots}}
+	commonName := ""
+	if p.Sparse {
+		commonName = "common"
 	}
+	f.show(commonName, p.dots(common, p.usual, len(p.Counts)))
+	f.show("rare", p.dots(rare, p.marked, len(p.Counts)))
 	p.logarithmic(&f.Y, slices.Max(p.Counts))
-	f.Y.Max *= 1.5
 	return f
 }
 
@@ -141,8 +193,8 @@ func (p drawing) rareHeaps() *figure {
 	}
 	f := p.newFigure("rare-heaps", "Rare heaps", fmt.Sprintf("%s, the last at %s.",
 		quantity.Plural(len(p.Rare), "rare heap"), quantity.Count(p.Rare[len(p.Rare)-1].Heap)), "heap", "value")
-	f.Add(dots{points(p.Rare), p.marked, len(p.Rare), p.style})
-	p.logarithmic(&f.X, p.Heaps)
+	f.Add(p.dots(points(p.Rare), p.marked, len(p.Rare)))
+	p.overWholeRun(f)
 	return f
 }
 
@@ -165,6 +217,6 @@ func (p drawing) records() *figure {
 		StepStyle: plotter.PostStep,
 		LineStyle: draw.LineStyle{Color: p.line, Width: 1.5 * p.stroke},
 	})
-	p.logarithmic(&f.X, p.Heaps)
+	p.overWholeRun(f)
 	return f
 }

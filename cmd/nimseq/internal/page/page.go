@@ -1,5 +1,5 @@
-// Package page draws a sequence as one self-contained HTML page. Whatever the length of the run,
-// every part has a bounded size: strips are cut short, and crowded charts become images.
+// Package page draws a sequence, or many, as a self-contained HTML page and as figures for print.
+// Whatever the length of a run, every part has a bounded size: strips are cut short, and crowded charts become images.
 package page
 
 import (
@@ -23,8 +23,12 @@ type Page struct {
 
 	Heaps  uint64
 	Period *Period
+	// Bound is q, where every eventual period has preperiod + period > q, or 0.
+	Bound uint64
 	// Opening starts at the first heap. Later lies around the preperiod, or at the end of a search.
 	Opening, Later Span
+	// Repeat holds the values one period after the first ones of Later.
+	Repeat []uint32
 	// Exceptions are heaps whose value differs from the periodic continuation.
 	// SomeExceptions says that there may be others among the heaps shown.
 	Exceptions     []uint64
@@ -42,7 +46,7 @@ type Page struct {
 type Fact struct{ Label, Text string }
 
 // Period is where the values repeat.
-type Period struct{ Preperiod, Length uint64 }
+type Period struct{ Preperiod, Length, Saltus uint64 }
 
 // Span holds the values from heap From on.
 type Span struct {
@@ -81,7 +85,7 @@ type list struct {
 
 // Write writes the page.
 func (p *Page) Write(w io.Writer) error {
-	charts, err := p.charts()
+	charts, err := charts(p.figures(onScreen))
 	if err != nil {
 		return err
 	}

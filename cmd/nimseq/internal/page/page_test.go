@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"nimseq/cmd/nimseq/internal/tabular"
 )
 
 func render(t *testing.T, p *Page) string {
@@ -95,6 +97,95 @@ func TestFiguresAreGreyAndAColumnWide(t *testing.T) {
 	}
 	if !strings.Contains(string(files[0].Data), ">exception<") {
 		t.Errorf("%s has no key", files[0].Name)
+	}
+}
+
+// wantTexts checks that each SVG file holds its texts.
+func wantTexts(t *testing.T, files []File, want map[string][]string) {
+	t.Helper()
+	for name, texts := range want {
+		at := slices.IndexFunc(files, func(f File) bool { return f.Name == name })
+		if at < 0 {
+			t.Errorf("no %s", name)
+			continue
+		}
+		for _, text := range texts {
+			if !strings.Contains(string(files[at].Data), ">"+text+"<") {
+				t.Errorf("%s does not say %q", name, text)
+			}
+		}
+		if power := regexp.MustCompile(`>(1e|10\^)\d+<`).Find(files[at].Data); power != nil {
+			t.Errorf("%s has the label %s, with no raised exponent", name, power)
+		}
+	}
+}
+
+func TestFiguresShowTheResult(t *testing.T) {
+	t.Parallel()
+	const preperiod, period, heaps = 12_000_000_000, 69_000_000_000, 82_000_000_000
+	p := &Page{
+		Heaps: heaps, Period: &Period{Preperiod: preperiod, Length: period},
+		Opening: Span{Values: slices.Repeat([]uint32{0, 1, 2, 1}, 1<<14)},
+		Later:   Span{From: preperiod - 2, Values: []uint32{1, 2, 2, 1}}, Repeat: []uint32{1, 1, 2, 1},
+		Counts: []uint64{1, heaps - 2, 1}, Totals: []Total{{4, []uint64{1, 2, 1}}, {heaps, []uint64{1, heaps - 2, 1}}},
+		Sparse: true, Rare: []Point{{2, 2}}, Records: []Point{{}, {1, 1}, {2, 2}},
+	}
+	files, err := p.Figures()
+	if err != nil {
+		t.Fatal(err)
+	}
+	result := []string{"preperiod 12,000,000,000", "+ period 69,000,000,000"}
+	wantTexts(t, files, map[string][]string{
+		"period.svg":    {result[0], "G(n + 69,000,000,000)", "G(n) differs"},
+		"values.svg":    {"rare", "300"},
+		"doublings.svg": append(result, "share:"), "rare-heaps.svg": result, "records.svg": result,
+	})
+
+	p.Period, p.Bound = nil, 80_000_000_000
+	if files, err = p.Figures(); err != nil {
+		t.Fatal(err)
+	}
+	wantTexts(t, files, map[string][]string{"doublings.svg": {"preperiod + period &gt; 80,000,000,000"}})
+}
+
+func TestIndexIsSortedAndCharted(t *testing.T) {
+	t.Parallel()
+	x := &Index{Games: []Game{
+		{Name: "dense", Sequence: "a", Bound: 900},
+		{Name: "short", Sequence: "b", Period: &Period{Length: 2}},
+		{Name: "waiting", Sequence: "c"},
+		{Name: "sparse", Sequence: "d", Bound: 800, RareHeaps: new(7), PublishedHeaps: 1 << 30},
+		{Name: "<long>", Sequence: "e", Period: &Period{Preperiod: 71, Length: 12}},
+		{Name: "cousin", Sequence: "e", Period: &Period{Preperiod: 70, Length: 12}},
+	}}
+	x.Table = tabular.Shown{Titles: []string{"game", "unused"}, Figures: []bool{false, false}, Notes: []string{"6 games"}}
+	for _, g := range x.Games {
+		x.Table.Rows = append(x.Table.Rows, []string{g.Name, tabular.EmptyCell})
+	}
+	for keepOrder, want := range map[bool]string{
+		false: "&lt;long&gt; cousin short sparse dense waiting",
+		true:  "short &lt;long&gt; cousin dense sparse waiting",
+	} {
+		x.KeepOrder = keepOrder
+		var html strings.Builder
+		if err := x.Write(&html); err != nil {
+			t.Fatal(err)
+		}
+		var cells []string
+		for _, cell := range regexp.MustCompile(`<td>(.*?)</td>`).FindAllStringSubmatch(html.String(), -1) {
+			cells = append(cells, cell[1])
+		}
+		if got := strings.Join(cells, " "); got != want {
+			t.Errorf("with KeepOrder %t the cells are %s, want %s", keepOrder, got, want)
+		}
+	}
+	files, err := x.Figures()
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantTexts(t, files, map[string][]string{"games.svg": {"&lt;long&gt;", "sparse", "published search"}, "periods.svg": {"preperiod"}})
+	if strings.Contains(string(files[0].Data), "cousin") {
+		t.Error("one sequence is charted twice")
 	}
 }
 

@@ -7,11 +7,12 @@ import (
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
 
 // mostGlyphs is the most dots drawn as shapes. An image of more has a size that does not grow.
-const mostGlyphs = 600
+const mostGlyphs = 1000
 
 // dots is a scatter plot of any number of points.
 type dots struct {
@@ -20,6 +21,10 @@ type dots struct {
 	// crowd is the number of points in the whole chart, which sets the size of a dot.
 	crowd int
 	style *style
+}
+
+func (s *style) dots(points plotter.XYs, glyph draw.GlyphStyle, crowd int) dots {
+	return dots{points, glyph, crowd, s}
 }
 
 // DataRange implements plot.DataRanger.
@@ -64,43 +69,97 @@ func shades(of color.Color, alphas ...uint8) (palette color.Palette) {
 	return palette
 }
 
+type dashPattern []vg.Length
+
+var dashed, dotted = dashPattern{4, 2.5}, dashPattern{1, 1.5}
+
+// rule is an upright line across a chart.
+type rule struct {
+	x    float64
+	line draw.LineStyle
+}
+
+func (s *style) rule(x float64, dashes dashPattern) rule {
+	return rule{x, draw.LineStyle{Color: s.marked.Color, Width: 1.3 * s.stroke, Dashes: dashes}}
+}
+
+// Plot implements plot.Plotter.
+func (r rule) Plot(c draw.Canvas, p *plot.Plot) {
+	x := c.X(p.X.Norm(r.x))
+	c.StrokeLine2(r.line, x, c.Min.Y, x, c.Max.Y)
+}
+
+// Thumbnail implements plot.Thumbnailer.
+func (r rule) Thumbnail(c *draw.Canvas) {
+	c.StrokeLine2(r.line, c.Min.X, c.Center().Y, c.Max.X, c.Center().Y)
+}
+
+// swatch is a patch of colour in a key.
+type swatch struct{ color.Color }
+
+// Thumbnail implements plot.Thumbnailer.
+func (s swatch) Thumbnail(c *draw.Canvas) { fill(c, s.Color, c.Rectangle) }
+
+func fill(c *draw.Canvas, paint color.Color, box vg.Rectangle) {
+	c.SetColor(paint)
+	c.Fill(box.Path())
+}
+
 // shares is a heat map of the values between each Total and the next.
 type shares struct {
 	totals []Total
-	color  color.Color
+	// palette is clear for no heaps. Then come the shades of the shares near 1, 1/10, 1/100 and so on.
+	palette color.Palette
+}
+
+func newShares(totals []Total, darkest color.Color) shares {
+	return shares{totals, shades(darkest, 0, 255, 225, 175, 130, 95, 68, 48, 34, 24)}
+}
+
+func (s shares) shade(share float64) uint8 {
+	return uint8(min(1+math.Round(-math.Log10(share)), float64(len(s.palette)-1)))
+}
+
+func (s shares) keys() []key {
+	keys := []key{{means: "share:"}}
+	for _, power := range []int{-1, -3, -5, -7} {
+		keys = append(keys, key{powerOfTen(power), swatch{s.palette[s.shade(math.Pow10(power))]}})
+	}
+	return keys
 }
 
 // Plot implements plot.Plotter.
 func (s shares) Plot(c draw.Canvas, p *plot.Plot) {
-	const width, height, decades = 1000, 640, 6
-	palette := shades(s.color, 0, 28, 40, 54, 70, 88, 106, 126, 146, 166, 186, 206, 224, 240, 255)
-	img := image.NewPaletted(image.Rect(0, 0, width, height), palette)
+	const width, height = 1000, 640
+	img := image.NewPaletted(image.Rect(0, 0, width, height), s.palette)
 	column := func(heap uint64) int { return int(p.X.Norm(float64(max(heap, 1))) * width) }
 	line := func(value float64) int { return int((1 - p.Y.Norm(value)) * height) }
 	var before Total
 	for _, total := range s.totals {
-		counts, most := make([]uint64, len(total.Counts)), uint64(1)
+		left, right := column(before.Heaps), column(total.Heaps)
 		for v, n := range total.Counts {
 			if v < len(before.Counts) {
 				n -= before.Counts[v]
 			}
-			counts[v], most = n, max(most, n)
-		}
-		left, right := column(before.Heaps), column(total.Heaps)
-		for v, n := range counts {
 			if n == 0 {
 				continue
 			}
-			depth := max(1+math.Log10(float64(n)/float64(most))/decades, 0)
-			shade := 1 + uint8(depth*depth*float64(len(palette)-2))
+			shade := s.shade(min(float64(n)/float64(total.Heaps-before.Heaps), 1))
 			top := line(float64(v) + 0.5)
-			for y := top; y < max(line(float64(v)-0.5), top+1); y++ {
-				for x := left; x < right; x++ {
-					img.SetColorIndex(x, y, max(img.ColorIndexAt(x, y), shade))
-				}
-			}
+			darken(img, image.Rect(left, top, right, max(line(float64(v)-0.5), top+1)), shade)
 		}
 		before = total
 	}
 	c.DrawImage(c.Rectangle, img)
+}
+
+// darken paints a box, but leaves what is darker already: several values may share a row of pixels.
+func darken(img *image.Paletted, box image.Rectangle, shade uint8) {
+	for y := box.Min.Y; y < box.Max.Y; y++ {
+		for x := box.Min.X; x < box.Max.X; x++ {
+			if old := img.ColorIndexAt(x, y); old == 0 || shade < old {
+				img.SetColorIndex(x, y, shade)
+			}
+		}
+	}
 }

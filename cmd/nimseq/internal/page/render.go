@@ -5,11 +5,9 @@ import (
 	"html/template"
 	"image"
 	"image/draw"
-	"slices"
 	"strings"
 
 	"gonum.org/v1/plot/vg"
-	vgdraw "gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgpdf"
 	"gonum.org/v1/plot/vg/vgsvg"
 )
@@ -20,13 +18,13 @@ type chart struct {
 	SVG            template.HTML
 }
 
-func (p *Page) charts() (charts []chart, err error) {
-	for _, f := range p.figures(onScreen) {
-		file, err := onScreen.svg(f)
+func charts(figures []*figure) (charts []chart, err error) {
+	for _, f := range figures {
+		file, err := f.svg()
 		if err != nil {
 			return nil, err
 		}
-		// The only text in a chart is this package's, and vgsvg escapes it.
+		// vgsvg escapes every text.
 		_, svg, _ := strings.Cut(file, "<svg")
 		charts = append(charts, chart{f.title, f.caption, template.HTML("<svg" + svg)})
 	}
@@ -40,14 +38,16 @@ type File struct {
 }
 
 // Figures returns each chart as SVG and as PDF, in grey and at the width of a journal's column.
-func (p *Page) Figures() (files []File, err error) {
-	for _, f := range p.figures(inPrint) {
-		svg, err := inPrint.svg(f)
+func (p *Page) Figures() ([]File, error) { return files(p.figures(inPrint)) }
+
+func files(figures []*figure) (files []File, err error) {
+	for _, f := range figures {
+		svg, err := f.svg()
 		if err != nil {
 			return nil, err
 		}
-		canvas := pdfCanvas{vgpdf.New(inPrint.width, inPrint.height)}
-		inPrint.draw(f, canvas)
+		canvas := pdfCanvas{vgpdf.New(f.style.width, f.height)}
+		f.draw(canvas)
 		var pdf bytes.Buffer
 		if _, err := canvas.WriteTo(&pdf); err != nil {
 			return nil, err
@@ -65,34 +65,12 @@ var svgMends = strings.NewReplacer(
 	"font-family:Liberation Sans", "font-family:Liberation Sans,Arial,Helvetica,sans-serif",
 )
 
-func (s *style) svg(f *figure) (string, error) {
-	canvas := vgsvg.New(s.width, s.height)
-	s.draw(f, canvas)
+func (f *figure) svg() (string, error) {
+	canvas := vgsvg.New(f.style.width, f.height)
+	f.draw(canvas)
 	var text strings.Builder
 	_, err := canvas.WriteTo(&text)
 	return svgMends.Replace(text.String()), err
-}
-
-func (s *style) draw(f *figure, canvas vg.CanvasSizer) {
-	em := s.fontSize
-	c := vgdraw.Crop(vgdraw.New(canvas), em/8, -1.2*em, em/5, -0.6*em)
-	if !s.legend || len(f.keys) == 0 {
-		f.Draw(c)
-		return
-	}
-	f.Draw(vgdraw.Crop(c, 0, 0, 0, -1.2*em))
-	text := f.Legend.TextStyle
-	text.XAlign, text.YAlign = vgdraw.XRight, vgdraw.YCenter
-	at := c.Max.Sub(vg.Point{Y: em / 4})
-	for _, k := range slices.Backward(f.keys) {
-		c.FillText(text, at, k.means)
-		at.X -= text.Width(k.means) + em/4
-		if k.sample != nil {
-			box := vg.Rectangle{Min: at.Sub(vg.Point{X: 1.4 * em, Y: em / 2}), Max: at.Add(vg.Point{Y: em / 2})}
-			k.sample.Thumbnail(&vgdraw.Canvas{Canvas: canvas, Rectangle: box})
-		}
-		at.X -= 2.2 * em
-	}
 }
 
 // pdfCanvas mends images for vgpdf, which draws them upside down and knows only one clear colour in a palette.

@@ -27,18 +27,21 @@ func (r *Report) Figures() ([]page.File, error) { return r.page().Figures() }
 func (r *Report) page() *page.Page {
 	p := &page.Page{
 		Title: r.Title(), Verdict: r.verdict(), Heaps: r.Heaps,
-		Opening: part(r.Opening, Range{r.Opening.From, r.Opening.From + OpeningShown}), Later: r.Later,
+		Opening: part(r.Opening, Range{r.Opening.From, r.Opening.From + OpeningShown}), Later: r.Later, Repeat: r.Repeat.Values,
 		Counts: r.Counts, Sparse: r.Space != nil, Rare: r.rare, Records: r.Records,
 	}
 	if len(p.Later.Values) == 0 {
-		p.Later = part(r.Opening, r.LaterRange())
+		p.Later, p.Repeat = part(r.Opening, r.LaterRange()), part(r.Opening, r.RepeatRange()).Values
+	}
+	if r.ExcludedThrough != nil {
+		p.Bound = *r.ExcludedThrough
 	}
 	// The charts give these in full, and a page that is passed on need not tell where it was made.
 	p.Facts = slices.DeleteFunc(r.facts(), func(f page.Fact) bool {
 		return slices.Contains([]string{"Value counts", "Record values", "Directory", "Stored"}, f.Label)
 	})
 	if r.Period != nil {
-		p.Period = &page.Period{Preperiod: r.Period.Preperiod, Length: r.Period.Period}
+		p.Period = &page.Period{Preperiod: r.Period.Preperiod, Length: r.Period.Period, Saltus: r.Period.Saltus}
 		p.Exceptions, p.SomeExceptions = r.exceptionsIn(p.Opening, p.Later)
 	}
 	for _, t := range r.totals() {
@@ -51,9 +54,18 @@ func (r *Report) page() *page.Page {
 func (r *Report) LaterRange() Range {
 	from := r.Heaps - min(r.Heaps, laterShown)
 	if r.Period != nil {
-		from = r.Period.Preperiod - min(r.Period.Preperiod, laterShown/2)
+		from = max(r.Period.Preperiod-min(r.Period.Preperiod, laterShown/2), r.Opening.From)
 	}
 	return Range{from, min(from+laterShown, r.Heaps)}
+}
+
+// RepeatRange is the heaps one period after LaterRange, as far as the run has them. Without a period it is empty.
+func (r *Report) RepeatRange() Range {
+	if r.Period == nil {
+		return Range{}
+	}
+	later := r.LaterRange()
+	return Range{min(later.From+r.Period.Period, r.Heaps), min(later.To+r.Period.Period, r.Heaps)}
 }
 
 // part is what s holds of a range.

@@ -2,12 +2,10 @@ package report
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"time"
 
-	"nimseq/cmd/nimseq/internal/page"
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/cmd/nimseq/internal/tabular"
 	"nimseq/engine/atlas"
@@ -173,30 +171,4 @@ func (o *Overview) announcements() (lines []string) {
 		lines = append(lines, fmt.Sprintf("%s UTC  %s: %s", n.Time.UTC().Format(time.DateTime), n.Game, n.Text))
 	}
 	return lines
-}
-
-// HasPage reports whether the row's own run has heaps to draw.
-func (row *Row) HasPage() bool { return row.own != nil }
-
-// FileName is a name for the files of a row that HasPage.
-func (row *Row) FileName() string { return row.rule.DirName() }
-
-// WriteHTML writes the table as a page. Each game links to the page at pagePath of its own row, or
-// of the row that gave it its figures.
-func (o *Overview) WriteHTML(w io.Writer, version string, pagePath func(*Row) string) error {
-	paths := map[string]string{}
-	for _, r := range o.Rows {
-		if r.HasPage() {
-			paths[*r.Game] = pagePath(r)
-		}
-	}
-	index := page.Index{Title: quantity.Plural(len(o.Rows), "game"), Footer: footer(version), Table: o.Table().Shown()}
-	for _, r := range o.Rows {
-		path := paths[r.title()]
-		if r.ComputedAs != nil {
-			path = paths[*r.ComputedAs]
-		}
-		index.Paths = append(index.Paths, path)
-	}
-	return index.Write(w)
 }

@@ -48,9 +48,10 @@ type Report struct {
 	// Run is absent without a run directory.
 	Run *Run `json:"run,omitempty"`
 
-	// Opening and Later are values for the page to show.
+	// Opening, Later and Repeat are values for the page to show.
 	Opening page.Span `json:"-"`
 	Later   page.Span `json:"-"`
+	Repeat  page.Span `json:"-"`
 	rare    []page.Point
 	proof   *period.Certificate
 }

@@ -54,7 +54,7 @@ var escapedPower = regexp.MustCompile(`\b2\\textasciicircum\{\}(\d+)`)
 
 // typeset is escapeLaTeX with powers of two, <= and empty cells as a printer would set them.
 func typeset(text string) string {
-	if text == emptyCell {
+	if text == EmptyCell {
 		return "--"
 	}
 	text = strings.ReplaceAll(escapeLaTeX(text), `\textless{}= `, `$\le$ `)

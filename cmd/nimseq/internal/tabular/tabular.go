@@ -121,8 +121,8 @@ type Shown struct {
 	Notes   []string
 }
 
-// emptyCell is what readers see of a Cell that holds nothing.
-const emptyCell = "-"
+// EmptyCell is what readers see of a Cell that holds nothing.
+const EmptyCell = "-"
 
 // Shown returns what readers see.
 func (t *Table) Shown() Shown {
@@ -134,7 +134,7 @@ func (t *Table) Shown() Shown {
 		figures := false
 		for i, cell := range c.cells {
 			if figures = figures || cell.isFigure; cell.shown == "" {
-				cell.shown = emptyCell
+				cell.shown = EmptyCell
 			}
 			s.Rows[i] = append(s.Rows[i], oneLine(cell.shown))
 		}
