@@ -150,7 +150,7 @@ func writeIndex(c *cli.Context, o *report.Overview) error {
 		if err := o.WriteHTML(&html, release(), link, c.IsSet("sort")); err != nil {
 			return err
 		}
-		if err := cmp.Or(os.MkdirAll(pages, 0o777), os.WriteFile(index, html.Bytes(), 0o666)); err != nil {
+		if err := cmp.Or(os.MkdirAll(pages, 0o777), checkpoint.WriteFile(index, html.Bytes())); err != nil {
 			return fmt.Errorf("cannot write the page: %w", err)
 		}
 	}

@@ -158,7 +158,7 @@ func writePicturesTo(pagePath, figuresDir string, r *report.Report) error {
 		if err := r.WriteHTML(&html, release()); err != nil {
 			return err
 		}
-		if err := os.WriteFile(pagePath, html.Bytes(), 0o666); err != nil {
+		if err := checkpoint.WriteFile(pagePath, html.Bytes()); err != nil {
 			return fmt.Errorf("cannot write the page: %w", err)
 		}
 	}
@@ -175,7 +175,7 @@ func writeFigures(dir string, draw func() ([]page.File, error)) error {
 	}
 	for _, f := range files {
 		if err == nil {
-			err = os.WriteFile(filepath.Join(dir, f.Name), f.Data, 0o666)
+			err = checkpoint.WriteFile(filepath.Join(dir, f.Name), f.Data)
 		}
 	}
 	if err != nil {
