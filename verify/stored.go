@@ -83,8 +83,11 @@ func (l *leg) farValues(start checkpoint.State) (heaps Range, reads bool) {
 		return Range{0, l.From}, true
 	}
 	trail := start.Trail
-	if last := len(start.Rare) - 1; start.Sparse && last >= 0 && start.Rare[last].Heap > uint64(len(start.Window)) {
-		trail = max(trail, start.Rare[last].Heap+l.rule.Reach())
+	if start.Sparse && len(start.Rare) > 0 && held < l.From {
+		lag := start.Rare[len(start.Rare)-1].Heap + l.rule.Reach()
+		if lag > uint64(len(start.Window)) {
+			trail = max(trail, lag)
+		}
 	}
 	return Range{checkpoint.TrailStart(l.From, trail), l.From}, trail > 0
 }

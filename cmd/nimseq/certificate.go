@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"nimseq/checkpoint"
 	"nimseq/engine/period"
 	"nimseq/engine/sequence"
 )
@@ -55,14 +56,14 @@ func holdsOtherThanCertificate(path, game string) bool {
 }
 
 // writeCertificate writes the file of --certificate, or says that there is no proof to write.
-func writeCertificate(c *cli.Context, proof *sequence.Proof, note func(string)) error {
+func writeCertificate(c *cli.Context, proof *sequence.Proof) error {
 	path := c.String("certificate")
 	switch {
 	case path == "":
 	case proof == nil:
-		note(fmt.Sprintf("no period is proved, so %s is not written", path))
+		say(c.App.ErrWriter, fmt.Sprintf("no period is proved, so %s is not written", path))
 	default:
-		if err := os.WriteFile(path, proof.Certificate, 0o666); err != nil {
+		if err := checkpoint.WriteFile(path, proof.Certificate); err != nil {
 			return fmt.Errorf("cannot write the certificate: %w", err)
 		}
 	}

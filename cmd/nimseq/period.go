@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math/big"
 	"time"
@@ -62,24 +63,26 @@ func findPeriod(c *cli.Context) error {
 		err = checkCertificateFlag(c, t)
 	}
 	var r *report.Report
+	var proof *sequence.Proof
 	switch {
 	case err != nil:
 	case t.isDir:
-		err = fmt.Errorf("%s is a directory; `nimseq report %s` gives the period of a run", t, shellQuote(t.path))
+		err = fmt.Errorf("%s is no file of values; `nimseq report %s` gives the period of a run", t, shellQuote(t.path))
 	case t.path != "":
 		r, err = periodOfFile(c, t)
 	case saysHowToRead(c):
 		err = errNotAFile(t)
 	default:
-		r, err = periodOfGame(c, t.game)
+		r, proof, err = periodOfGame(c, t.game)
 	}
 	if err != nil {
 		return err
 	}
-	return printReport(c, r)
+	// The result is printed even if its certificate cannot be written.
+	return cmp.Or(writeCertificate(c, proof), printReport(c, r))
 }
 
-func periodOfGame(c *cli.Context, g game.Game) (*report.Report, error) {
+func periodOfGame(c *cli.Context, g game.Game) (*report.Report, *sequence.Proof, error) {
 	heaps, limit := flagValue[uint64](c, "heaps"), flagValue[time.Duration](c, "for")
 	display, opt := showHeaps(c, new(big.Int).SetUint64(heaps))
 	defer display.Stop()
@@ -96,30 +99,27 @@ func periodOfGame(c *cli.Context, g game.Game) (*report.Report, error) {
 	s := sequence.New(g, opt)
 	r, err := search.Game(c.Context, s)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	// More heaps cannot prove the period of a named set.
 	_, _, isCode := g.Cycle()
 	if unbounded && s.Proof() == nil && (r.Period == nil || isCode) {
 		display.Note(fmt.Sprintf("stopped at the default limit, after %s heaps; --heaps or --for goes further", quantity.Power(r.Heaps)))
 	}
-	if err := writeCertificate(c, s.Proof(), display.Note); err != nil {
-		return nil, err
+	if wantsPictures(c) {
+		err = readShown(c, s, r)
 	}
-	if !wantsPictures(c) {
-		return r, nil
-	}
-	if r.Opening.Values, err = s.Read(c.Context, new(big.Int), min(r.Heaps, report.OpeningShown)); err != nil {
-		return nil, err
-	}
+	return r, s.Proof(), err
+}
+
+// readShown fetches the values that the page shows.
+func readShown(c *cli.Context, s *sequence.Sequence, r *report.Report) (err error) {
+	r.Opening.Values, err = s.Read(c.Context, new(big.Int), min(r.Heaps, report.OpeningShown))
 	for span, heaps := range map[*page.Span]report.Range{&r.Later: r.LaterRange(), &r.Repeat: r.RepeatRange()} {
-		if heaps.To > redrawnHeaps || heaps.From == heaps.To {
-			continue
-		}
-		span.From = heaps.From
-		if span.Values, err = s.Read(c.Context, new(big.Int).SetUint64(heaps.From), heaps.To-heaps.From); err != nil {
-			return nil, err
+		if err == nil && heaps.From < heaps.To && heaps.To <= redrawnHeaps {
+			span.From = heaps.From
+			span.Values, err = s.Read(c.Context, new(big.Int).SetUint64(heaps.From), heaps.To-heaps.From)
 		}
 	}
-	return r, nil
+	return err
 }

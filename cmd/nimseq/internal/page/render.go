@@ -2,10 +2,13 @@ package page
 
 import (
 	"bytes"
+	"fmt"
 	"html/template"
 	"image"
 	"image/draw"
+	"os"
 	"strings"
+	"syscall"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/vgpdf"
@@ -46,15 +49,31 @@ func files(figures []*figure) (files []File, err error) {
 		if err != nil {
 			return nil, err
 		}
-		canvas := pdfCanvas{vgpdf.New(f.style.width, f.height)}
-		f.draw(canvas)
-		var pdf bytes.Buffer
-		if _, err := canvas.WriteTo(&pdf); err != nil {
+		pdf, err := f.pdf()
+		if err != nil {
 			return nil, err
 		}
-		files = append(files, File{f.name + ".svg", []byte(svg)}, File{f.name + ".pdf", pdf.Bytes()})
+		files = append(files, File{f.name + ".svg", []byte(svg)}, File{f.name + ".pdf", pdf})
 	}
 	return files, nil
+}
+
+func (f *figure) pdf() (data []byte, err error) {
+	// vgpdf prepares a font in the temporary directory, and panics if that is full.
+	defer func() {
+		cause := recover()
+		text, _ := cause.(string)
+		if strings.HasPrefix(text, "vgpdf: could not generate font") {
+			err = fmt.Errorf("%w in %s, where a PDF's font is prepared; make room there, or set TMPDIR", syscall.EIO, os.TempDir())
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
+	canvas := pdfCanvas{vgpdf.New(f.style.width, f.height)}
+	f.draw(canvas)
+	var pdf bytes.Buffer
+	_, err = canvas.WriteTo(&pdf)
+	return pdf.Bytes(), err
 }
 
 // svgMends make an image fill the axes, where a viewer would keep its pixels square; give it its true
