@@ -1,10 +1,10 @@
 // Package exact is the path that finds each value outright. It serves openings, every heap that another
 // path could not prove, and the games that suit no other.
 //
-// Heaps go in blocks. A move is old if all that it leaves lies before the block, so the old moves of all the
-// block's heaps can be tried side by side.
+// A move is old if all that it leaves is known. Heaps go in strips, and a strip starts as soon as the heaps a fixed lag
+// before it are finished, so the old moves of many strips are tried side by side. Each has three tasks (strips.go).
 //
-// Pass 1, in parallel, finds each heap's least value that no old move gives:
+// The sift, in parallel, finds each heap's least value that no old move gives:
 //
 //   - With a sparse space, the splits with a rare part give every common option. Trying them yields the
 //     candidate, the least common value left, which bounds the search (taps.go). Where they are many, most
@@ -13,8 +13,9 @@
 //   - Further splits are sifted for the values still open, and a value that outlasts the sift gets a scan
 //     of all the rest (mex.go).
 //
-// Pass 2, in order, tries the remaining moves on that least value. If one gives it, the search of pass 1
-// goes on to the next, until a value stands: the mex (block.go).
+// The finish, in order, tries the remaining moves on that least value. If one gives it, the search goes on to the
+// next, until a value stands: the mex (finish.go). Many workers need a long lag, which would leave much to the finish.
+// So a strip then catches up in between: in parallel it tries all but the nearest moves, and readies a few spare candidates.
 //
 // A value is closed only by a real move, and taken only when every move has been tried on it. Nothing is
 // guessed, so a new rare heap undoes nothing.
@@ -34,16 +35,18 @@ import (
 	"nimseq/engine/internal/tape"
 )
 
-// usualBlock is the number of heaps in hand, unless rare heaps are thousands.
-const usualBlock = 256
+// usualLag is the number of heaps in hand, unless rare heaps are thousands or workers are many.
+const usualLag = 256
 
-// Tuning shapes the blocks. It changes no value.
+// Tuning shapes the work. It changes no value.
 type Tuning struct {
-	// LongestBlock is the most heaps in hand, a power of two from 64 up.
-	LongestBlock uint64
-	// With fewer than LeastTaps taps a heap is too quick to share out, and blocks have one heap.
+	// LongestLag is the most heaps in hand, a power of two from 64 up.
+	LongestLag uint64
+	// Where the lag is over twice NearLag, and that is not 0, a strip catches up to so many heaps before it.
+	NearLag uint64
+	// With fewer than LeastTaps taps a heap is too quick to share out, and heaps go one at a time.
 	LeastTaps int
-	// After RankAfter heaps for each worker the taps are ranked. SiftedPerClass of them for each class are then
+	// After RankAfter heaps for each of the first few workers the taps are ranked. SiftedPerClass of them for each class are then
 	// sifted, to begin with, and the rest only probed. With 0 they are all sifted.
 	RankAfter      uint64
 	SiftedPerClass int
@@ -51,7 +54,7 @@ type Tuning struct {
 
 // Usual returns the fastest Tuning for kernels with these strengths.
 func Usual(kernels kernel.Strengths) Tuning {
-	t := Tuning{LongestBlock: 2048, LeastTaps: 1024}
+	t := Tuning{LongestLag: 4096, NearLag: 512, LeastTaps: 1024}
 	if kernels.QuickProbe {
 		t.RankAfter, t.SiftedPerClass = 1<<14, 13
 	}
@@ -65,12 +68,12 @@ type Path struct {
 	parts   sift.Splits
 	taps    sift.Taps
 	probing probing
-	// ranking is due a sample of the last `unsampled` heaps.
-	ranking   sift.Ranking
-	unsampled uint64
-	common    commonValues
-	heaps     []pendingHeap
-	workers   []worker
+	ranking sift.Ranking
+	common  commonValues
+	heaps   []pendingHeap
+	workers []worker
+	// The path has had all the heaps from `since` to `reached`.
+	since, reached uint64
 }
 
 // worker is one thread's scratch.
@@ -81,7 +84,7 @@ type worker struct {
 	marks    *tape.Marks
 	searches [cacheGroup]mexSearch
 	going    [cacheGroup]*mexSearch
-	// depth is at least the smaller part of every witness that it found.
+	// depth is at least the smaller part of every witness of its present task.
 	depth uint64
 	// outrun counts the heaps whose candidates lay beyond their probes.
 	outrun uint64
@@ -105,38 +108,13 @@ func (p *Path) Advance(ctx context.Context, end uint64) error {
 	}
 	p.probing.granted = p.probing.due && p.access.Reserve(p.memory()+sift.RankingMemory) == nil
 	p.access.Begin()
-	view := p.access.View()
-	end = min(end, tape.RoundUp(view.Heaps+1, p.spacing(&view)))
-	b := p.newBlock(view, end)
-
-	var err error
-	for b.next < b.end && !b.over && err == nil {
-		err = b.run(ctx)
-	}
-	proof := proved.Proof{To: b.next}
-	for i := range p.workers {
-		proof.Depth = max(proof.Depth, p.workers[i].depth)
-	}
-	if refused := p.access.Commit(proof); refused != nil {
-		return refused
-	}
+	b := p.newBlock(p.access.View(), end)
+	err := b.run(ctx)
+	p.reached = p.access.View().Heaps
 	return err
 }
 
 func (p *Path) memory() uint64 { return p.parts.Memory() + p.taps.Memory() + p.ranking.Memory() }
-
-// spacing is the distance between the heaps at which Advance stops.
-func (p *Path) spacing(v *proved.View) uint64 {
-	heaps := uint64(usualBlock)
-	switch {
-	case len(v.Splits) == 0:
-		return 16 * usualBlock
-	case fewRare(v):
-		// Longer blocks keep the threads busy, but must leave most taps old.
-		heaps = max(heaps, proved.PowerOfTwo(uint64(len(v.Rare)))/16)
-	}
-	return min(heaps, p.tuning.LongestBlock)
-}
 
 // fewRare reports whether trying every split with a rare part is quicker than searching for each common value.
 func fewRare(v *proved.View) bool { return 4*uint64(len(v.Rare)) < v.Heaps }

@@ -25,7 +25,7 @@ func (b *block) findLeast(w *worker, heaps []pendingHeap) {
 	for i := range heaps {
 		t := &w.searches[i]
 		if t.h, t.candidate = &heaps[i], b.limit; b.byRare {
-			t.candidate = b.candidate(w, t.h)
+			t.candidate = b.candidate(w, t.h, 0)
 		}
 		if t.h.unsearched = 0; b.begin(t) {
 			searches = append(searches, t)

@@ -12,11 +12,12 @@ import (
 
 // pendingHeap is what the exact path knows of one heap.
 type pendingHeap struct {
-	n uint64
+	// A move is old if it leaves only heaps below known.
+	n, known uint64
 	// open holds the values that no move tried so far gives. Only those below the block's limit count.
 	open *bitset.BitSet
-	// No tap of the block gives an open common value below commonBound.
-	commonBound int
+	// No tap of the block gives an open common value below commonBound, and no old move at all gives one below sure.
+	commonBound, sure int
 	// least is the least open value. No old split gives it; or, unless unsearched is 0, none with a part below that.
 	least      int
 	unsearched uint64
@@ -32,8 +33,8 @@ func makePending(count, limit int) []pendingHeap {
 }
 
 // reset opens every value below limit.
-func (h *pendingHeap) reset(n uint64, limit int) {
-	h.n, h.commonBound = n, 0
+func (h *pendingHeap) reset(n, known uint64, limit int) {
+	h.n, h.known, h.commonBound, h.sure = n, known, 0, 0
 	words := h.open.Words()[:(limit+63)/64]
 	for i := range words {
 		words[i] = ^uint64(0)
@@ -52,10 +53,11 @@ func (h *pendingHeap) next(from, end int) int {
 	return end
 }
 
-// nextAmong returns the least open value that is also in this bitset, or else end.
-func (h *pendingHeap) nextAmong(values []uint64, end int) int {
-	for i, open := range h.open.Words()[:len(values)] {
-		if both := open & values[i]; both != 0 {
+// nextAmong returns the least open value from this one on that is also in a bitset, or else end.
+func (h *pendingHeap) nextAmong(values []uint64, from, end int) int {
+	words := h.open.Words()
+	for i := from / 64; i < len(values); i++ {
+		if both := words[i] & values[i] &^ below(i, from); both != 0 {
 			return min(64*i+bits.TrailingZeros64(both), end)
 		}
 	}

@@ -22,6 +22,8 @@ const (
 	// A ranking costs about as much as 4,000 heaps on one worker, and ages slowly while the taps stay the same.
 	// So the later ones wait this many times as long as the first.
 	laterRankings = 64
+	// All other workers wait for a ranking. But the first gains so much that it is put off only for this many.
+	fewWorkers = 4
 )
 
 // planProbes readies the order of the taps for a block.
@@ -36,11 +38,11 @@ func (p *Path) planProbes(b *sift.Block) {
 			s.sifted = first
 		}
 	}
-	wait := p.tuning.RankAfter * uint64(len(p.workers))
+	wait := p.tuning.RankAfter * uint64(min(len(p.workers), fewWorkers))
 	if taps >= s.rankedTaps && 8*taps < 9*s.rankedTaps {
-		wait *= laterRankings
+		wait = laterRankings * p.tuning.RankAfter * uint64(len(p.workers))
 	}
-	s.sinceRanking += b.Size
+	s.sinceRanking += b.End - b.Start
 	if s.due = s.sinceRanking >= wait; s.sifted == 0 {
 		return
 	}
@@ -48,7 +50,7 @@ func (p *Path) planProbes(b *sift.Block) {
 		s.outrun, p.workers[i].outrun = s.outrun+p.workers[i].outrun, 0
 	}
 	s.weigh(taps)
-	s.heaps += b.Size
+	s.heaps += b.End - b.Start
 	p.taps.SiftOnly(s.sifted)
 }
 

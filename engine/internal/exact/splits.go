@@ -18,8 +18,8 @@ func (b *block) heldDepth(n uint64) uint64 {
 	return min(uint64(max(len(b.view.Tape.Prefix), 1))-1, window-min(window, b.rule.Reach()))
 }
 
-// follow readies the sifts for the block.
-func (b *block) follow() {
+// follow readies the sifts for the heaps from b.start to end.
+func (b *block) follow(end uint64) {
 	if len(b.view.Splits) == 0 {
 		return
 	}
@@ -32,47 +32,42 @@ func (b *block) follow() {
 	}
 	// The values vary most while rare heaps are frequent.
 	varied := uint64(0)
-	if len(b.oldRare) > 0 {
-		varied = b.oldRare[len(b.oldRare)*99/100].Heap
+	if len(b.listed) > 0 {
+		varied = b.listed[len(b.listed)*99/100].Heap
 	}
 	b.path.ranking.Rank(&b.path.parts)
-	b.path.parts.Follow(&b.view.Tape, b.start, last.Removed, b.size, varied, high)
+	b.path.parts.Follow(&b.view.Tape, b.start, end, last.Removed, b.lag, varied, high)
 	b.followTaps()
 }
 
-// tryOld finds the least value that no old move gives, for some heaps of the block.
-func (b *block) tryOld(w *worker, first, count int) {
-	if first == 0 {
-		b.sample()
-	}
-	heaps := b.path.heaps[first:][:count]
-	for i := range heaps {
-		heaps[i].reset(b.start+uint64(first+i), b.limit)
+// tryOld finds the least value that no old move gives, for each heap of a strip.
+func (b *block) tryOld(w *worker, s *strip) {
+	for i := range s.heaps {
+		s.heaps[i].reset(s.first+uint64(i), s.known, b.limit)
 	}
 	if b.siftedClasses > 0 {
-		b.siftTaps(w, first, heaps)
+		b.siftTaps(w, int(s.first-b.start), s.heaps)
 	}
-	for i := range heaps {
-		b.markUnsplit(&heaps[i])
-		b.markFar(&heaps[i])
-		b.markSplits(w, &heaps[i])
+	for i := range s.heaps {
+		h := &s.heaps[i]
+		b.markUnsplit(h)
+		b.markFar(h)
+		b.markUnlisted(h, s.unlisted)
+		b.markSplits(w, h)
 	}
-	for group := range slices.Chunk(heaps, cacheGroup) {
+	for group := range slices.Chunk(s.heaps, cacheGroup) {
 		b.findLeast(w, group)
 	}
 }
 
-// sample shows the ranking some of the heaps before the block: as many as cost about a hundredth of the work.
-func (b *block) sample() {
+// sample shows the ranking a known heap before some of the strips: as many as cost about a hundredth of the work.
+func (b *block) sample(s *strip) {
 	p := b.path
-	if !b.byRare || b.size == 1 {
-		return
-	}
 	// A sampled run costs about as much as this many taps.
 	const tapsPerRun, share = 256, 100
-	spacing := max(share*tapsPerRun*uint64(p.parts.SampledRuns())/uint64(len(b.oldRare)+1), b.size/sift.TileHeaps)
-	p.unsampled = min(p.unsampled, spacing) + b.size
-	for n := b.start - 1; p.unsampled >= spacing; n, p.unsampled = n-1, p.unsampled-spacing {
+	spacing := max(share*tapsPerRun*uint64(p.parts.SampledRuns())/uint64(len(b.listed)+1), sift.TileHeaps)
+	for turn := s.first / spacing; b.byRare && turn < s.end()/spacing; turn++ {
+		n := s.known - 1 - turn%kernel.Lanes
 		// The rare values just below G(n) are the scarcest.
 		value, wanted := int(b.view.Tape.At(n)), kernel.Page{}
 		page := max(value-1, 0) / kernel.PageKeys
@@ -87,7 +82,7 @@ func (b *block) sample() {
 
 func (b *block) markUnsplit(h *pendingHeap) {
 	for _, m := range b.rule.Moves {
-		if m.Leaves&game.LeaveOne != 0 && m.Removed < h.n && h.n-m.Removed < b.start {
+		if m.Leaves&game.LeaveOne != 0 && m.Removed < h.n && h.n-m.Removed < h.known {
 			h.open.Clear(uint(b.view.Tape.At(h.n - m.Removed)))
 		}
 	}
@@ -132,14 +127,14 @@ func (b *block) markSplits(w *worker, h *pendingHeap) {
 
 // searchOld closes value v if an old split with a part up to `last` gives it. Those are all in memory.
 func (b *block) searchOld(w *worker, h *pendingHeap, v int, last uint64) bool {
-	// A split is old if its smaller part is more than n - start.
-	part, outcome := b.view.Tape.Search(b.kernels, b.view.Splits, h.n, b.start, h.n-b.start+1, last, uint16(v))
+	// A split is old if its smaller part is more than n - known.
+	part, outcome := b.view.Tape.Search(b.kernels, b.view.Splits, h.n, h.known, h.n-h.known+1, last, uint16(v))
 	return w.note(h, v, part, outcome)
 }
 
 // searchDeep closes h.least if a split beyond the sift gives it.
 func (b *block) searchDeep(w *worker, h *pendingHeap) bool {
-	part, outcome := b.view.Tape.Search(b.kernels, b.view.Splits, h.n, b.start, b.path.parts.High+1, h.n, uint16(h.least))
+	part, outcome := b.view.Tape.Search(b.kernels, b.view.Splits, h.n, h.known, b.path.parts.High+1, h.n, uint16(h.least))
 	if outcome == tape.Unknown {
 		h.unsearched = part
 	}

@@ -2,6 +2,7 @@ package sift
 
 import (
 	"math/bits"
+	"sync"
 
 	"nimseq/engine/game"
 	"nimseq/engine/internal/kernel"
@@ -23,13 +24,17 @@ const (
 
 // Ranking learns which runs to try first. The zero Ranking is ready.
 type Ranking struct {
+	// mu lets samples be taken side by side.
+	mu sync.Mutex
 	// basis is the number of samples behind the present order.
 	basis int
 	// gives[r] lists the scarce options that run r gives, which are numbered over all the samples.
 	gives                  [][]int32
 	samples, options, hits int
-	pairs                  kernel.Pairs
 }
+
+// hit says that a run gives one of a sample's scarce options.
+type hit struct{ run, option int32 }
 
 // Memory is about the number of bytes held.
 func (r *Ranking) Memory() uint64 { return 6 * uint64(r.hits) }
@@ -40,22 +45,26 @@ func (s *Splits) SampledRuns() int {
 	return max(int(min(s.High, sampledRuns*kernel.RunPairs)-min(s.Low, sampledRuns*kernel.RunPairs))/kernel.RunPairs-1, 0)
 }
 
-// Sample sees which runs give the wanted values of a page to heap n, one of the last RunPairs that s has
-// followed. It may run beside readers of s.
+// Sample sees which runs give the wanted values of a page to heap n, which s has loaded, and which is at most
+// RunPairs before the heap that s followed. It may run beside other samples, and beside readers of s.
 func (r *Ranking) Sample(k kernel.Set, s *Splits, splits []game.Move, n uint64, wanted kernel.Page, page int) {
-	if r.gives == nil {
-		r.gives = make([][]int32, sampledRuns)
+	r.mu.Lock()
+	full := r.full()
+	r.mu.Unlock()
+	if full {
+		return
 	}
 	runs := s.SampledRuns()
+	var pairs kernel.Pairs
 	try := func(open *kernel.Page, run int) (left int) {
 		for _, m := range splits {
-			s.name(&r.pairs, n-m.Removed, s.Low+uint64(run+1)*kernel.RunPairs, tile[:1])
-			left = k.Sift(open, page, &r.pairs)
+			s.name(&pairs, n-m.Removed, s.Low+uint64(run+1)*kernel.RunPairs, tile[:1])
+			left = k.Sift(open, page, &pairs)
 		}
 		return left
 	}
 	for i, probes := 0, min(probeRuns/len(splits)+1, runs); i < probes; i++ {
-		try(&wanted, (i*runs/probes+r.samples)%runs)
+		try(&wanted, (i*runs/probes+int(n%sampledRuns))%runs)
 	}
 	var before [len(wanted)]int
 	scarce, used := 0, make([]int, 0, len(wanted))
@@ -65,25 +74,40 @@ func (r *Ranking) Sample(k kernel.Set, s *Splits, splits []game.Move, n uint64, 
 		}
 	}
 	var open kernel.Page
+	var hits []hit
 	for run := 0; run < runs && scarce > 0; run++ {
 		if open = wanted; try(&open, run) == scarce {
 			continue
 		}
-		gives := &r.gives[int(s.Low)/kernel.RunPairs+run]
 		for _, w := range used {
 			word := wanted[w]
 			for given := word &^ open[w]; given != 0; given &= given - 1 {
-				*gives = append(*gives, int32(r.options+before[w]+bits.OnesCount64(word&(given&-given-1))))
-				r.hits++
+				option := before[w] + bits.OnesCount64(word&(given&-given-1))
+				hits = append(hits, hit{int32(int(s.Low)/kernel.RunPairs + run), int32(option)})
 			}
 		}
 	}
-	r.samples, r.options = r.samples+1, r.options+scarce
+	r.add(hits, scarce)
 }
+
+// add enters a sample with so many scarce options.
+func (r *Ranking) add(hits []hit, scarce int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.gives == nil {
+		r.gives = make([][]int32, sampledRuns)
+	}
+	for _, h := range hits {
+		r.gives[h.run] = append(r.gives[h.run], int32(r.options)+h.option)
+	}
+	r.samples, r.options, r.hits = r.samples+1, r.options+scarce, r.hits+len(hits)
+}
+
+func (r *Ranking) full() bool { return r.samples >= mostSamples || r.hits >= mostHits }
 
 // Rank gives s a new order, if there are enough new samples for a better one.
 func (r *Ranking) Rank(s *Splits) {
-	full := r.samples >= mostSamples || r.hits >= mostHits
+	full := r.full()
 	if !full && r.samples < max(2*r.basis, firstRanking) {
 		return
 	}

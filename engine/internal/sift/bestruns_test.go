@@ -17,7 +17,7 @@ func TestTheRunThatGivesScarceOptionsComesFirst(t *testing.T) {
 		var r Ranking
 		var wanted kernel.Page
 		wanted[scarce/64] = 1 << (scarce % 64)
-		follow := func() { s.Follow(tapeAt(values, heaps, heaps), heaps, 3, 256, 0, 29_000) }
+		follow := func() { s.Follow(tapeAt(values, heaps, heaps), heaps, heaps, 3, 256, 0, 29_000) }
 		follow()
 		all := slices.Clone(s.runs)
 		for n := range uint64(firstRanking) {

@@ -25,7 +25,7 @@ func bestTaps(b *Block) []int {
 		first := len(recent) - TileHeaps - run*spread/tapSampleRuns
 		eachOption := func(do func(tap, option int)) {
 			for i := range gives {
-				if part, lag := b.tap(i); part.Heap >= b.Size && int(lag) <= first {
+				if part, lag := b.tap(i); part.Heap >= b.Lag && int(lag) <= first {
 					own := uint16(b.Mask.Class(part.Value))
 					for heap, class := range recent[first-int(lag):][:TileHeaps] {
 						do(i, min(int(class^own), b.Classes)*TileHeaps+heap)

@@ -74,7 +74,7 @@ func TestRunsNameEachSplitOnce(t *testing.T) {
 		}
 		n = wander(random, n, block, 1024, heaps)
 		high = min(high+random.Uint64N(100), keep-removed, (n-removed)/2)
-		s.Follow(tapeAt(values, n, keep), n, removed, block, varied, high)
+		s.Follow(tapeAt(values, n, keep), n, n, removed, block, varied, high)
 		if s.Low+1 < block || s.High < s.Low || s.High > max(s.Low, high) || s.High+kernel.RunPairs <= high {
 			t.Fatalf("turn %d: parts %d to %d for a block of %d, up to %d", turn, s.Low+1, s.High, block, high)
 		}
@@ -143,7 +143,7 @@ func TestTapsLeaveTheClassesThatNoneGives(t *testing.T) {
 				}
 			}
 			classes := 1 + random.IntN(min(c.limit/2, kernel.PageKeys))
-			b := &Block{tapeAt(values, start, keep), mask, splits, parts, start, block, c.limit, classes}
+			b := &Block{tapeAt(values, start, keep), mask, splits, parts, start, start + block, block, c.limit, classes}
 			if turn%3 == 1 {
 				taps.Rank(b)
 			}

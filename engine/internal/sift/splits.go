@@ -25,8 +25,8 @@ type Splits struct {
 }
 
 // Follow loads the whole runs among the parts from low to high, and the heaps before n that they leave when a move
-// removes up to `removed` counters. The parts up to `varied` come first, and in no order.
-func (s *Splits) Follow(t *tape.Tape, n, removed, low, varied, high uint64) {
+// removes up to `removed` counters. The parts up to `varied` come first, and in no order. There is room to Extend up to end.
+func (s *Splits) Follow(t *tape.Tape, n, end, removed, low, varied, high uint64) {
 	low = tape.RoundUp(low-1, kernel.RunPairs)
 	high = max(low, high-high%kernel.RunPairs)
 	// Scattering takes a sort, so it waits for a good many more pieces.
@@ -51,7 +51,15 @@ func (s *Splits) Follow(t *tape.Tape, n, removed, low, varied, high uint64) {
 			s.small.Set(len(s.small.Bytes)-int(s.loaded), v)
 		}
 	}
-	s.large.follow(t, n, high+removed, func(v uint16, _ uint64) uint16 { return v })
+	s.large.place(n, end, high+removed)
+	s.Extend(t, n)
+}
+
+// Extend loads the heaps up to n as well. It may run beside sifts that read only earlier ones.
+func (s *Splits) Extend(t *tape.Tape, n uint64) {
+	if s.Low < s.High {
+		s.large.extend(t, n, func(v uint16, _ uint64) uint16 { return v })
+	}
 }
 
 func (s *Splits) order() {

@@ -30,19 +30,19 @@ var tile = func() (runs [tileRuns]int32) {
 	return runs
 }()
 
-// Block describes the Size heaps from Start on.
+// Block describes the heaps from Start to End.
 type Block struct {
 	Tape   *tape.Tape
 	Mask   space.Mask
 	Splits []game.Move
-	// Rare lists the rare heaps before Start. Those below Size make no taps, so every tap reads a heap before the block.
-	Rare        []space.Rare
-	Start, Size uint64
+	// Rare lists the rare heaps before Start. Those below Lag make no taps, so a tap reads at least that far back.
+	Rare            []space.Rare
+	Start, End, Lag uint64
 	// Limit is a power of two above every value. The first Classes classes are sifted, which are at most a page.
 	Limit, Classes int
 }
 
-// Taps is the number of taps, with those of the parts below Size.
+// Taps is the number of taps, with those of the parts below Lag.
 func (b *Block) Taps() int { return len(b.Rare) * len(b.Splits) }
 
 // tap returns tap i, which keeps its number while the mask stays.
@@ -112,21 +112,30 @@ func (p *Taps) useMask(mask space.Mask) {
 func (p *Taps) Follow(b *Block) {
 	p.useMask(b.Mask)
 	_, longest := b.tap(b.Taps() - 1)
-	l := listing{least: b.Size, reach: min(longest, b.Start-1), taps: b.Taps(), sifted: b.Taps()}
+	l := listing{least: b.Lag, reach: min(longest, b.Start-1), taps: b.Taps(), sifted: b.Taps()}
 	// A probe takes only classes of the first page.
 	if len(p.best) > 0 && p.sifted > 0 && b.Limit <= 2*kernel.PageKeys {
 		l.sifted = min(p.sifted, l.taps)
 	}
-	p.classes.follow(b.Tape, b.Start, l.reach, func(v uint16, heap uint64) uint16 {
-		if b.Mask.Common(v, heap) {
-			return uint16(b.Mask.Class(v))
-		}
-		return rareKey
-	})
-	if p.base = p.classes.index(b.Start - l.reach); l != p.listed {
+	p.classes.place(b.Start, b.End, l.reach)
+	p.Extend(b.Tape, b.Start)
+	p.base = p.classes.index(b.Start - l.reach)
+	if l != p.listed {
 		p.listed = l
 		p.list(b)
 	}
+}
+
+// Extend loads the block's heaps below n, for the taps of those up to Lag further on. It may run beside
+// sifts that read only earlier ones.
+func (p *Taps) Extend(t *tape.Tape, n uint64) {
+	mask := p.mask
+	p.classes.extend(t, n, func(v uint16, heap uint64) uint16 {
+		if mask.Common(v, heap) {
+			return uint16(mask.Class(v))
+		}
+		return rareKey
+	})
 }
 
 // Memory is about the number of bytes held, with those that listing the taps takes for a while.

@@ -18,27 +18,34 @@ type window struct {
 
 func (w *window) index(heap uint64) int { return int(heap - w.first) }
 
-// follow makes the window hold the `reach` heaps before n, which the tape must hold.
-func (w *window) follow(t *tape.Tape, n, reach uint64, key func(v uint16, heap uint64) uint16) {
+// place readies the window to hold the `reach` heaps before n, and to be extended up to end with no key moving.
+func (w *window) place(n, end, reach uint64) {
 	from := n - min(n, reach)
-	if from < w.first || from > w.next || w.next > n {
+	w.next = min(w.next, n)
+	if from < w.first || from > w.next {
 		w.first, w.next = from, from
 	}
 	// A probe reads whole groups of lanes.
-	if w.index(n)+kernel.Lanes > len(w.Bytes) {
+	if w.index(end)+kernel.Lanes > len(w.Bytes) {
 		old := w.Keys
-		if room := int(reach + reach/4 + 4096); room > len(w.Bytes) {
+		if room := int(reach + reach/4 + end - n + 4096); room > len(w.Bytes) {
 			w.Keys = kernel.MakeKeys(room + room/4)
 		}
 		copy(w.Bytes, old.Bytes[w.index(from):w.index(w.next)])
 		copy(w.Bits, old.Bits[w.index(from):w.index(w.next)])
 		w.first = from
 	}
+}
+
+// extend adds the heaps below n, which the tape must hold. It may run beside readers of the earlier ones.
+func (w *window) extend(t *tape.Tape, n uint64, key func(v uint16, heap uint64) uint16) {
 	for w.next < n {
-		for _, v := range held(t, w.next, n) {
-			w.Set(w.index(w.next), key(v, w.next))
-			w.next++
+		keys, heap, first := w.Keys, w.next, w.first
+		for _, v := range held(t, heap, n) {
+			keys.Set(int(heap-first), key(v, heap))
+			heap++
 		}
+		w.next = heap
 	}
 }
 

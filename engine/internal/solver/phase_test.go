@@ -32,7 +32,7 @@ func (p *tallied) Advance(ctx context.Context, end uint64) error {
 func startPhase(t *testing.T, code string, st State, opt Options, handicap float64) (*Solver, *tallied) {
 	t.Helper()
 	s := start(t, code, st, setup{Options: opt})
-	rival := func(access *proved.Access) phase.Rival { return exact.New(access, exact.Tuning{LongestBlock: 64}) }
+	rival := func(access *proved.Access) phase.Rival { return exact.New(access, exact.Tuning{LongestLag: 64}) }
 	p := &tallied{path: phase.New(s.state.Access(), phase.Tuning{LeastHeaps: 1024, Handicap: handicap}, rival, opt.OnShortfall), solver: s}
 	s.paths[slices.IndexFunc(s.paths, func(p path) bool { _, is := p.(*phase.Path); return is })] = p
 	return s, p

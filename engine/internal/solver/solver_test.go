@@ -73,7 +73,7 @@ func start(t testing.TB, spelling string, st State, opt setup) *Solver {
 	}
 	if opt.block > 0 {
 		tuning.LongestBlock = opt.block
-		s.paths[0] = exact.New(s.state.Access(), exact.Tuning{LongestBlock: 64, SiftedPerClass: 1})
+		s.paths[0] = exact.New(s.state.Access(), exact.Tuning{LongestLag: 64, NearLag: 16, SiftedPerClass: 1})
 		s.paths[1] = eager{pipeline.New(s.state.Access(), tuning, opt.Skew)}
 	}
 	return s
