@@ -12,6 +12,7 @@ import (
 	"nimseq/engine/game"
 	"nimseq/engine/internal/solver"
 	"nimseq/engine/internal/stopwatch"
+	"nimseq/engine/trace"
 )
 
 // FindConfig says how far Find looks, and how.
@@ -42,7 +43,7 @@ func Find(ctx context.Context, g game.Game, c FindConfig) (*Report, error) {
 
 	started, clock := time.Now(), stopwatch.Start()
 	defer clock.Stop()
-	err = drive(ctx, k.work, k, c.Heaps)
+	trace.InOrder(ctx, "drive", func(ctx context.Context) { err = drive(ctx, k.work, k, c.Heaps) })
 	r, seconds := &Report{Game: g, Space: k.solver.Space()}, clock.Elapsed().Seconds()
 	r.Rate = float64(r.Heaps) / max(seconds, 1e-9)
 	r.Stretches = []checkpoint.Stretch{{To: r.Heaps, Started: started, Seconds: seconds, Kernels: k.solver.Kernels(), Threads: share.Workers}}

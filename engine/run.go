@@ -12,6 +12,7 @@ import (
 	"nimseq/engine/budget"
 	"nimseq/engine/internal/audit"
 	"nimseq/engine/internal/given"
+	"nimseq/engine/trace"
 )
 
 // run is one process's work on a run directory.
@@ -30,7 +31,10 @@ type run struct {
 //
 // Once the directory is open, Run returns the report of the last save even with an error, unless that save is unsound.
 // If ctx ends, the work is saved and the error is ctx's. Blame tells the cause of the others.
-func Run(ctx context.Context, cfg Config) (*Report, error) { return cfg.platform().run(ctx, cfg) }
+func Run(ctx context.Context, cfg Config) (report *Report, err error) {
+	trace.InOrder(ctx, "drive", func(ctx context.Context) { report, err = cfg.platform().run(ctx, cfg) })
+	return report, err
+}
 
 func (p platform) run(ctx context.Context, cfg Config) (*Report, error) {
 	started := time.Now()

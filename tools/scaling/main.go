@@ -2,7 +2,7 @@
 // tasks on as many ideal cores. It needs Linux.
 //
 //	go run ./tools/scaling 0.007:20:22 grundy:26:28    # the serial share and the simulated gain
-//	go run ./tools/scaling -workers 32 -tasks 0.06:19:20
+//	go run ./tools/scaling -workers 2,32 -tasks 0.06:19:20
 //	go run ./tools/scaling -check 0.007:20:22          # the simulated gain of two cores against the real one
 //
 // The stretch goes from heap 2^FROM to heap 2^TO, as a resumed run with its saves. Only -check needs a quiet machine.
@@ -27,8 +27,8 @@ type options struct {
 
 func main() {
 	log.SetFlags(0)
-	opt := options{workers: []int{2, 4, 16, 64}}
-	flag.Func("workers", "the numbers of workers to compare with one (default 2,4,16,64)", opt.setWorkers)
+	opt := options{workers: []int{1, 2, 4, 16, 64}}
+	flag.Func("workers", "the numbers of workers to compare, each with the first on one core (default 1,2,4,16,64)", opt.setWorkers)
 	flag.BoolVar(&opt.tasks, "tasks", false, "list the time of each kind of task")
 	flag.BoolVar(&opt.check, "check", false, "time one core and two, and fail if the replay is more than 15% off")
 	flag.StringVar(&opt.kernels, "kernels", "", "the instruction set (default the best)")

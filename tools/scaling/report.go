@@ -13,24 +13,24 @@ import (
 	"nimseq/engine/trace"
 )
 
-// printScaling gives a line for each number of workers. Each gain is over a real run with one.
+// printScaling gives a line for each number of workers. Each gain is over the first line's tasks on one core.
 func printScaling(ctx context.Context, out io.Writer, s *stretch, opt options) error {
 	fmt.Fprintf(out, "%s\nworkers  ns a heap  in tasks  serial  simulated gain\n", s.name)
-	var one measurement
-	for _, workers := range slices.Compact(slices.Concat([]int{1}, opt.workers)) {
+	var first measurement
+	for i, workers := range opt.workers {
 		m, err := s.record(ctx, workers)
 		if err != nil {
 			return err
 		}
-		if workers == 1 {
-			one = m
+		if i == 0 {
+			first = m
 		}
-		if m.digest != one.digest {
-			return fmt.Errorf("%s: the digest is %s with %d workers, and %s with one", s.name, m.digest, workers, one.digest)
+		if m.digest != first.digest {
+			return fmt.Errorf("%s: the digest is %s with %d workers, and %s with %d", s.name, m.digest, workers, first.digest, opt.workers[0])
 		}
 		all, serial := m.trace.Work()
 		fmt.Fprintf(out, "%7d  %9.1f  %8.1f  %5.1f%%  %14.1f\n", workers, s.perHeap(m.processor), s.perHeap(all),
-			100*ratio(serial, all), ratio(one.trace.Replay(1), m.trace.Replay(workers)))
+			100*ratio(serial, all), ratio(first.trace.Replay(1), m.trace.Replay(workers)))
 		if opt.tasks {
 			printTasks(out, m.trace)
 		}

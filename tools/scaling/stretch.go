@@ -67,11 +67,7 @@ func (s *stretch) measure(ctx context.Context, workers int) (measurement, error)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(workers))
 	runtime.GC()
 	began, used := time.Now(), trace.ProcessTime()
-	var report *engine.Report
-	var err error
-	trace.InOrder(ctx, "drive", func(ctx context.Context) {
-		report, err = engine.Run(ctx, engine.Config{Dir: s.scratch, Heaps: s.to, Tuning: engine.Tuning{Kernels: s.kernels}})
-	})
+	report, err := engine.Run(ctx, engine.Config{Dir: s.scratch, Heaps: s.to, Tuning: engine.Tuning{Kernels: s.kernels}})
 	if err != nil {
 		return measurement{}, err
 	}
