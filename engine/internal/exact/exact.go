@@ -15,7 +15,7 @@
 //
 // The finish, in order, tries the remaining moves on that least value. If one gives it, the search goes on to the
 // next, until a value stands: the mex (finish.go). Many workers need a long lag, which would leave much to the finish.
-// So a strip then catches up in between: in parallel it tries all but the nearest moves, and readies a few spare candidates.
+// So a strip then catches up in between: in parallel it tries all but the nearest moves, and readies a spare candidate.
 //
 // A value is closed only by a real move, and taken only when every move has been tried on it. Nothing is
 // guessed, so a new rare heap undoes nothing.
@@ -86,9 +86,9 @@ type worker struct {
 	going    [cacheGroup]*mexSearch
 	// depth is at least the smaller part of every witness of its present task.
 	depth uint64
-	// outrun counts the heaps whose candidates lay beyond their probes.
-	outrun uint64
-	_      cpu.CacheLinePad
+	// outrun counts the heaps whose candidates lay beyond their probes, and sparesOutrun those whose spare ones did.
+	outrun, sparesOutrun uint64
+	_                    cpu.CacheLinePad
 }
 
 // New returns the path.

@@ -10,26 +10,28 @@ import (
 	"nimseq/engine/internal/tape"
 )
 
-// spareCandidates are readied beyond a heap's least open value, in case the nearest moves give that.
-const spareCandidates = 2
-
 // catchUp makes the moves old that leave only heaps below `known`, and finds each heap's least open value again.
-func (b *block) catchUp(w *worker, s *strip, known uint64) {
-	w.depth = s.depth
-	for i := range s.heaps {
-		h := &s.heaps[i]
+func (b *block) catchUp(w *worker, heaps []pendingHeap, known uint64) {
+	for i := range heaps {
+		h := &heaps[i]
 		// All the splits that have become old have a part below the lag, which is where the taps end.
 		h.known, h.sure = known, 0
 		b.markUnsplit(h)
 		if h.least < b.limit && (!h.open.Test(uint(h.least)) || b.searchOld(w, h, h.least, b.lag-1)) {
-			b.findLeast(w, s.heaps[i:i+1])
+			b.findLeast(w, heaps[i:i+1])
 		}
 		h.sure = max(h.sure, h.least+1)
-		for v, spares := h.least, 0; b.byRare && v < b.limit && spares < spareCandidates; spares++ {
-			v = b.candidate(w, h, v+1)
+		if b.byRare && h.least < b.limit {
+			b.readySpare(w, h)
 		}
 	}
-	s.depth = w.depth
+}
+
+// readySpare finds the candidate after a heap's least open value, in case the nearest moves give that.
+func (b *block) readySpare(w *worker, h *pendingHeap) {
+	before := w.outrun
+	b.candidate(w, h, h.least+1)
+	w.sparesOutrun, w.outrun = w.sparesOutrun+w.outrun-before, before
 }
 
 // finish drafts the values of a strip, which is the next. It returns errOver where the block must end.

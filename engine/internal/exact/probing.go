@@ -19,6 +19,8 @@ type probing struct {
 const (
 	// One heap in this many may outrun its probes, which then costs about a fiftieth of the time.
 	outrunOneIn = 128
+	// Spare candidates lie further out, where more sifted taps help little. So many of them count as one.
+	sparesPerOutrun = 8
 	// A ranking costs about as much as 4,000 heaps on one worker, and ages slowly while the taps stay the same.
 	// So the later ones wait this many times as long as the first.
 	laterRankings = 64
@@ -47,7 +49,9 @@ func (p *Path) planProbes(b *sift.Block) {
 		return
 	}
 	for i := range p.workers {
-		s.outrun, p.workers[i].outrun = s.outrun+p.workers[i].outrun, 0
+		w := &p.workers[i]
+		s.outrun += w.outrun + w.sparesOutrun/sparesPerOutrun
+		w.outrun, w.sparesOutrun = 0, w.sparesOutrun%sparesPerOutrun
 	}
 	s.weigh(taps)
 	s.heaps += b.End - b.Start

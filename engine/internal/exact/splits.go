@@ -60,24 +60,25 @@ func (b *block) tryOld(w *worker, s *strip) {
 	}
 }
 
-// sample shows the ranking a known heap before some of the strips: as many as cost about a hundredth of the work.
-func (b *block) sample(s *strip) {
-	p := b.path
+// sampleSpacing is the number of heaps for each that the ranking is shown, so that this costs about a hundredth of the work.
+func (b *block) sampleSpacing() uint64 {
 	// A sampled run costs about as much as this many taps.
 	const tapsPerRun, share = 256, 100
-	spacing := max(share*tapsPerRun*uint64(p.parts.SampledRuns())/uint64(len(b.listed)+1), sift.TileHeaps)
-	for turn := s.first / spacing; b.byRare && turn < s.end()/spacing; turn++ {
-		n := s.known - 1 - turn%kernel.Lanes
-		// The rare values just below G(n) are the scarcest.
-		value, wanted := int(b.view.Tape.At(n)), kernel.Page{}
-		page := max(value-1, 0) / kernel.PageKeys
-		for i, common := range p.common.byParity[n&1] {
-			if i/len(wanted) == page {
-				wanted[i%len(wanted)] = ^common & below(i, value)
-			}
+	return max(share*tapsPerRun*uint64(b.path.parts.SampledRuns())/uint64(len(b.listed)+1), sift.TileHeaps)
+}
+
+// sample shows the ranking a finished heap.
+func (b *block) sample(n uint64) {
+	p := b.path
+	// The rare values just below G(n) are the scarcest.
+	value, wanted := int(b.view.Tape.At(n)), kernel.Page{}
+	page := max(value-1, 0) / kernel.PageKeys
+	for i, common := range p.common.byParity[n&1] {
+		if i/len(wanted) == page {
+			wanted[i%len(wanted)] = ^common & below(i, value)
 		}
-		p.ranking.Sample(b.kernels, &p.parts, b.view.Splits, n, wanted, page)
 	}
+	p.ranking.Sample(b.kernels, &p.parts, b.view.Splits, n, wanted, page)
 }
 
 func (b *block) markUnsplit(h *pendingHeap) {

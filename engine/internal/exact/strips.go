@@ -2,6 +2,7 @@ package exact
 
 import (
 	"context"
+	"slices"
 
 	"nimseq/engine/internal/crew"
 	"nimseq/engine/internal/kernel"
@@ -19,6 +20,7 @@ const (
 
 var (
 	siftTask    = &crew.Kind{Name: "sift"}
+	sampleTask  = &crew.Kind{Name: "sample"}
 	catchUpTask = &crew.Kind{Name: "catch up", Urgent: true}
 	finishTask  = &crew.Kind{Name: "finish", Serial: true}
 	commitTask  = &crew.Kind{Name: "commit", Serial: true}
@@ -30,8 +32,9 @@ type strip struct {
 	first, known uint64
 	unlisted     []space.Rare
 	heaps        []pendingHeap
-	// depth is at least the smaller part of every witness so far.
-	depth uint64
+	// depth is at least the smaller part of every witness of the sift, and tileDepths of those of the catching up.
+	depth      uint64
+	tileDepths []uint64
 }
 
 func (s *strip) end() uint64 { return s.first + uint64(len(s.heaps)) }
@@ -40,7 +43,8 @@ func (s *strip) end() uint64 { return s.first + uint64(len(s.heaps)) }
 // reads depends only on its place in the block, and not on how the workers happen to take turns.
 type conveyor struct {
 	*block
-	stripHeaps uint64
+	// One heap in `spacing` is sampled.
+	stripHeaps, spacing uint64
 	// Strips are planned up to heap `planned`, and will be up to `last`.
 	planned, last uint64
 	// finishes holds the last task of each strip in hand, by slot.
@@ -50,7 +54,7 @@ type conveyor struct {
 
 func (b *block) runStrips(ctx context.Context) error {
 	b.follow(b.end)
-	c := &conveyor{block: b, stripHeaps: b.stripLength(), planned: b.start, last: b.end}
+	c := &conveyor{block: b, stripHeaps: b.stripLength(), spacing: b.sampleSpacing(), planned: b.start, last: b.end}
 	c.finishes = make([]*crew.Task, b.lag/c.stripHeaps)
 	return crew.Run(ctx, b.path.access.Budget, func(w *crew.Worker) {
 		for c.planned < min(c.last, b.start+b.lag) {
@@ -87,29 +91,50 @@ func (c *conveyor) plan(ctx context.Context, w *crew.Worker) {
 	workers, slot := c.path.workers, c.slot(c.planned)
 	s := &strip{first: c.planned, known: c.next, unlisted: c.unlisted}
 	s.heaps = c.path.heaps[slot*c.stripHeaps:][:min(c.stripHeaps, c.last-s.first)]
-	ready := w.Add(siftTask, func(w *crew.Worker) error {
+	sifted := w.Add(siftTask, func(w *crew.Worker) error {
 		scratch := &workers[w.Index]
 		scratch.depth = 0
-		c.sample(s)
 		c.tryOld(scratch, s)
 		s.depth = scratch.depth
 		return nil
 	})
-	if near := c.path.tuning.NearLag; near > 0 && c.lag > 2*near {
-		known := max(s.first-near, s.known)
-		ready = w.Add(catchUpTask, func(w *crew.Worker) error {
-			c.catchUp(&workers[w.Index], s, known)
-			return nil
-		}, ready, c.finishBefore(known))
-	}
-	c.finishes[slot] = w.Add(finishTask, func(w *crew.Worker) error { return c.finishStrip(ctx, w, s) }, ready, c.finishBefore(s.first))
+	before := append(c.planCatchUp(w, s, sifted), sifted, c.finishBefore(s.first))
+	c.finishes[slot] = w.Add(finishTask, func(w *crew.Worker) error { return c.finishStrip(ctx, w, s) }, before...)
 	c.planned = s.end()
+	for turn := s.first / c.spacing; c.byRare && turn < s.end()/c.spacing; turn++ {
+		w.Add(sampleTask, func(*crew.Worker) error {
+			c.sample(s.known - 1 - turn%kernel.Lanes)
+			return nil
+		})
+	}
+}
+
+// planCatchUp adds the tasks in which a strip catches up, if the lag calls for any. They are short,
+// since the finish has only the near lag's heaps to go on with meanwhile.
+func (c *conveyor) planCatchUp(w *crew.Worker, s *strip, sifted *crew.Task) []*crew.Task {
+	near := c.path.tuning.NearLag
+	if near == 0 || c.lag <= 2*near {
+		return nil
+	}
+	known := max(s.first-near, s.known)
+	s.tileDepths = make([]uint64, len(s.heaps)/sift.TileHeaps)
+	tasks := make([]*crew.Task, len(s.tileDepths), len(s.tileDepths)+2)
+	for tile := range tasks {
+		tasks[tile] = w.Add(catchUpTask, func(w *crew.Worker) error {
+			scratch := &c.path.workers[w.Index]
+			scratch.depth = 0
+			c.catchUp(scratch, s.heaps[tile*sift.TileHeaps:][:sift.TileHeaps], known)
+			s.tileDepths[tile] = scratch.depth
+			return nil
+		}, sifted, c.finishBefore(known))
+	}
+	return tasks
 }
 
 // finishStrip finishes a strip, and adds the tasks that this makes possible.
 func (c *conveyor) finishStrip(ctx context.Context, w *crew.Worker, s *strip) error {
 	scratch := &c.path.workers[w.Index]
-	scratch.depth = s.depth
+	scratch.depth = slices.Max(append(s.tileDepths, s.depth))
 	if err := c.finish(ctx, scratch, s); err != nil {
 		return err
 	}
