@@ -8,6 +8,9 @@ package kernel
 func scanAVX2(low *uint16, high *uint16, turns int, target uint64) int
 
 //go:noescape
+func winnowValuesAVX2(heaps *int32, count int, values *uint16, at int, parts *uint16, target uint64) int
+
+//go:noescape
 func spreadAVX2(bits *byte, stride int, classes *byte, words int, first uint64)
 
 //go:noescape
@@ -48,6 +51,9 @@ func step6AVX2(classes *byte, heaps int, plan *byte, mid *byte, far *byte) int
 
 //go:noescape
 func scanAVX512(low *uint16, high *uint16, turns int, target uint64) int
+
+//go:noescape
+func winnowValuesAVX512(heaps *int32, count int, values *uint16, at int, parts *uint16, target uint64) int
 
 //go:noescape
 func spreadAVX512(bits *byte, stride int, classes *byte, words int, first uint64)
@@ -99,9 +105,6 @@ func listHeapsAVX2(heaps *int32, group *byte, first int) int
 
 //go:noescape
 func winnowAVX2(heaps *int32, count int, classes *byte, parts *byte, target uint64, greatest uint64) int
-
-//go:noescape
-func scanClassesAVX2(a *byte, b *byte, length int, class uint64) int
 
 //go:noescape
 func wordRowsAVX2(classes *byte, hit *byte, stride int, planes int, table *uint64, before *[64]uint64, after *[64]uint64) uint64

@@ -69,6 +69,117 @@ DATA reverseLane<>+48(SB)/8, $0x09080b0a0d0c0f0e
 DATA reverseLane<>+56(SB)/8, $0x0100030205040706
 GLOBL reverseLane<>(SB), RODATA|NOPTR, $64
 
+// func winnowValuesAVX2(heaps *int32, count int, values *uint16, at int, parts *uint16, target uint64) int
+// Requires: AVX, AVX2, BMI, CMOV
+TEXT ·winnowValuesAVX2(SB), NOSPLIT, $0-56
+	MOVQ         heaps+0(FP), AX
+	MOVQ         count+8(FP), CX
+	MOVQ         values+16(FP), DX
+	MOVQ         at+24(FP), BX
+	MOVQ         parts+32(FP), SI
+	MOVQ         target+40(FP), DI
+	LEAQ         (DX)(BX*2), DX
+	VMOVQ        DI, X0
+	VPBROADCASTW X0, Y0
+	VPERMQ       $0x4e, 352(SI), Y1
+	VPSHUFB      reverseLane<>+0(SB), Y1, Y1
+	VPXOR        Y0, Y1, Y1
+	VPERMQ       $0x4e, 320(SI), Y2
+	VPSHUFB      reverseLane<>+0(SB), Y2, Y2
+	VPXOR        Y0, Y2, Y2
+	VPERMQ       $0x4e, 288(SI), Y3
+	VPSHUFB      reverseLane<>+0(SB), Y3, Y3
+	VPXOR        Y0, Y3, Y3
+	VPERMQ       $0x4e, 256(SI), Y4
+	VPSHUFB      reverseLane<>+0(SB), Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPERMQ       $0x4e, 224(SI), Y5
+	VPSHUFB      reverseLane<>+0(SB), Y5, Y5
+	VPXOR        Y0, Y5, Y5
+	VPERMQ       $0x4e, 192(SI), Y6
+	VPSHUFB      reverseLane<>+0(SB), Y6, Y6
+	VPXOR        Y0, Y6, Y6
+	VPERMQ       $0x4e, 160(SI), Y7
+	VPSHUFB      reverseLane<>+0(SB), Y7, Y7
+	VPXOR        Y0, Y7, Y7
+	VPERMQ       $0x4e, 128(SI), Y8
+	VPSHUFB      reverseLane<>+0(SB), Y8, Y8
+	VPXOR        Y0, Y8, Y8
+	VPERMQ       $0x4e, 96(SI), Y9
+	VPSHUFB      reverseLane<>+0(SB), Y9, Y9
+	VPXOR        Y0, Y9, Y9
+	VPERMQ       $0x4e, 64(SI), Y10
+	VPSHUFB      reverseLane<>+0(SB), Y10, Y10
+	VPXOR        Y0, Y10, Y10
+	VPERMQ       $0x4e, 32(SI), Y11
+	VPSHUFB      reverseLane<>+0(SB), Y11, Y11
+	VPXOR        Y0, Y11, Y11
+	VPERMQ       $0x4e, (SI), Y12
+	VPSHUFB      reverseLane<>+0(SB), Y12, Y12
+	VPXOR        Y0, Y12, Y12
+	MOVQ         AX, BX
+	XORL         SI, SI
+
+some:
+	MOVQ    $0x00000040, DI
+	XORL    R8, R8
+	CMPQ    CX, DI
+	CMOVQLT CX, DI
+	TESTQ   DI, DI
+	JZ      heap_end
+
+heap:
+	MOVLQSX   -4(AX)(DI*4), R9
+	LEAQ      (DX)(R9*2), R9
+	VPCMPEQW  (R9), Y1, Y0
+	VPCMPEQW  32(R9), Y2, Y13
+	VPOR      Y0, Y13, Y13
+	VPCMPEQW  64(R9), Y3, Y0
+	VPOR      Y13, Y0, Y0
+	VPCMPEQW  96(R9), Y4, Y13
+	VPOR      Y0, Y13, Y13
+	VPCMPEQW  128(R9), Y5, Y0
+	VPOR      Y13, Y0, Y0
+	VPCMPEQW  160(R9), Y6, Y13
+	VPOR      Y0, Y13, Y13
+	VPCMPEQW  192(R9), Y7, Y0
+	VPOR      Y13, Y0, Y0
+	VPCMPEQW  224(R9), Y8, Y13
+	VPOR      Y0, Y13, Y13
+	VPCMPEQW  256(R9), Y9, Y0
+	VPOR      Y13, Y0, Y0
+	VPCMPEQW  288(R9), Y10, Y13
+	VPOR      Y0, Y13, Y13
+	VPCMPEQW  320(R9), Y11, Y0
+	VPOR      Y13, Y0, Y0
+	VPCMPEQW  352(R9), Y12, Y13
+	VPOR      Y0, Y13, Y13
+	VPMOVMSKB Y13, R9
+	CMPL      R9, $0x01
+	ADCQ      R8, R8
+	DECQ      DI
+	JNZ       heap
+
+heap_end:
+	TESTQ R8, R8
+	JZ    moved
+
+move:
+	TZCNTQ R8, DI
+	MOVL   (AX)(DI*4), DI
+	MOVL   DI, (BX)(SI*4)
+	INCQ   SI
+	BLSRQ  R8, R8
+	JNZ    move
+
+moved:
+	ADDQ $0x00000100, AX
+	SUBQ $0x40, CX
+	JGT  some
+	MOVQ SI, ret+48(FP)
+	VZEROUPPER
+	RET
+
 // func spreadAVX2(bits *byte, stride int, classes *byte, words int, first uint64)
 // Requires: AVX, AVX2
 TEXT ·spreadAVX2(SB), NOSPLIT, $0-40
@@ -1418,6 +1529,81 @@ DATA reverseWords<>+48(SB)/8, $0x09080b0a0d0c0f0e
 DATA reverseWords<>+56(SB)/8, $0x0100030205040706
 GLOBL reverseWords<>(SB), RODATA|NOPTR, $64
 
+// func winnowValuesAVX512(heaps *int32, count int, values *uint16, at int, parts *uint16, target uint64) int
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, BMI, CMOV
+TEXT ·winnowValuesAVX512(SB), NOSPLIT, $0-56
+	MOVQ         heaps+0(FP), AX
+	MOVQ         count+8(FP), CX
+	MOVQ         values+16(FP), DX
+	MOVQ         at+24(FP), BX
+	MOVQ         parts+32(FP), SI
+	MOVQ         target+40(FP), DI
+	LEAQ         (DX)(BX*2), DX
+	VMOVQ        DI, X0
+	VPBROADCASTW X0, Z0
+	VMOVDQU64    reverseWords<>+0(SB), Z1
+	VPERMB       320(SI), Z1, Z1
+	VPXORQ       Z0, Z1, Z1
+	VMOVDQU64    reverseWords<>+0(SB), Z2
+	VPERMB       256(SI), Z2, Z2
+	VPXORQ       Z0, Z2, Z2
+	VMOVDQU64    reverseWords<>+0(SB), Z3
+	VPERMB       192(SI), Z3, Z3
+	VPXORQ       Z0, Z3, Z3
+	VMOVDQU64    reverseWords<>+0(SB), Z4
+	VPERMB       128(SI), Z4, Z4
+	VPXORQ       Z0, Z4, Z4
+	VMOVDQU64    reverseWords<>+0(SB), Z5
+	VPERMB       64(SI), Z5, Z5
+	VPXORQ       Z0, Z5, Z5
+	VMOVDQU64    reverseWords<>+0(SB), Z6
+	VPERMB       (SI), Z6, Z6
+	VPXORQ       Z0, Z6, Z6
+	MOVQ         AX, BX
+	XORL         SI, SI
+
+some:
+	MOVQ    $0x00000040, DI
+	XORL    R8, R8
+	CMPQ    CX, DI
+	CMOVQLT CX, DI
+	TESTQ   DI, DI
+	JZ      heap_end
+
+heap:
+	MOVLQSX  -4(AX)(DI*4), R9
+	LEAQ     (DX)(R9*2), R9
+	VPCMPW   $0x04, (R9), Z1, K1
+	VPCMPW   $0x04, 64(R9), Z2, K1, K1
+	VPCMPW   $0x04, 128(R9), Z3, K1, K1
+	VPCMPW   $0x04, 192(R9), Z4, K1, K1
+	VPCMPW   $0x04, 256(R9), Z5, K1, K1
+	VPCMPW   $0x04, 320(R9), Z6, K1, K1
+	KORTESTD K1, K1
+	ADCQ     R8, R8
+	DECQ     DI
+	JNZ      heap
+
+heap_end:
+	TESTQ R8, R8
+	JZ    moved
+
+move:
+	TZCNTQ R8, DI
+	MOVL   (AX)(DI*4), DI
+	MOVL   DI, (BX)(SI*4)
+	INCQ   SI
+	BLSRQ  R8, R8
+	JNZ    move
+
+moved:
+	ADDQ $0x00000100, AX
+	SUBQ $0x40, CX
+	JGT  some
+	MOVQ SI, ret+48(FP)
+	VZEROUPPER
+	RET
+
 // func spreadAVX512(bits *byte, stride int, classes *byte, words int, first uint64)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·spreadAVX512(SB), NOSPLIT, $0-40
@@ -2698,45 +2884,6 @@ moved:
 	SUBQ $0x40, CX
 	JGT  some
 	MOVQ SI, ret+48(FP)
-	VZEROUPPER
-	RET
-
-// func scanClassesAVX2(a *byte, b *byte, length int, class uint64) int
-// Requires: AVX, AVX2
-TEXT ·scanClassesAVX2(SB), NOSPLIT, $0-40
-	MOVQ         a+0(FP), AX
-	MOVQ         b+8(FP), CX
-	MOVQ         length+16(FP), DX
-	MOVQ         class+24(FP), BX
-	VMOVQ        BX, X0
-	VPBROADCASTB X0, Y0
-
-turn:
-	SUBQ      $0x40, DX
-	JS        none
-	VMOVDQU   (AX)(DX*1), Y1
-	VPXOR     (CX)(DX*1), Y1, Y1
-	VMOVDQU   32(AX)(DX*1), Y2
-	VPXOR     32(CX)(DX*1), Y2, Y2
-	VPCMPEQB  Y0, Y1, Y1
-	VPCMPEQB  Y0, Y2, Y2
-	VPOR      Y1, Y2, Y3
-	VPMOVMSKB Y3, BX
-	TESTL     BX, BX
-	JZ        turn
-	VPMOVMSKB Y1, AX
-	VPMOVMSKB Y2, CX
-	SHLQ      $0x20, CX
-	ORQ       CX, AX
-	BSRQ      AX, AX
-	ADDQ      AX, DX
-	MOVQ      DX, ret+32(FP)
-	VZEROUPPER
-	RET
-
-none:
-	MOVQ $-1, DX
-	MOVQ DX, ret+32(FP)
 	VZEROUPPER
 	RET
 

@@ -8,9 +8,6 @@ package kernel
 func scanNEON(low *uint16, high *uint16, turns int, target uint64) int
 
 //go:noescape
-func scanClassesNEON(a *byte, b *byte, size int, class uint64) int
-
-//go:noescape
 func witnessNEON(left *[128]byte, open *byte, groups int, sets *byte, list *int32, steps int) int
 
 //go:noescape

@@ -65,57 +65,6 @@ turnDone:
 	MOVD R5, ret+32(FP)
 	RET
 
-// func scanClassesNEON(a *byte, b *byte, size int, class uint64) int
-TEXT ·scanClassesNEON(SB), NOSPLIT, $0-40
-	MOVD a+0(FP), R0
-	MOVD b+8(FP), R1
-	MOVD size+16(FP), R2
-	MOVD class+24(FP), R3
-	VDUP R3, V0.B16
-
-turn:
-	SUBS $64, R2
-	BMI none
-	ADD R2, R0, R4
-	VLD1 (R4), [V1.B16, V2.B16, V3.B16, V4.B16]
-	ADD R2, R1, R4
-	VLD1 (R4), [V5.B16, V6.B16, V7.B16, V8.B16]
-	VEOR V5.B16, V1.B16, V1.B16
-	VEOR V6.B16, V2.B16, V2.B16
-	VEOR V7.B16, V3.B16, V3.B16
-	VEOR V8.B16, V4.B16, V4.B16
-	VCMEQ V0.B16, V1.B16, V1.B16
-	VCMEQ V0.B16, V2.B16, V2.B16
-	VCMEQ V0.B16, V3.B16, V3.B16
-	VCMEQ V0.B16, V4.B16, V4.B16
-	VORR V2.B16, V1.B16, V5.B16
-	VORR V4.B16, V3.B16, V6.B16
-	VORR V6.B16, V5.B16, V5.B16
-	WORD $0x6e25a4a5 // umaxp.16b v5, v5, v5
-	FMOVD F5, R5
-	CBZ R5, turn
-	MOVD $laneWeights<>(SB), R6
-	VLD1 (R6), [V9.B16]
-	VAND V9.B16, V1.B16, V1.B16
-	VAND V9.B16, V2.B16, V2.B16
-	VAND V9.B16, V3.B16, V3.B16
-	VAND V9.B16, V4.B16, V4.B16
-	VADDP V2.B16, V1.B16, V1.B16
-	VADDP V4.B16, V3.B16, V2.B16
-	VADDP V2.B16, V1.B16, V1.B16
-	VADDP V1.B16, V1.B16, V1.B16
-	FMOVD F1, R5
-	CLZ R5, R5
-	SUB R5, R2
-	ADD $63, R2, R7
-	MOVD R7, ret+32(FP)
-	RET
-
-none:
-	MOVD $-1, R8
-	MOVD R8, ret+32(FP)
-	RET
-
 // func witnessNEON(left *[128]byte, open *byte, groups int, sets *byte, list *int32, steps int) int
 TEXT ·witnessNEON(SB), NOSPLIT, $0-56
 	MOVD left+0(FP), R0
@@ -3471,10 +3420,6 @@ DATA reverseValues<>+0(SB)/8, $0x09080b0a0d0c0f0e
 DATA reverseValues<>+8(SB)/8, $0x0100030205040706
 GLOBL reverseValues<>(SB), RODATA|NOPTR, $16
 
-DATA laneWeights<>+0(SB)/8, $0x8040201008040201
-DATA laneWeights<>+8(SB)/8, $0x8040201008040201
-GLOBL laneWeights<>(SB), RODATA|NOPTR, $16
-
 DATA spreadBits<>+0(SB)/8, $0x0000000000001001
 DATA spreadBits<>+8(SB)/8, $0x0000000000000000
 DATA spreadBits<>+16(SB)/8, $0x0000000000002002
@@ -3492,6 +3437,10 @@ DATA spreadBits<>+104(SB)/8, $0x0000000000000000
 DATA spreadBits<>+112(SB)/8, $0x0000000080080000
 DATA spreadBits<>+120(SB)/8, $0x0000000000000000
 GLOBL spreadBits<>(SB), RODATA|NOPTR, $128
+
+DATA laneWeights<>+0(SB)/8, $0x8040201008040201
+DATA laneWeights<>+8(SB)/8, $0x8040201008040201
+GLOBL laneWeights<>(SB), RODATA|NOPTR, $16
 
 DATA oneHot0<>+0(SB)/8, $0x8040201008040201
 DATA oneHot0<>+8(SB)/8, $0x0000000000000000

@@ -16,10 +16,6 @@ func (avx2) Roll(hashes *[Lanes]uint16, values []uint16, low, span uint16) int {
 	return rollAVX2(hashes, values, low, span)
 }
 
-func (avx2) ScanClasses(a, b []byte, class uint8) int {
-	return scanClassesAVX2(first(a), first(b[:len(a)]), len(a), uint64(class))
-}
-
 func (avx2) Witness(left *[GroupBytes]byte, open, sets []byte, at int, list []int32) int {
 	return GroupBytes * witnessAVX2(left, first(open), len(open)/GroupBytes, &sets[at], first(list), len(list)/ListStep)
 }
@@ -30,6 +26,10 @@ func (avx2) ListHeaps(heaps *[ListRoom]int32, group *[GroupBytes]byte, first int
 
 func (avx2) Winnow(heaps []int32, classes []byte, parts *SmallParts, target, greatest uint8) int {
 	return winnowAVX2(first(heaps), len(heaps), &classes[0], &parts.Classes[0], uint64(target), uint64(greatest))
+}
+
+func (avx2) WinnowValues(heaps []int32, values []uint16, at int, parts *[WinnowParts]uint16, target uint16) int {
+	return winnowValuesAVX2(first(heaps), len(heaps), &values[0], at, &parts[0], uint64(target))
 }
 
 func (avx2) Spread(sets []byte, stride int, classes []byte, from uint8) {

@@ -17,6 +17,10 @@ func (avx512) Scan(low, high []uint16, target uint16) int {
 	return scanWith(scanAVX512, low, high, target)
 }
 
+func (avx512) WinnowValues(heaps []int32, values []uint16, at int, parts *[WinnowParts]uint16, target uint16) int {
+	return winnowValuesAVX512(first(heaps), len(heaps), &values[0], at, &parts[0], uint64(target))
+}
+
 func (avx512) Spread(sets []byte, stride int, classes []byte, from uint8) {
 	spreadAVX512(&sets[0], stride, first(classes), len(classes)/Lanes, uint64(from))
 }

@@ -212,13 +212,6 @@ func benchFresh(b *testing.B, sift func(Set, *Page, int, *Pairs) int) {
 	})
 }
 
-func BenchmarkScanClasses(b *testing.B) {
-	each(b, 2*4096, func(k Set, d dice) func() {
-		classes := below[byte](d, 2*4096+3, 64)
-		return func() { k.ScanClasses(classes[:4096], classes[4099:], 64) }
-	})
-}
-
 func BenchmarkRoll(b *testing.B) {
 	each(b, 2*4096, func(k Set, _ dice) func() {
 		hashes, values := new([Lanes]uint16), make([]uint16, 4096)

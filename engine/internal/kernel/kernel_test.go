@@ -121,6 +121,17 @@ func TestWinnow(t *testing.T) {
 	})
 }
 
+func TestWinnowValues(t *testing.T) {
+	twins(t, func(k Set, d dice) []int32 {
+		limit, heaps := 64<<d.IntN(5), make([]int32, d.IntN(200))
+		for i := range heaps {
+			heaps[i] = 100 + d.Int32N(3000)
+		}
+		parts, others := below[uint16](d, WinnowParts, limit), below[uint16](d, 3200+WinnowParts, limit)
+		return heaps[:k.WinnowValues(heaps, others, d.IntN(200)-100, (*[WinnowParts]uint16)(parts), uint16(d.IntN(limit)))]
+	})
+}
+
 func TestSpread(t *testing.T) {
 	twins(t, func(k Set, d dice) []byte {
 		sets := d.bits(SpreadClasses*100, 2)
@@ -154,13 +165,6 @@ func TestExpand(t *testing.T) {
 		values := make([]uint16, 400)
 		k.Expand(values, below[byte](d, Lanes*(1+d.IntN(6)), 256), &e)
 		return values
-	})
-}
-
-func TestScanClasses(t *testing.T) {
-	twins(t, func(k Set, d dice) []int {
-		size, limit := d.IntN(500), 1+d.IntN(256)
-		return []int{k.ScanClasses(below[byte](d, size, limit), below[byte](d, size, limit), uint8(d.IntN(256)))}
 	})
 }
 

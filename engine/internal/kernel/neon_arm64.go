@@ -18,16 +18,22 @@ func (neon) Strengths() Strengths {
 
 func (neon) Scan(low, high []uint16, target uint16) int { return scanWith(scanNEON, low, high, target) }
 
-func (neon) ScanClasses(a, b []byte, class uint8) int {
-	return scanClassesNEON(first(a), first(b[:len(a)]), len(a), uint64(class))
-}
-
 func (neon) Witness(left *[GroupBytes]byte, open, sets []byte, at int, list []int32) int {
 	return GroupBytes * witnessNEON(left, first(open), len(open)/GroupBytes, &sets[at], first(list), len(list)/ListStep)
 }
 
 func (neon) Winnow(heaps []int32, classes []byte, parts *SmallParts, target, greatest uint8) int {
 	return winnowNEON(first(heaps), len(heaps), &classes[0], &parts.Classes[0], uint64(target), uint64(greatest))
+}
+
+func (neon) WinnowValues(heaps []int32, values []uint16, at int, parts *[WinnowParts]uint16, target uint16) (kept int) {
+	for _, heap := range heaps {
+		if scanNEON(&parts[0], &values[at+int(heap)+WinnowParts-1], WinnowParts/Lanes, uint64(target)) == WinnowParts {
+			heaps[kept] = heap
+			kept++
+		}
+	}
+	return kept
 }
 
 func (neon) Spread(sets []byte, stride int, classes []byte, from uint8) {

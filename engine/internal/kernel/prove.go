@@ -21,8 +21,6 @@ type Expansion [4][16]byte
 type proverKernels interface {
 	// Scan returns the least i with low[i] ^ high[len(low)-1-i] == target, or -1.
 	Scan(low, high []uint16, target uint16) int
-	// ScanClasses returns the greatest i with a[i] ^ b[i] == class, or -1. It leaves out the first len(a)%64.
-	ScanClasses(a, b []byte, class uint8) int
 	// Witness takes the groups of open in turn, and strikes from byte i the bits of
 	// sets[at+entry+i] for each entry of the list. It stops at the first group with a bit left,
 	// puts what is left in left, and returns the group's offset; or else len(open).
@@ -65,15 +63,6 @@ func (portable) Scan(low, high []uint16, target uint16) int {
 	for ; i < len(low); i++ {
 		if low[i]^high[len(high)-1-i] == target {
 			return i
-		}
-	}
-	return -1
-}
-
-func (portable) ScanClasses(a, b []byte, class uint8) int {
-	for i := len(a) - 8; i >= len(a)%Lanes; i -= 8 {
-		if x := word(a, i) ^ word(b, i) ^ uint64(class)*everyByte; (x-everyByte)&^x&(0x80*everyByte) != 0 {
-			return i + bits.Len64(zeroBytes(x)) - 1
 		}
 	}
 	return -1

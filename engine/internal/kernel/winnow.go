@@ -19,6 +19,9 @@ type winnowKernels interface {
 	// Winnow drops each heap at which some usable part j has parts.Classes[j] ^ classes[heap+j] == target. A byte
 	// of classes counts only if it is at most `greatest`. It moves the others to the front, and returns their number.
 	Winnow(heaps []int32, classes []byte, parts *SmallParts, target, greatest uint8) int
+	// WinnowValues is Winnow on plain values. It drops each heap at which some part j has
+	// parts[j] ^ values[at+heap+WinnowParts-1-j] == target.
+	WinnowValues(heaps []int32, values []uint16, at int, parts *[WinnowParts]uint16, target uint16) int
 }
 
 func (portable) ListHeaps(heaps *[ListRoom]int32, group *[GroupBytes]byte, first int32) (count int) {
@@ -55,4 +58,14 @@ func (p *SmallParts) give(others *[WinnowParts]byte, target, greatest uint8) boo
 		}
 	}
 	return false
+}
+
+func (portable) WinnowValues(heaps []int32, values []uint16, at int, parts *[WinnowParts]uint16, target uint16) (kept int) {
+	for _, heap := range heaps {
+		if (portable{}).Scan(parts[:], values[at+int(heap):], target) < 0 {
+			heaps[kept] = heap
+			kept++
+		}
+	}
+	return kept
 }

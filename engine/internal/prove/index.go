@@ -5,8 +5,8 @@
 // class are one bitset, shifted. Any part will do, so the prover uses those that make the shift a
 // whole number of bytes, and for each target it learns a list of good ones from its own failures.
 // It strikes 1,024 heaps at a time off the open ones. The few that outlast the list try the least
-// parts together, hundreds at a time, and the last get a scan of all their splits. A heap that the scan
-// cannot settle is handed back unproved.
+// parts together, hundreds at a time, and then runs of parts from all over (winnow.go). The last get a scan
+// of all their splits. A heap that the scan cannot settle is handed back unproved.
 //
 // The lists decide only the cost. Each bit struck is a real split of that heap.
 package prove
@@ -48,13 +48,16 @@ type Index struct {
 	Setting
 	sets   tape.Ring
 	splits []game.Move
-	// classes is the proposer's ring, and parts holds the class bytes of the small parts, backwards from its end.
+	// classes is the proposer's ring.
 	classes *tape.Ring
-	parts   []byte
-	// runs holds the least parts again, each run backwards, and says which are common.
+	// runs holds the classes of the least parts, each run backwards, and says which are common.
 	runs []kernel.SmallParts
 	// tryWork is the work of trying one of those on a heap.
 	tryWork int
+	// The parts up to lastPart split every heap to come into two that are in memory. Scattered runs lie within
+	// the first `scatter` of those, which grows when a witness lies beyond it.
+	lastPart uint64
+	scatter  atomic.Uint64
 	// lags[c] lists the lags of the common small parts of class c.
 	lags [][]int32
 	// offsets outlive a Start, unless they lose their meaning; that makes a new generation.
@@ -69,9 +72,11 @@ type Index struct {
 // WitnessDepth is at least the smaller part of every witness so far.
 func (x *Index) WitnessDepth() uint64 { return x.deepest.Load() }
 
-func (x *Index) deepen(part uint64) {
-	for known := x.deepest.Load(); part > known && !x.deepest.CompareAndSwap(known, part); {
-		known = x.deepest.Load()
+func (x *Index) deepen(part uint64) { raise(&x.deepest, part) }
+
+func raise(bound *atomic.Uint64, to uint64) {
+	for known := bound.Load(); to > known && !bound.CompareAndSwap(known, to); {
+		known = bound.Load()
 	}
 }
 
@@ -104,7 +109,11 @@ func (x *Index) Start(s Setting, classes *tape.Ring) {
 		x.soil(class, s.From)
 	}
 	// A part below half of every heap to come leaves another that is larger, so the split is legal.
-	deepest := min(uint64(s.Depth), (s.From-s.Rule.Reach()-1)/2, uint64(len(s.Tape.Prefix))-1, s.From-s.Tape.Start(s.From))
+	held := min((s.From-s.Rule.Reach()-1)/2, uint64(len(s.Tape.Prefix))-1, s.From-s.Tape.Start(s.From))
+	deepest := min(uint64(s.Depth), held)
+	x.lastPart = held - min(held, s.Rule.Reach())
+	// A saved state reaches the last rare heap anyway.
+	raise(&x.scatter, max(uint64(s.Depth), s.LastRare))
 	x.classes, x.tryWork = classes, 1
 	if s.Kernels.Strengths().VectorBytes < 16 {
 		x.tryWork = wordwiseTryWork

@@ -39,6 +39,8 @@ type list struct {
 	credit int
 	// spare is the work that its failures have been allowed, and have not taken.
 	spare int
+	// order lists the runs for winnowing, those that have done best first. It is nil until the first is needed.
+	order []uint8
 }
 
 func (shared *witnessOffsets) add(entry int32) {

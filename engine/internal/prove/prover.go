@@ -27,6 +27,7 @@ type Prover struct {
 	open, above [tape.Edge / 8]byte
 	left        [kernel.GroupBytes]byte
 	heaps       [batch + kernel.ListRoom]int32
+	odd         []int32
 	failures    [mostLessons]uint64
 }
 
@@ -87,7 +88,7 @@ func (p *Prover) settle(x *Index, c Chunk, target int, firstUnproved uint64, ope
 		l.catchUp(x.offsets[target])
 		heaps, to, work := p.outlasting(x, l, c, open, from)
 		failures := sample(p.failures[:0], heaps, c.From)
-		heaps, tries := x.winnow(heaps, c, target)
+		heaps, tries := p.winnow(x, l, heaps, c, target)
 		work += tries * x.tryWork
 		for _, heap := range heaps {
 			n := c.From + uint64(heap)
@@ -98,12 +99,12 @@ func (p *Prover) settle(x *Index, c Chunk, target int, firstUnproved uint64, ope
 			if x.Tape.Unsplit(x.Rule, n, v) {
 				continue
 			}
-			part, found := x.scan(n, v)
+			part, splits, found := x.scan(n, v)
 			if !found {
 				return n
 			}
 			x.deepen(part)
-			work += scanWork + int(part)/kernel.WinnowParts*x.tryWork
+			work += scanWork + splits/kernel.WinnowParts*x.tryWork
 		}
 		l.learn(x, target, failures, work, (to-from)/kernel.GroupBytes)
 		from = to

@@ -1,69 +1,42 @@
 package prove
 
-import (
-	"nimseq/engine/internal/kernel"
-	"nimseq/engine/internal/tape"
-)
+import "nimseq/engine/internal/tape"
 
-// winnowRuns is the most runs of small parts that heaps try together, before each gets a scan of its own.
-const winnowRuns = 48
+// Witnesses come in clumps. A game's values pass through phases, and a heap may have no witness among the first
+// hundred thousand parts and then one in every hundred. So runs of parts are taken from all over before any scan in order.
 
-// loadParts lays out the classes of the small parts up to this one.
-func (x *Index) loadParts(last uint64) {
-	x.parts = make([]byte, last)
-	x.runs = make([]kernel.SmallParts, min(winnowRuns, last/kernel.WinnowParts))
-	for part := uint64(1); part <= last; part++ {
-		v := x.Tape.Prefix[part]
-		x.parts[last-part] = byte(x.Class(v))
-		if run := int(part-1) / kernel.WinnowParts; run < len(x.runs) && x.Common(v, part) && x.Class(v) <= 0xff {
-			i := (run+1)*kernel.WinnowParts - int(part)
-			x.runs[run].Classes[i], x.runs[run].Usable[i] = byte(x.Class(v)), 0xff
-		}
-	}
+// scatteredPart is the first of the `length` parts in a scattered run, and length is at most lastPart. Run 0 starts
+// at part 1. The next few already come from all over, though more of them from the low end, where phases are short.
+func (x *Index) scatteredPart(run int, length uint64) uint64 {
+	// Multiples of the golden ratio, as fractions of 2^32, fill the interval evenly.
+	const golden = 0x9e3779b9
+	evenly := uint64(uint32(run) * golden)
+	room := max(x.scatterDepth(), length) - length
+	return 1 + (evenly*evenly>>32)*room>>32
 }
 
-// winnow drops those of a chunk's heaps that split into two common ones, the smaller of them in the runs, with the target
-// class. It keeps the others in order, and counts the tries of a run on a heap.
-func (x *Index) winnow(heaps []int32, c Chunk, target int) (left []int32, tries int) {
-	if len(heaps) == 0 || target > 0xff {
-		return heaps, 0
-	}
-	at := x.classes.At(c.From)
-	for run := 0; run < len(x.runs) && len(heaps) > 0; run++ {
-		last, before := (run+1)*kernel.WinnowParts, len(heaps)
-		for _, m := range x.splits {
-			tries += len(heaps)
-			others := x.classes.Bytes[at-int(m.Removed)-last:]
-			heaps = heaps[:x.Kernels.Winnow(heaps, others, &x.runs[run], uint8(target), uint8(c.limit-1))]
-		}
-		if len(heaps) < before {
-			x.deepen(uint64(last))
-		}
-	}
-	return heaps, tries
-}
+func (x *Index) scatterDepth() uint64 { return min(x.scatter.Load(), x.lastPart) }
 
-// scan looks for any split of heap n that is worth v. The class bytes are quicker to scan than the values,
-// but here they only suggest a part, and they lack the rare heaps and the deep ones.
-func (x *Index) scan(n uint64, v uint16) (part uint64, found bool) {
-	at := x.classes.At(n)
-	// Near a period only the least parts may serve, and only of one move, so the moves take turns.
-	for end, stride := len(x.parts), 1024; end >= kernel.Lanes; end, stride = end-stride, 4*stride {
-		start := max(end-stride, 0)
-		for _, m := range x.splits {
-			others := x.classes.Bytes[at-int(m.Removed)-len(x.parts):]
-			for i := end; ; {
-				// A scan that starts again after a false lead reaches further down, so as to leave nothing out.
-				low := max(i-tape.RoundUp(i-start, kernel.Lanes), 0)
-				if i = low + x.Kernels.ScanClasses(x.parts[low:i], others[low:], uint8(x.Class(v))); i < start {
-					break
-				}
-				if part = uint64(len(x.parts) - i); x.Tape.Prefix[part]^x.Tape.At(n-m.Removed-part) == v {
-					return part, true
-				}
-			}
+// scan looks for any split of heap n that is worth v. It returns the smaller part, and about how many splits it tried.
+func (x *Index) scan(n uint64, v uint16) (part uint64, splits int, found bool) {
+	// The runs add up to a quarter of their range, which is little to lose if they all fail.
+	const length, share = 1024, 4
+	depth := x.scatterDepth()
+	for run := range int(depth / (share * length)) {
+		first := x.scatteredPart(run, length)
+		part, outcome := x.Tape.Search(x.Kernels, x.splits, n, n, first, first+length-1, v)
+		if outcome == tape.Found {
+			return part, splits + int(part-first), true
 		}
+		splits += length
 	}
 	part, outcome := x.Tape.Search(x.Kernels, x.splits, n, n, 1, n, v)
-	return part, outcome == tape.Found
+	if outcome != tape.Found {
+		return 0, splits, false
+	}
+	if part > depth {
+		// The first witness is at the near edge of its clump.
+		raise(&x.scatter, part+part/4)
+	}
+	return part, splits + int(part), true
 }

@@ -164,6 +164,10 @@ func firstClear(base, full int) Mem {
 	})
 }
 
+// reverseWords is the byte permutation that reverses the words of 64 bytes, and reverseLane the shuffle that does it in each 16.
+func reverseWords() Mem { return constant("reverseWords", func(i int) int { return 62 - i&62 + i&1 }) }
+func reverseLane() Mem  { return constant("reverseLane", func(i int) int { return 14 - i&14 + i&1 }) }
+
 // byNibble shuffles low by the low nibbles of x into x, and high by the high nibbles into spare.
 func (s isa) byNibble(x, spare, low, high, nibble Op) {
 	VPSRLW(U8(4), x, spare)

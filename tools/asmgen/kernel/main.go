@@ -12,6 +12,7 @@ func main() {
 	ConstraintExpr("amd64,!purego")
 	for _, s := range []isa{avx2, avx512} {
 		s.scan()
+		s.winnowValues()
 		s.spread()
 		s.count()
 		s.widen()
@@ -32,7 +33,6 @@ func main() {
 	witness()
 	listHeaps()
 	winnow()
-	scanClasses()
 	wordRows()
 
 	siftRows()

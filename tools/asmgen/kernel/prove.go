@@ -18,13 +18,13 @@ func (s isa) scan() {
 	if s.wide() {
 		// One permutation both rotates and reverses.
 		reverse, fromNext = lines(high, s.rotations())
-		order := s.load(constant("reverseWords", func(i int) int { return 62 - i&62 + i&1 }))
+		order := s.load(reverseWords())
 		VPERMB(reverse, order, reverse)
 		// The mask keeps this load from touching a line that lies wholly past the values.
 		upper = ZMM()
 		VMOVDQU8_Z(at(high, 64), fromNext, upper)
 	} else {
-		reverse = s.load(constant("reverseLane", func(i int) int { return 14 - i&14 + i&1 }))
+		reverse = s.load(reverseLane())
 	}
 	done, masks := zero(), []reg.OpmaskVirtual{K(), K()}
 	repeat("turn", turns, func() {
@@ -66,34 +66,6 @@ func (s isa) scan() {
 		ADDQ(lane, done)
 	}
 	result(done)
-}
-
-// scanClasses goes down from the arrays' ends, 64 pairs a turn.
-func scanClasses() {
-	s := avx2
-	p := s.function("scanClasses", "a *byte, b *byte, length int, class uint64", "int")
-	a, b, i := p[0], p[1], p[2]
-	class := s.broadcast(VPBROADCASTB, p[3])
-	Label("turn")
-	SUBQ(U8(64), i)
-	JS(LabelRef("none"))
-	equal := []reg.VecVirtual{s.xorOf(a, b, i, 0), s.xorOf(a, b, i, 32)}
-	for _, x := range equal {
-		VPCMPEQB(class, x, x)
-	}
-	either, lanes := YMM(), GP32()
-	VPOR(equal[0], equal[1], either)
-	VPMOVMSKB(either, lanes)
-	TESTL(lanes, lanes)
-	JZ(LabelRef("turn"))
-	last := signs(equal)
-	BSRQ(last, last)
-	ADDQ(last, i)
-	result(i)
-
-	Label("none")
-	MOVQ(I32(-1), i)
-	result(i)
 }
 
 // witness keeps a group's settled heaps in registers and looks for open ones after every eight entries.

@@ -44,10 +44,10 @@ func listHeaps() {
 	result(count)
 }
 
-// winnow keeps in registers what each part wants of its other. It notes the misses of up to 64 heaps as bits, and only
-// then moves those heaps, so that no branch or address in the main loop depends on a hit.
+const winnowParts = 192
+
+// winnow keeps in registers what each part wants of its other.
 func winnow() {
-	const winnowParts = 192
 	s := avx2
 	p := s.function("winnow", "heaps *int32, count int, classes *byte, parts *byte, target uint64, greatest uint64", "int")
 	heaps, count, classes, parts := p[0], p[1], p[2], p[3]
@@ -60,25 +60,92 @@ func winnow() {
 		VPCMPEQB(wanted[i], usable[i], usable[i])
 		VPAND(at(parts, winnowParts+32*i), usable[i], usable[i])
 	}
+	keepMisses(heaps, count, func(heap Mem) {
+		others := relative(classes, heap)
+		var found reg.VecVirtual
+		for i := range wanted {
+			x := YMM()
+			VPCMPEQB(at(others, 32*i), wanted[i], x)
+			VPAND(usable[i], x, x)
+			found = orOnto(found, x)
+		}
+		carryIfEmpty(found)
+	})
+}
+
+// winnowValues reverses the parts once, so that each heap's others are compared as they lie.
+func (s isa) winnowValues() {
+	p := s.function("winnowValues", "heaps *int32, count int, values *uint16, at int, parts *uint16, target uint64", "int")
+	heaps, count, values, parts := p[0], p[1], p[2], p[4]
+	LEAQ(indexed(values, p[3], 2, 0), values)
+	target, wanted := s.broadcast(VPBROADCASTW, p[5]), make([]reg.VecVirtual, 2*winnowParts/s.bytes)
+	for i := range wanted {
+		wanted[i] = s.reversedWords(at(parts, 2*winnowParts-(i+1)*s.bytes))
+		s.xor(target, wanted[i], wanted[i])
+	}
+	keepMisses(heaps, count, func(heap Mem) {
+		others := GP64()
+		MOVLQSX(heap, others)
+		LEAQ(indexed(values, others, 2, 0), others)
+		if s.wide() {
+			carryIfAllDiffer(others, wanted)
+			return
+		}
+		var found reg.VecVirtual
+		for i := range wanted {
+			x := YMM()
+			VPCMPEQW(at(others, 32*i), wanted[i], x)
+			found = orOnto(found, x)
+		}
+		carryIfEmpty(found)
+	})
+}
+
+func (s isa) reversedWords(from Mem) reg.VecVirtual {
+	v := s.vector()
+	if s.wide() {
+		VPERMB(from, s.load(reverseWords()), v)
+	} else {
+		VPERMQ(U8(0x4e), from, v)
+		VPSHUFB(reverseLane(), v, v)
+	}
+	return v
+}
+
+// orOnto ors a sum, which is nil at first, into x.
+func orOnto(sum, x reg.VecVirtual) reg.VecVirtual {
+	if sum != nil {
+		VPOR(sum, x, x)
+	}
+	return x
+}
+
+func carryIfEmpty(found reg.VecVirtual) {
+	hits := GP32()
+	VPMOVMSKB(found, hits)
+	CMPL(hits, U8(1))
+}
+
+func carryIfAllDiffer(others reg.GPVirtual, wanted []reg.VecVirtual) {
+	const unequal = U8(4)
+	differ := K()
+	VPCMPW(unequal, at(others, 0), wanted[0], differ)
+	for i := 1; i < len(wanted); i++ {
+		VPCMPW(unequal, at(others, 64*i), wanted[i], differ, differ)
+	}
+	KORTESTD(differ, differ)
+}
+
+// keepMisses moves to the front each heap at which try sets the carry, and returns their number. It notes the misses
+// of up to 64 heaps as bits, and only then moves those heaps, so that no branch or address in the main loop depends on a hit.
+func keepMisses(heaps, count reg.GPVirtual, try func(heap Mem)) {
 	front, kept := clone(heaps), zero()
 	Label("some")
 	some, missed := clone(U32(64)), zero()
 	CMPQ(count, some)
 	CMOVQLT(count, some)
 	repeat("heap", some, func() {
-		others, hits := relative(classes, indexed(heaps, some, 4, -4)), GP32()
-		var found reg.VecVirtual
-		for i := range wanted {
-			x := YMM()
-			VPCMPEQB(at(others, 32*i), wanted[i], x)
-			VPAND(usable[i], x, x)
-			if found != nil {
-				VPOR(found, x, x)
-			}
-			found = x
-		}
-		VPMOVMSKB(found, hits)
-		CMPL(hits, U8(1))
+		try(indexed(heaps, some, 4, -4))
 		ADCQ(missed, missed)
 	})
 	TESTQ(missed, missed)

@@ -16,7 +16,6 @@ func main() {
 		log.Fatal("usage: neon STEM, which writes STEM.s and STEM.go")
 	}
 	scan()
-	scanClasses()
 	witness()
 	winnow()
 	spread()

@@ -29,29 +29,6 @@ func scan() {
 	result(clean)
 }
 
-func scanClasses() {
-	p := function("scanClasses", "a *byte, b *byte, size int, class uint64", "int", 0)
-	at, class := p[2], broadcast(p[3], "B16")
-	x, y, from, found := newVectors(laneVectors), newVectors(laneVectors), newScalar(), newScalar()
-	label("turn")
-	emit("SUBS $64, %v", at)
-	emit("BMI none")
-	for i, v := range []vectors{x, y} {
-		emit("ADD %v, %v, %v", at, p[i], from)
-		load(v, from)
-	}
-	xor(x, x, y)
-	equal(x, x, class)
-	anyBit(found, y, x)
-	emit("CBZ %v, turn", found)
-	laneBits(found, x, laneWeights())
-	emit("CLZ %v, %v", found, found)
-	emit("SUB %v, %v", found, at)
-	result(plus(at, 63))
-	label("none")
-	result(number(-1))
-}
-
 // witness keeps a group's open heaps in registers, and returns the number of groups that it settled.
 func witness() {
 	p := function("witness", "left *[128]byte, open *byte, groups int, sets *byte, list *int32, steps int", "int", 0)
