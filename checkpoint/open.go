@@ -33,6 +33,16 @@ func Open(path string) (*Snapshot, error) {
 	return OpenFS(fsys, path)
 }
 
+// OpenBytes is the memory that Open takes for the run in a directory, since it reads both saves whole.
+func OpenBytes(dir string) (bytes uint64) {
+	for _, name := range saveFiles {
+		if info, err := fs.Stat(Dir(dir), name); err == nil {
+			bytes += uint64(info.Size())
+		}
+	}
+	return bytes
+}
+
 // OpenFS is Open on any file system whose files can ReadAt. Messages call it dir.
 func OpenFS(fsys fs.FS, dir string) (*Snapshot, error) {
 	if isRun, err := survey(fsys, dir); err != nil {

@@ -18,10 +18,10 @@ type Repairs struct {
 
 // RepairRun reads every file of a run, and computes the damaged ones again. It deletes nothing that it could not
 // compute again: files that lie beyond the last sound save are set aside. If no save is sound, that is all of them,
-// and the run goes back to heap 0. Of the Config it heeds Dir, Tuning, NoLock and Notice, which hears of each file
+// and the run goes back to heap 0. Of the Config it heeds Dir, the budgets, which it does not store, NoLock and Notice, which hears of each file
 // before the work on it. Once the directory is open, it returns what it has done even with an error.
 func RepairRun(ctx context.Context, cfg Config) (*Repairs, error) {
-	cfg = Config{Dir: cfg.Dir, Tuning: cfg.Tuning, NoLock: cfg.NoLock, Notice: cfg.Notice}
+	cfg = Config{Dir: cfg.Dir, DiskShare: cfg.Disk, Tuning: cfg.Tuning, NoLock: cfg.NoLock, Notice: cfg.Notice}
 	d, err := cfg.platform().acquire(cfg, true)
 	if err != nil {
 		return nil, blameMachine(err)

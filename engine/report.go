@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"nimseq/checkpoint"
@@ -70,7 +71,7 @@ type Totals struct {
 // ReadReport reads the report of a run or a bundle. It writes nothing, and computes at most a sample of the values:
 // if that refutes a stored proof, the error is a *SaveError.
 func ReadReport(dir string) (*Report, error) {
-	snap, err := checkpoint.Open(dir)
+	snap, err := checkpoint.Inspect(context.Background(), dir)
 	if err != nil {
 		return nil, err
 	}

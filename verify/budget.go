@@ -1,6 +1,8 @@
 package verify
 
 import (
+	"errors"
+
 	"nimseq/engine/budget"
 	"nimseq/verify/internal/plain"
 )
@@ -29,14 +31,25 @@ func plainConfig(share budget.Share) plain.Config {
 	return plain.Config{Threads: share.Workers, Memory: share.ForJob().Memory}
 }
 
+// withReplays makes the shortfall of an earlier check name a budget that holds the replays as well.
+func (a *audit) withReplays(err error, legs []Range) error {
+	_, _, later := a.sideBySide(legs)
+	first, isShort := errors.AsType[*budget.ShortError](err)
+	second, alsoShort := errors.AsType[*budget.ShortError](later)
+	if isShort && alsoShort && second.Need > first.Need {
+		return second
+	}
+	return err
+}
+
 // sideBySide divides the budget among the legs that are to be replayed at once, unless it is too small for one.
 // The plain proposer takes up to a third of the work, and so feeds three threads. The engine uses them all.
 func (a *audit) sideBySide(legs []Range) (each budget.Share, workers int, err error) {
 	places := uint64(0)
 	for _, r := range legs {
 		for _, heap := range []uint64{r.From, r.To} {
-			point := a.fileAt(heap)
-			places = max(places, point.Prefix, point.To-point.From)
+			prefix, window := a.snap.Lengths(heap)
+			places = max(places, prefix, window)
 		}
 		if !a.snap.Sparse && len(a.rule.Splits()) > 0 {
 			places = max(places, r.To)
@@ -48,5 +61,10 @@ func (a *audit) sideBySide(legs []Range) (each budget.Share, workers int, err er
 		most = min((a.share.Workers+2)/3, len(legs), int(fit))
 	}
 	each, workers = a.share.Divide(most)
-	return each, workers, each.ForJob().Reserve(bytesPerPlace * places)
+	err = each.ForJob().Reserve(bytesPerPlace * places)
+	if err != nil && !a.snap.Sparse {
+		// The engine's window then holds them all, and is a power of two with room ahead.
+		err = each.ForJob().Sub(budget.Solver).Short(2 * bytesPerPlace * places)
+	}
+	return each, workers, err
 }

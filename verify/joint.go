@@ -29,6 +29,10 @@ func (g goal) lateRare() []checkpoint.Heap {
 
 // eachState reads the sound states that are stored for a heap: a restart point, and then the save's.
 func (a *audit) eachState(heap uint64, visit func(checkpoint.File, checkpoint.State) error) error {
+	prefix, window := a.snap.Lengths(heap)
+	if err := a.share.ForJob().Reserve(2 * (prefix + window)); err != nil {
+		return err
+	}
 	take := func(f checkpoint.File, st checkpoint.State, err error) error {
 		if err == nil {
 			return visit(f, st)

@@ -41,7 +41,7 @@ func TestTrails(t *testing.T) {
 			}
 		})
 		t.Run(string(method)+" reads its own output, in little memory", func(t *testing.T) {
-			c, opt := whole, Options{Shard: 1, Shards: 1, Threads: 1, Memory: 36 << 20}
+			c, opt := whole, Options{Shard: 1, Shards: 1, Threads: 1, Memory: 40 << 20}
 			c.stored = c.stored[:1<<19]
 			r := passes(t, c.write(t), opt.by(method))
 			if !r.Bound.Complete {

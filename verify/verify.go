@@ -141,15 +141,16 @@ func (a *audit) checkRun(ctx context.Context) (*Result, error) {
 		a.damaged(d)
 	}
 	starts := soundStarts(snap, damage)
-	if err := a.checkCertificate(ctx, starts); err != nil {
-		return nil, err
+	var earlier []receipt
+	err = a.checkCertificate(ctx, starts)
+	if err == nil {
+		err = a.checkWatch(ctx)
 	}
-	if err := a.checkWatch(ctx); err != nil {
-		return nil, err
+	if err == nil {
+		earlier, err = book.read(ctx, a)
 	}
-	earlier, err := book.read(ctx, a)
 	if err != nil {
-		return nil, err
+		return nil, a.withReplays(err, a.plan(starts))
 	}
 	todo := slices.DeleteFunc(a.plan(starts), func(r Range) bool { return a.excused(earlier, r) })
 	fresh, err := a.replayAll(ctx, todo, book)

@@ -51,7 +51,9 @@ func runCampaign(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	limitMemory(cmp.Or(cfg.Memory, campaign.Memory(cfg.Dir)))
+	if err := limitMemory(cfg.Tuning, cfg.Dir); err != nil {
+		return err
+	}
 	if cfg.Threads > 0 && cfg.Threads < runtime.GOMAXPROCS(0) {
 		// This also holds the collector, and the turns that mostly wait for the disk, to the threads.
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cfg.Threads))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -57,7 +58,9 @@ func printClaim(c *cli.Context, snap *checkpoint.Snapshot, r *report.Report) err
 	if len(snap.Damage) > 0 {
 		return printResult(c, claim)
 	}
-	receipts, err := verify.ReadReceipts(snap, receiptsNamed(c)...)
+	held := *snap
+	held.Memory = cmp.Or(tuningOf(c).Memory, snap.Memory) // Receipts are held against states, within the run's budget.
+	receipts, err := verify.ReadReceipts(&held, receiptsNamed(c)...)
 	if err != nil {
 		return err
 	}

@@ -57,7 +57,7 @@ func statusOf(err error) int {
 }
 
 // finish prints the one line that an error gets, and returns the exit status.
-func finish(ctx context.Context, stderr io.Writer, err error) int {
+func finish(ctx context.Context, stderr io.Writer, args []string, err error) int {
 	if err == nil {
 		return exitDone
 	}
@@ -66,7 +66,7 @@ func finish(ctx context.Context, stderr io.Writer, err error) int {
 		return exitSignal + int(syscall.SIGPIPE) // A reader such as head has had enough, and wants no message.
 	}
 	if !errors.Is(err, errMismatch) {
-		say(stderr, strings.ReplaceAll(advised(err), "\n", "; "))
+		say(stderr, strings.ReplaceAll(advised(err, args), "\n", "; "))
 	}
 	return statusOf(err)
 }

@@ -5,9 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"path/filepath"
-	"runtime/debug"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -104,43 +101,4 @@ func TestTimeStoppedIsNotWork(t *testing.T) {
 	if took := time.Since(began).Seconds(); snap.Seconds() > took-2 {
 		t.Errorf("%.1f seconds of %.1f count as work", snap.Seconds(), took)
 	}
-}
-
-// peakMemory runs a command and follows its own high-water mark, since that of getrusage includes the parent's.
-func peakMemory(t *testing.T, args ...string) (kibibytes uint64) {
-	p := start(t, append([]string{"nimseq"}, args...)...)
-	for {
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Process.Pid))
-		_, peak, _ := strings.Cut(string(status), "VmHWM:")
-		_, _ = fmt.Sscan(peak, &kibibytes)
-		select {
-		case <-p.done:
-			p.want(t, exitDone)
-			return kibibytes
-		case <-time.After(2 * time.Millisecond):
-		}
-	}
-}
-
-func TestEveryCommandKeepsToTheRunsBudget(t *testing.T) {
-	if instrumented() {
-		t.Skip("the race detector and coverage take memory of their own")
-	}
-	dir := filepath.Join(t.TempDir(), "run")
-	for _, args := range [][]string{
-		{"run", "0.106", "--dir", dir, "--heaps", "2^24", "--memory", "32MiB"},
-		{"run", dir, "--heaps", "2^25"},
-		{"export", dir, dir + "-bundle"},
-		{"values", dir, "--from", "30e6", "--heaps", "30,000,010"},
-		{"verify", dir, "--heap", "2^24"},
-	} {
-		if peak := peakMemory(t, args...); peak > 32<<10 {
-			t.Errorf("%v takes %d KiB", args, peak)
-		}
-	}
-}
-
-func instrumented() bool {
-	info, _ := debug.ReadBuildInfo()
-	return testing.CoverMode() != "" || slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }

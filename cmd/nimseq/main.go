@@ -35,6 +35,7 @@ func commands() []*cli.Command {
 }
 
 func main() {
+	keepToQuota()
 	os.Exit(execute(watchSignals(os.Stderr), os.Args[1:], os.Stdout, os.Stderr))
 }
 
@@ -42,16 +43,16 @@ func main() {
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) (status int) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			status = finish(ctx, stderr, withStatus(exitMachine, fmt.Errorf(
+			status = finish(ctx, stderr, args, withStatus(exitMachine, fmt.Errorf(
 				"internal error (%v); saved work is safe; please report it with the command line and `nimseq --version`", cause)))
 		}
 	}()
 	app := newApp(stdout, stderr)
-	args, err := arrange(app, args)
+	arranged, err := arrange(app, args)
 	if err == nil {
-		err = app.RunContext(ctx, append([]string{app.Name}, args...))
+		err = app.RunContext(ctx, append([]string{app.Name}, arranged...))
 	}
-	return finish(ctx, stderr, err)
+	return finish(ctx, stderr, args, err)
 }
 
 func newApp(stdout, stderr io.Writer) *cli.App {

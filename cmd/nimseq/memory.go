@@ -1,14 +1,19 @@
 package main
 
 import (
+	"math"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/urfave/cli/v2"
+	"go.uber.org/automaxprocs/maxprocs"
 
 	"nimseq/checkpoint"
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/engine"
+	"nimseq/engine/archive"
 	"nimseq/engine/budget"
+	"nimseq/engine/campaign"
 )
 
 // programMemory is about what the process holds outside Go's accounts: the pages of the program itself.
@@ -23,6 +28,11 @@ func memoryFlag() cli.Flag {
 	return sizeFlag("memory", "use at most `SIZE` of memory (default: the run's budget, or "+quantity.Size(budget.DefaultMemory)+")")
 }
 
+// diskFlag is like memoryFlag.
+func diskFlag() cli.Flag {
+	return sizeFlag("disk", "store at most `SIZE` (default: the run's budget, or 10GiB where that much is free)")
+}
+
 // tuningOf reads --threads, --kernels and --memory, as far as the command has them.
 func tuningOf(c *cli.Context) engine.Tuning {
 	return engine.Tuning{Threads: optionalValue[int](c, "threads"), Kernels: optionalValue[string](c, "kernels"), Memory: optionalValue[uint64](c, "memory")}
@@ -30,9 +40,6 @@ func tuningOf(c *cli.Context) engine.Tuning {
 
 // keepToBudget comes before every command, and finds the runs among its arguments.
 func keepToBudget(c *cli.Context) error {
-	if err := tuningOf(c).Check(); err != nil {
-		return err
-	}
 	var dirs []string
 	for _, arg := range append(c.Args().Slice(), c.String("dir")) {
 		// Only the commands that take nothing but runs read a game's name as its run.
@@ -42,26 +49,46 @@ func keepToBudget(c *cli.Context) error {
 			dirs = append(dirs, dir)
 		}
 	}
-	limitMemory(tuningOf(c).Memory, dirs...)
-	return nil
+	return limitMemory(tuningOf(c), dirs...)
 }
 
 var takesRunByGame = map[string]bool{"run": true, "report": true, "verify": true, "export": true, "repair": true}
 
-// limitMemory keeps the process within a budget, or with 0 within the largest that these runs have stored.
+// limitMemory keeps the process within the budget asked for, or else the largest that these runs or campaigns have stored.
 // The engine bounds what is in use, and this bounds the garbage, which the collector would let grow as large again.
-func limitMemory(given uint64, dirs ...string) {
+func limitMemory(t engine.Tuning, dirs ...string) error {
+	if err := t.Check(); err != nil {
+		return err
+	}
 	var stored uint64
 	for _, dir := range dirs {
-		if given != 0 {
-			break
+		if err := archive.MayOpen(dir, t.Resolve(math.MaxUint64)); err != nil {
+			return err
 		}
-		// Whatever is wrong with a run is for the command to say.
-		if snap, err := checkpoint.Open(dir); err == nil {
-			stored = max(stored, snap.Memory)
+		if t.Memory == 0 {
+			stored = max(stored, storedMemory(dir))
 		}
 	}
-	whole := max(budget.Request{Memory: given}.Resolve(stored).Whole(), budget.MinMemory)
 	// The limit is a soft one: the collector starts only once a large allocation has passed it.
-	debug.SetMemoryLimit(int64(min((whole-programMemory)/4*3, uint64(environmentLimit))))
+	limit := (max(t.Resolve(stored).Whole(), budget.MinMemory) - programMemory) / 4 * 3
+	debug.SetMemoryLimit(int64(min(limit, uint64(environmentLimit))))
+	return nil
 }
+
+// storedMemory is the budget of a run or a campaign, or 0. Whatever is wrong with either is for the command to say.
+func storedMemory(dir string) uint64 {
+	snap, err := checkpoint.Open(dir)
+	if err != nil {
+		return campaign.Memory(dir)
+	}
+	return snap.Memory
+}
+
+// keepToQuota holds the process to a container's quota of processors. Go by itself raises a quota of one to two.
+func keepToQuota() {
+	cores := runtime.GOMAXPROCS(0)
+	// Without a quota that can be read, Go's choice stands.
+	_, _ = maxprocs.Set(maxprocs.RoundQuotaFunc(func(quota float64) int { return coresWithin(quota, cores) }))
+}
+
+func coresWithin(quota float64, cores int) int { return min(int(math.Ceil(quota)), cores) }

@@ -22,6 +22,7 @@ import (
 	"nimseq/cmd/nimseq/internal/report"
 	"nimseq/engine"
 	"nimseq/engine/atlas"
+	"nimseq/engine/budget"
 	"nimseq/engine/campaign"
 	"nimseq/engine/game"
 )
@@ -100,9 +101,17 @@ func printOverview(c *cli.Context, members []campaign.Member) error {
 	return err
 }
 
+// shareFor is the budget for reading many runs: the one asked for, or else that of the campaign which holds the first.
+func shareFor(c *cli.Context, members []campaign.Member) budget.Share {
+	if len(members) == 0 {
+		return tuningOf(c).Resolve(0)
+	}
+	return tuningOf(c).Resolve(campaign.Memory(filepath.Dir(members[0].Dir)))
+}
+
 // printRows prints the table that the flags ask for, and then fails if a run has a problem.
 func printRows(c *cli.Context, members []campaign.Member) (*report.Overview, error) {
-	o, err := report.ReadOverview(c.Context, members, func(dir string) {
+	o, err := report.ReadOverview(c.Context, members, shareFor(c, members), func(dir string) {
 		say(c.App.ErrWriter, "left out "+dir+", since another run of its game has gone as far")
 	})
 	if err != nil {
@@ -210,7 +219,7 @@ func mentionCousin(c *cli.Context, dir string, r *report.Report) {
 	if len(members) == 1 {
 		return
 	}
-	if o, err := report.ReadOverview(c.Context, members, func(string) {}); err == nil && o.Rows[0].ComputedAs != nil {
+	if o, err := report.ReadOverview(c.Context, members, shareFor(c, members), func(string) {}); err == nil && o.Rows[0].ComputedAs != nil {
 		say(c.App.ErrWriter, fmt.Sprintf("the run of %s beside it is the same game under another name, and covers %s of this one; see `nimseq report %s`",
 			*o.Rows[0].ComputedAs, quantity.Plural(o.Rows[0].Heaps, "heap"), shellQuote(parent)))
 	}

@@ -128,12 +128,11 @@ func readStrips(c *cli.Context, snap *checkpoint.Snapshot, r *report.Report) err
 	}
 	later := r.LaterRange()
 	// The newest values lie in the save's window, which spares a replay from the last restart point.
-	if length := later.To - later.From; later.To == snap.Heaps {
-		if st, err := snap.State(snap.Heaps); err == nil && uint64(len(st.Window)) >= length {
-			r.Later.From = later.From
-			add(&r.Later, st.Window[uint64(len(st.Window))-length:])
-			return nil
-		}
+	newest := make([]uint16, later.To-later.From)
+	if snap.ReadNewest(later.From, newest) {
+		r.Later.From = later.From
+		add(&r.Later, newest)
+		return nil
 	}
 	return read(&r.Later, later)
 }

@@ -29,7 +29,7 @@ Given a campaign, it mends each of its runs in turn.
 Examples:
   nimseq repair runs/grundy
   nimseq repair runs`,
-		Flags:  []cli.Flag{threadsFlag(), memoryFlag(), noLockFlag(), jsonFlag()},
+		Flags:  []cli.Flag{threadsFlag(), memoryFlag(), diskFlag(), noLockFlag(), jsonFlag()},
 		Action: repair,
 	}
 }
@@ -59,7 +59,11 @@ func repair(c *cli.Context) error {
 }
 
 func repairRun(c *cli.Context, dir string, notice func(string)) (repairResult, error) {
-	done, err := engine.RepairRun(c.Context, engine.Config{Dir: dir, Tuning: tuningOf(c), NoLock: c.Bool("no-lock"), Notice: notice})
+	if err := limitMemory(tuningOf(c), dir); err != nil {
+		return repairResult{}, err
+	}
+	done, err := engine.RepairRun(c.Context, engine.Config{Dir: dir, Disk: flagValue[uint64](c, "disk"), Tuning: tuningOf(c),
+		NoLock: c.Bool("no-lock"), Notice: notice})
 	if err == nil {
 		done.Mended = append([]*checkpoint.Damage{}, done.Mended...)
 	}

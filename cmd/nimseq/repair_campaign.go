@@ -39,13 +39,12 @@ func repairCampaign(c *cli.Context, dir string) error {
 	var firstErr error
 	for i, m := range members {
 		display.Set(uint64(i), filepath.Base(m.Dir))
-		limitMemory(tuningOf(c).Memory, m.Dir)
 		done, err := repairRun(c, m.Dir, func(line string) { display.Note("nimseq: " + m.Dir + ": " + line) })
 		switch {
 		case c.Err() != nil:
 			return c.Err()
 		case err != nil:
-			result.Left = append(result.Left, unrepaired{m.Dir, advised(err)})
+			result.Left = append(result.Left, unrepaired{m.Dir, advised(err, []string{"repair", m.Dir})})
 			firstErr = cmp.Or(firstErr, fmt.Errorf("not every run could be repaired: %w", err))
 		default:
 			result.Games = append(result.Games, done)

@@ -44,7 +44,7 @@ Examples:
 			goalFlag("stop at `H` heaps in all; record is just past the largest published bound"),
 			durationFlag("for", "stop after `TIME`, such as 90m, 8h or 2d"),
 			threadsFlag(),
-			sizeFlag("disk", "store at most `SIZE` (default: 10GiB, or less where less is free)"),
+			diskFlag(),
 			memoryFlag(),
 			durationFlag("save-every", "save after every `TIME` (default: 30s)"),
 			choiceFlag("kernels", "", "use this instruction `SET`, not the best", budget.Kernels()...),
@@ -122,7 +122,9 @@ func runOne(c *cli.Context) error {
 	if err != nil && !worked {
 		return signalCause(c.Context, err)
 	}
-	if err != nil {
+	if _, short := errors.AsType[*budget.ShortError](err); short {
+		err = fmt.Errorf("%w; %s are saved", err, quantity.Plural(result.Heaps, "heap"))
+	} else if err != nil {
 		err = fmt.Errorf("%w; %s are saved, and `nimseq run --dir %s` goes on from there",
 			signalCause(c.Context, err), quantity.Plural(result.Heaps, "heap"), shellQuote(cfg.Dir))
 	}

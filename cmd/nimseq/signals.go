@@ -13,7 +13,7 @@ import (
 	"golang.org/x/term"
 )
 
-var signalNames = map[os.Signal]string{syscall.SIGINT: "SIGINT", syscall.SIGTERM: "SIGTERM", syscall.SIGHUP: "SIGHUP"}
+var signalNames = map[os.Signal]string{syscall.SIGINT: "SIGINT", syscall.SIGTERM: "SIGTERM", syscall.SIGHUP: "SIGHUP", cpuLimitSignal: "SIGXCPU"}
 
 // watchSignals returns a context that the first signal cancels, with the exit status in its cause.
 // A later signal ends the process at once, which a store survives as it does any kill.
@@ -22,14 +22,18 @@ func watchSignals(stderr io.Writer) context.Context {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signal.Ignore(syscall.SIGPIPE)
 	signals := make(chan os.Signal, len(signalNames))
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, cpuLimitSignal)
 	if !signal.Ignored(syscall.SIGHUP) { // under nohup it must stay ignored
 		signal.Notify(signals, syscall.SIGHUP)
 	}
 	terminals := openTerminals()
 	next := func() os.Signal {
 		for {
-			if s := <-signals; s != syscall.SIGHUP || !anyCloses(terminals) {
+			s := <-signals
+			if s == cpuLimitSignal && ctx.Err() != nil {
+				continue // The system repeats it every second.
+			}
+			if s != syscall.SIGHUP || !anyCloses(terminals) {
 				return s
 			}
 		}

@@ -50,8 +50,11 @@ func verifyCampaign(c *cli.Context, dir string, opt verify.Options) error {
 				display.Note(m.Dir + ": " + line)
 			}
 		}
-		limitMemory(opt.Memory, m.Dir)
-		checked, err := verify.Run(c.Context, m.Dir, optionsFor(m.Dir, opt))
+		var checked *verify.Result
+		err := limitMemory(tuningOf(c), m.Dir)
+		if err == nil {
+			checked, err = verify.Run(c.Context, m.Dir, optionsFor(m.Dir, opt))
+		}
 		if c.Err() != nil {
 			display.Stop()
 			return c.Err()

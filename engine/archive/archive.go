@@ -92,11 +92,10 @@ func (a *Archive) passOver(err error) bool {
 
 // Free is what the run does not hold of the share at this moment, and so what the archive may use.
 func (a *Archive) Free() budget.Share {
-	held := a.Others()
-	if a.owner != nil {
-		held += a.owner.Memory()
+	if a.owner == nil {
+		return a.share
 	}
-	return a.share.Beside(held)
+	return a.share.Beside(a.Others()+a.owner.Memory(), budget.Solver)
 }
 
 // Forget empties the caches, for a run that wants their memory back.

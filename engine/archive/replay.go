@@ -80,6 +80,17 @@ func unsound(snap *checkpoint.Snapshot, heap uint64, err error) error {
 	return damage
 }
 
+// MayOpen fails unless a share holds the saves of the run in a directory. The budget that it names holds their state too.
+func MayOpen(dir string, share budget.Share) error {
+	// Two saves take about a byte for each value of a window, and a solver up to twelve.
+	const unpacked = 12
+	bytes, share := checkpoint.OpenBytes(dir), share.ForJob()
+	if bytes > share.Memory {
+		return share.Sub(budget.Solver).Short(unpacked * bytes)
+	}
+	return nil
+}
+
 // Load reads the state at one of a run's starts, unless a solver with this share could not take it over.
 func Load(snap *checkpoint.Snapshot, heap uint64, share budget.Share) (checkpoint.State, error) {
 	prefix, window := snap.Lengths(heap)
@@ -129,11 +140,11 @@ func (c *Cursor) approach(heap uint64) error {
 
 // replayShare is what the run and the replays that are waiting leave for one more.
 func (a *Archive) replayShare() budget.Share {
-	held := uint64(0)
+	share := a.Free().Sub(budget.Replay)
 	for _, s := range a.waiting {
-		held += s.Memory()
+		share = share.Beside(s.Memory(), budget.Solver)
 	}
-	return a.Free().Sub(budget.Replay).Beside(held)
+	return share
 }
 
 // stateAt returns a copy from the cache, or else reads the run's.

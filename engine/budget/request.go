@@ -30,8 +30,8 @@ const (
 const (
 	// processMemory is the program, the Go runtime and slack for the garbage.
 	processMemory = 22 << 20
-	// leastShare is what hardly any game can do without. The smallest budgets find it by collecting garbage more often.
-	leastShare = 18 << 20
+	// leastShare is what hardly any game can do without. The smallest budgets find it in the slack, and collect more often.
+	leastShare = 15 << 20
 )
 
 // Request says how to compute. Nothing in it changes a value.

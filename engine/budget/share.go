@@ -59,6 +59,9 @@ const (
 	Blocks Portion = 2
 )
 
+// Lanes is the most of a campaign's memory that its light turns take, beside the shares of the others.
+const Lanes Portion = 4
+
 // Sub returns a portion of the memory. It keeps all the workers, since the portions take turns with them.
 func (s Share) Sub(p Portion) Share {
 	s.whole, s.Memory = s.Whole(), s.Memory/uint64(All)*uint64(p)
@@ -73,13 +76,10 @@ func (s Share) Less(bytes uint64) Share {
 	return s
 }
 
-// Beside returns what is left beside so many bytes of a solver, which would also take its portion of any more.
-func (s Share) Beside(held uint64) Share {
-	if held == 0 {
-		return s
-	}
+// Beside returns what is left beside so many bytes of a user that would also take this portion of any more.
+func (s Share) Beside(held uint64, p Portion) Share {
 	s = s.Less(held)
-	s.factor = s.scale() * float64(All) / float64(All-Solver)
+	s.factor = s.scale() * float64(All) / float64(All-p)
 	return s
 }
 
@@ -90,6 +90,12 @@ func (s Share) Keep(bytes uint64) (Share, error) {
 		return rest, nil
 	}
 	return rest, rest.Reserve(leastShare)
+}
+
+// KeepRows is Keep for a table with a row for each of many games. The least budget has room for a short one.
+func (s Share) KeepRows(rows int) (Share, error) {
+	const rowBytes, freeRows = 8 << 10, 256
+	return s.Keep(rowBytes * uint64(max(rows-freeRows, 0)))
 }
 
 // ForJob leaves out what each job takes for itself: one file on its way to or from the disk, and its codec.

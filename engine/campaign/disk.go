@@ -52,16 +52,16 @@ func (c *campaign) diskUsed() uint64 {
 
 func (c *campaign) diskFree() uint64 { return c.Disk - min(c.diskUsed(), c.Disk) }
 
-// defaultDisk is a run's default, on top of whatever runs the campaign starts with.
-func (c *campaign) defaultDisk() uint64 {
-	room := uint64(checkpoint.DefaultDisk)
+// defaultDisk is a run's default, on top of whatever runs the campaign started with.
+func (c *campaign) defaultDisk(entries []entry) uint64 {
+	disk := uint64(checkpoint.DefaultDisk)
+	for _, e := range entries {
+		disk += e.Found
+	}
 	if free, err := checkpoint.Dir(c.journal.home).Free(); err == nil {
-		room = min(room, max(free/10*9, checkpoint.MinDisk))
+		disk = min(disk, c.diskUsed()+max(free/10*9, checkpoint.MinDisk))
 	}
-	if used := c.diskUsed(); used > room/16 {
-		return used + room
-	}
-	return room
+	return disk
 }
 
 // fitDisk thins the campaign to a budget that has been lowered.

@@ -54,6 +54,8 @@ type entry struct {
 	Games  []string `json:"games,omitempty"`
 	Memory uint64   `json:"memory,omitempty"`
 	Disk   uint64   `json:"disk,omitempty"`
+	// Found is the size of the runs that were there before the first command.
+	Found uint64 `json:"found,omitempty"`
 	// Dealt are the standard forms that it dealt out to so many Shards, in order.
 	Shards int      `json:"shards,omitempty"`
 	Dealt  []string `json:"dealt,omitempty"`

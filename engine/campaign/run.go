@@ -221,17 +221,17 @@ func (c *campaign) enrol(ctx context.Context) error {
 		return err
 	}
 	memory, disk := storedBudgets(entries)
-	c.Memory = cmp.Or(c.Memory, memory)
-	if c.Disk = cmp.Or(c.Disk, disk); c.Disk == 0 {
-		c.Disk = c.defaultDisk()
+	start.Memory, start.Disk = cmp.Or(c.Memory, memory), cmp.Or(c.Disk, disk)
+	if len(entries) == 0 {
+		start.Found = c.diskUsed()
 	}
+	c.Memory, c.Disk = start.Memory, cmp.Or(start.Disk, c.defaultDisk(append(entries, start)))
 	if c.machine, err = machineFor(c.Resolve(0), len(c.Goals)+len(c.bystanders)); err != nil {
 		return err
 	}
 	if err := c.fitDisk(ctx); err != nil {
 		return err
 	}
-	start.Memory, start.Disk = c.Memory, c.Disk
 	if len(start.Games)+len(start.Dealt) > 0 || start.Memory != memory || start.Disk != disk {
 		if err := cmp.Or(c.journal.add(start), c.journal.sync()); err != nil {
 			return err

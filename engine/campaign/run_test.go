@@ -197,8 +197,8 @@ func TestAGameThatOutgrowsItsShareGetsMoreOrIsSetAside(t *testing.T) {
 	wantAsAlone(t, cfg.Dir, cfg.Goals[1])
 
 	// This holds it whole, but not in half.
-	cfg.Goals[1].Heaps, cfg.Memory = 1<<20, 64<<20
-	if mustRun(t, cfg); memberNamed(t, cfg.Dir, name).SetAside != "" || Memory(cfg.Dir) != 64<<20 {
+	cfg.Goals[1].Heaps, cfg.Memory = 1<<20, 80<<20
+	if mustRun(t, cfg); memberNamed(t, cfg.Dir, name).SetAside != "" || Memory(cfg.Dir) != 80<<20 {
 		t.Errorf("with more memory: %+v", memberNamed(t, cfg.Dir, name))
 	}
 	wantAsAlone(t, cfg.Dir, cfg.Goals[0])

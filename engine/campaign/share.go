@@ -21,17 +21,17 @@ const (
 	// run at once and none is counted against a core. Openings are light, and so is copying for a short run.
 	openingHeaps, lightHeaps = 1 << 11, 1 << 16
 	mostLanes, laneMemory    = 16, 4 << 20
-	// playerMemory is for a waiting game, and for its row of the report.
+	// playerMemory is for a waiting game.
 	playerMemory = 2 << 10
 )
 
 // machineFor keeps back a little memory for the light turns and the list of games.
 func machineFor(whole budget.Share, games int) (machine, error) {
-	// The least budget has room for a short list.
-	const shortList = 512
-	rest, err := whole.Keep(uint64(max(games-shortList, 0)) * playerMemory)
-	lanes := min(mostLanes, uint64(games), rest.Memory/8/laneMemory)
-	return machine{Share: rest.Less(lanes * laneMemory), lanes: int(lanes)}, err
+	// The table comes once the turns are over, but is not to be refused only then.
+	_, err := whole.KeepRows(games)
+	rest := whole.Less(uint64(games) * playerMemory)
+	lanes := min(mostLanes, uint64(games), rest.Sub(budget.Lanes).Memory/laneMemory)
+	return machine{Share: rest.Beside(lanes*laneMemory, budget.Lanes), lanes: int(lanes)}, err
 }
 
 // share returns one thread and one of up to `most` equal shares of the memory, and how many those are.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -13,12 +12,13 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine/atlas"
+	"nimseq/engine/budget"
 	"nimseq/engine/campaign"
 	"nimseq/engine/sequence"
 )
 
 const (
-	// Games are compared on their first values: so many of each, and so many in all.
+	// Games are compared on their first values: so many of each, and at most so many in all.
 	comparedEach, comparedInAll = 1 << 16, 1 << 24
 	// shiftSlack is more heaps than any shift, so cousins that were run to one limit keep their own rows.
 	shiftSlack = 256
@@ -31,15 +31,21 @@ type Overview struct {
 
 // ReadOverview reads the last save of each run. A run that cannot be read gets a row that says so.
 // Of several runs of one game it keeps the furthest, and passes the others to leftOut.
-func ReadOverview(ctx context.Context, members []campaign.Member, leftOut func(dir string)) (*Overview, error) {
+func ReadOverview(ctx context.Context, members []campaign.Member, share budget.Share, leftOut func(dir string)) (*Overview, error) {
+	share, err := share.KeepRows(len(members))
+	if err != nil {
+		return nil, fmt.Errorf("%d runs are too many: %w", len(members), err)
+	}
 	rows := make([]*Row, len(members))
-	compared := uint64(min(comparedEach, comparedInAll/max(len(members), 1)))
+	inAll := min(comparedInAll, share.Sub(budget.Values).Memory/4)
+	compared := max(min(comparedEach, inAll/uint64(max(len(members), 1))), valuesShown)
+	each, readers := share.Sub(budget.All - budget.Values).Divide(len(members))
 	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	group.SetLimit(readers)
 	for i, m := range members {
 		group.Go(func() error {
 			if ctx.Err() == nil {
-				rows[i] = readRow(ctx, m, compared)
+				rows[i] = readRow(ctx, m, compared, each)
 			}
 			return ctx.Err()
 		})

@@ -9,6 +9,7 @@ import (
 	"nimseq/engine"
 	"nimseq/engine/archive"
 	"nimseq/engine/atlas"
+	"nimseq/engine/budget"
 	"nimseq/engine/campaign"
 	"nimseq/engine/game"
 	"nimseq/engine/sequence"
@@ -52,7 +53,7 @@ type ownRun struct {
 	classic classicRow
 }
 
-func readRow(ctx context.Context, m campaign.Member, compared uint64) *Row {
+func readRow(ctx context.Context, m campaign.Member, compared uint64, share budget.Share) *Row {
 	row := &Row{Dir: m.Dir, News: orEmpty(m.News), Published: Published{Bounds: []Bound{}}}
 	if m.SetAside != "" {
 		row.SetAside = &m.SetAside
@@ -61,7 +62,7 @@ func readRow(ctx context.Context, m campaign.Member, compared uint64) *Row {
 		row.name(*m.Game)
 	}
 	if m.Started {
-		if row.err = row.read(ctx, compared); row.err != nil {
+		if row.err = row.read(ctx, compared, share); row.err != nil {
 			row.Problem = new(row.err.Error())
 		}
 	}
@@ -73,17 +74,21 @@ func (row *Row) name(g game.Game) {
 }
 
 // read fills in what it can. With one save damaged, that is the report of the other.
-func (row *Row) read(ctx context.Context, compared uint64) error {
+func (row *Row) read(ctx context.Context, compared uint64, share budget.Share) error {
+	if err := archive.MayOpen(row.Dir, share); err != nil {
+		return err
+	}
 	snap, err := checkpoint.Inspect(ctx, row.Dir)
 	if err != nil {
 		return err
 	}
-	e, err := engine.NewReport(snap, engine.Tuning{Threads: 1})
+	e, err := engine.NewReport(snap, share.Request())
 	if err != nil {
 		return err
 	}
+	// Nothing in the row may point into either report, or thousands of those would stay in memory.
 	r := FromEngine(e)
-	row.rule, row.Game, row.Name, row.Published = &e.Game, r.Game, r.Name, r.Published
+	row.rule, row.Game, row.Name, row.Published = new(e.Game), r.Game, r.Name, r.Published
 	row.Live, row.Seconds = checkpoint.Live(row.Dir), e.Seconds()
 	damage := slices.Clone(e.Damage)
 	if r.Heaps > 0 {
@@ -91,7 +96,7 @@ func (row *Row) read(ctx context.Context, compared uint64) error {
 		row.Period, row.Candidate, row.ExcludedThrough = r.Period, r.Candidate, r.ExcludedThrough
 		row.own = &ownRun{Result: resultOf(e), rate: e.Rate}
 		onDamage := func(d *checkpoint.Damage) { damage = append(damage, d) }
-		err = archive.Open(snap, engine.Tuning{Threads: 1}.Resolve(snap.Memory), onDamage).Each(ctx, 0, min(compared, r.Heaps), func(_ uint64, values []uint16) error {
+		err = archive.Open(snap, share, onDamage).Each(ctx, 0, min(compared, r.Heaps), func(_ uint64, values []uint16) error {
 			row.own.opening = widen(row.own.opening, values)
 			return nil
 		})

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"nimseq/engine"
+	"nimseq/engine/budget"
 	"nimseq/engine/campaign"
 	"nimseq/engine/period"
 )
@@ -56,7 +57,7 @@ func TestACertificatesBoundIsNotCalledTheDepthSearched(t *testing.T) {
 
 func TestGamesWithoutARunKeepTheirRows(t *testing.T) {
 	waiting, stuck := parse(t, "0.04"), parse(t, "0.125")
-	o, err := ReadOverview(t.Context(), []campaign.Member{{Game: &waiting}, {Game: &stuck, SetAside: "<b>too large</b>"}}, nil)
+	o, err := ReadOverview(t.Context(), []campaign.Member{{Game: &waiting}, {Game: &stuck, SetAside: "<b>too large</b>"}}, budget.Request{}.Resolve(0), nil)
 	if err != nil || o.Err() != nil {
 		t.Fatal(err, o.Err())
 	}

@@ -116,7 +116,7 @@ func FromEngine(e *engine.Report) *Report {
 	r := &Report{
 		Game: new(e.Game.String()), Name: e.Game.Name(), Heaps: e.Heaps,
 		MaxValue: uint32(e.Largest().Value), MaxFirstHeap: e.Largest().Heap,
-		Counts: e.Totals.Counts, Digest: &e.Totals.Digest, Powers: e.Powers,
+		Counts: e.Totals.Counts, Digest: new(e.Totals.Digest), Powers: e.Powers,
 		Records: points(e.Records), Zeros: orEmpty(e.Zeros), Published: lookUp(e.Game, e.Heaps, e.Rate, e.Sparse),
 	}
 	if e.Sparse {
@@ -139,7 +139,7 @@ func FromEngine(e *engine.Report) *Report {
 func (r *Report) setStatus(s period.Status) {
 	c := s.Proved
 	if c == nil {
-		r.ExcludedThrough, r.ExcludedPeriods = &s.Bound, s.ZeroExcluded
+		r.ExcludedThrough, r.ExcludedPeriods = new(s.Bound), s.ZeroExcluded
 		if c = s.Candidate; c != nil {
 			r.Candidate = &Candidate{Period: c.Period, From: c.Preperiod, Needs: c.Heaps}
 		}

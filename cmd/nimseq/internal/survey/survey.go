@@ -23,9 +23,6 @@ const (
 	// Games are compared on at most comparedEach values, of valueBytes each, and those of all take
 	// at most an eighth of the memory.
 	comparedEach, valueBytes = 1 << 16, 4
-	// rowBytes is the memory that a row takes beside those values, on average over the octal codes.
-	// The least budget has room for freeRows of them.
-	rowBytes, freeRows = 16 << 10, 128
 	// With less memory than this, for each heap or in all, a search sees fewer periods at once. Each game
 	// gets that much if the budget has it, so that a row does not depend on the number of cores.
 	ampleForHeap, ample = 128, 320 << 20
@@ -109,7 +106,8 @@ func Run(ctx context.Context, games []game.Game, heaps uint64, t engine.Tuning, 
 		}
 	}
 	s := &Survey{Rows: make([]*Row, len(games)), Groups: []Group{}, NearMisses: []sequence.Likeness{}}
-	share, err := t.Resolve(0).Keep(rowBytes * uint64(max(len(games)-freeRows, 0)))
+	// A row holds a whole report, and so counts twice.
+	share, err := t.Resolve(0).KeepRows(2 * len(games))
 	if err != nil {
 		return nil, fmt.Errorf("%s are too many: %w", quantity.Plural(len(games), "game"), err)
 	}
