@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"math/bits"
 	"slices"
+	"sort"
 )
 
 // MaxHeaps is the most heaps that a run may have.
@@ -120,6 +121,24 @@ func (t *Tally) add(values []uint16, counts []uint64) {
 	if s.To += uint64(len(values)); s.Closed() {
 		s.Digest = t.digester.Sum()
 	}
+}
+
+// Census is the function of that name, for the heaps tallied.
+func (t *Tally) Census(from, to uint64) []uint64 { return Census(t.segments, from, to) }
+
+// Census returns the counts by value of the segments that heaps from to to-1 lie in. It returns nil
+// if the segments end before those do, or if the counts do not add up.
+func Census(segments []Segment, from, to uint64) []uint64 {
+	first := sort.Search(len(segments), func(i int) bool { return segments[i].To > from })
+	last := sort.Search(len(segments), func(i int) bool { return segments[i].To >= to })
+	if last == len(segments) || last < first {
+		return nil
+	}
+	counts := Counts(segments[first : last+1])
+	if !sumsTo(segments[last].To-segments[first].From, counts) {
+		return nil
+	}
+	return counts
 }
 
 // Segments returns every record from heap 0 on. The last may be open.

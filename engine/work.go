@@ -28,6 +28,7 @@ func newWork(old *archive.Archive, share budget.Share, st checkpoint.State, opt 
 	}
 	w := &work{old: old, tally: snap.Tally(), watch: watch, share: share.ForJob()}
 	watch.Within(w.share.Sub(budget.Watch))
+	old.Census = w.tally.Census
 	old.Others = func() uint64 {
 		_, gathered := old.Gathered()
 		return w.share.Sub(budget.Watch).Memory + w.records + valueBytes*uint64(cap(gathered))

@@ -41,6 +41,8 @@ type Live struct {
 	Files func() *checkpoint.Snapshot
 	// Gathered returns the values that the run holds in one piece, from heap `from` on.
 	Gathered func() (from uint64, values []uint16)
+	// Census gives the counts of the records, as they stand.
+	Census func(from, to uint64) []uint64
 	// Others is the bytes that the run holds of the archive's share, beside its solver.
 	Others func() uint64
 	// MakeSolver makes every solver.
@@ -56,6 +58,7 @@ func Open(snap *checkpoint.Snapshot, share budget.Share, onDamage func(*checkpoi
 		Live: Live{
 			Files:      func() *checkpoint.Snapshot { return snap },
 			Gathered:   func() (uint64, []uint16) { return 0, nil },
+			Census:     func(from, to uint64) []uint64 { return checkpoint.Census(snap.Segments, from, to) },
 			Others:     func() uint64 { return 0 },
 			MakeSolver: MakeSolver,
 		},

@@ -25,11 +25,28 @@ func (a *Archive) Cursor(from uint64) *Cursor { return &Cursor{archive: a, heap:
 
 // Read fills dst with the next values.
 func (c *Cursor) Read(ctx context.Context, dst []uint16) error {
+	dst = dst[c.readFiles(dst):]
 	first := c.heap
 	return c.Each(ctx, first+uint64(len(dst)), func(from uint64, values []uint16) error {
 		copy(dst[from-first:], values)
 		return nil
 	})
+}
+
+// readFiles unpacks straight into dst, on all cores, for as long as sound files hold the next values. It returns their number.
+func (c *Cursor) readFiles(dst []uint16) (done int) {
+	for done < len(dst) {
+		file, stored := c.archive.fileAt(c.heap)
+		if !stored {
+			break
+		}
+		count := min(uint64(len(dst)-done), file.To-c.heap)
+		if c.archive.Files().ReadValuesAt(file, c.heap, dst[done:][:count]) != nil {
+			break // Each deals with that.
+		}
+		c.heap, done = c.heap+count, done+int(count)
+	}
+	return done
 }
 
 // Each hands sink the values below heap `to`, each from where it comes most cheaply.

@@ -58,7 +58,7 @@ func (a *Archive) start(st checkpoint.State, opt solver.Options) (Solver, error)
 		return nil, err
 	}
 	h := &history{archive: a}
-	opt.Kernels, opt.History = a.share.Kernels, h
+	opt.Kernels, opt.History, opt.Census = a.share.Kernels, h, a.Census
 	h.solver, err = a.MakeSolver(rule, st, opt)
 	if err != nil {
 		return nil, unsound(a.Files(), st.Heaps, err)

@@ -1,7 +1,6 @@
 package proved
 
 import (
-	"cmp"
 	"context"
 
 	"nimseq/engine/internal/tape"
@@ -12,6 +11,9 @@ type History interface {
 	// Values fills dst with the values from heap `from` on.
 	Values(ctx context.Context, from uint64, dst []uint16) error
 }
+
+// Census returns the counts by value of some heaps that include from to to-1, or nil if it has none.
+type Census func(from, to uint64) []uint64
 
 // Suspect is a heap with a rare value that has no witness among the values in memory.
 // It is a new rare heap unless History yields one.
@@ -56,40 +58,98 @@ func (s *State) readDropped(ctx context.Context, from uint64, dst []uint16) (uin
 // SearchHistory goes on with a search that ran out of values in memory, for the first heap that is not
 // proved. It ends in a witness's part, or in the proof that there is none.
 func (a *Access) SearchHistory(ctx context.Context, suspect Suspect) (uint64, tape.Outcome, error) {
-	s, n, splits := a.state, suspect.Heap, a.state.view.Splits
+	s, n := a.state, suspect.Heap
 	if s.suspect.Heap == n && s.suspect.Value == suspect.Value {
 		suspect.Searched = max(suspect.Searched, s.suspect.Searched)
 	}
-	reach := splits[len(splits)-1].Removed
 	// Most witnesses lie just beyond the window, so the first strides are short.
 	stride, longest := max(tape.Edge, suspect.Searched/16), max(tape.Edge, s.affordableWindow()/4)
-	for ; suspect.Searched < n/2; stride *= 2 {
-		stride = min(stride, longest)
+	for suspect.Searched < n/2 {
 		s.suspect = suspect
 		if a.OnSuspect != nil {
 			if err := a.OnSuspect(suspect); err != nil {
 				return 0, tape.Unknown, err
 			}
 		}
-		first, last := suspect.Searched+1, min(suspect.Searched+stride, n/2)
-		highFrom := n - min(n, last+reach)
-		low, high := make([]uint16, last-first+1), make([]uint16, n-first+1-highFrom)
-		err := s.read(ctx, first, low)
-		if err == nil {
-			err = cmp.Or(s.read(ctx, highFrom, high), ctx.Err())
-		}
-		if err != nil {
-			return 0, tape.Unknown, err
-		}
-		for _, m := range splits {
-			if end := min(last, tape.LastPart(m, n)); end >= first {
-				partners := high[n-m.Removed-end-highFrom:]
-				if i := a.Kernels.Scan(low[:end-first+1], partners, suspect.Value); i >= 0 {
-					return first + uint64(i), tape.Found, nil
-				}
+		stride = min(stride, longest)
+		last, worthReading := s.nextParts(suspect, stride)
+		if worthReading {
+			part, err := s.searchParts(ctx, suspect, last)
+			if err != nil {
+				return 0, tape.Unknown, err
 			}
+			if part > 0 {
+				return part, tape.Found, nil
+			}
+			stride *= 2
 		}
 		suspect.Searched = last
 	}
 	return 0, tape.Absent, nil
+}
+
+// searchParts returns a witness's part, after those searched and up to `last`, or 0.
+func (s *State) searchParts(ctx context.Context, suspect Suspect, last uint64) (uint64, error) {
+	n, first := suspect.Heap, suspect.Searched+1
+	highFrom, highTo := s.partners(n, first, last)
+	low, high := make([]uint16, last-first+1), make([]uint16, highTo-highFrom)
+	if err := s.read(ctx, first, low); err != nil {
+		return 0, err
+	}
+	if err := s.read(ctx, highFrom, high); err != nil {
+		return 0, err
+	}
+	for _, m := range s.view.Splits {
+		end := min(last, tape.LastPart(m, n))
+		if end < first {
+			continue
+		}
+		i := s.setting.Kernels.Scan(low[:end-first+1], high[n-m.Removed-end-highFrom:], suspect.Value)
+		if i >= 0 {
+			return first + uint64(i), nil
+		}
+	}
+	return 0, ctx.Err()
+}
+
+// partners bounds the heaps that are left when the parts from first to last are split off heap n.
+func (s *State) partners(n, first, last uint64) (from, to uint64) {
+	reach := s.view.Splits[len(s.view.Splits)-1].Removed
+	return n - min(n, last+reach), n - first + 1
+}
+
+// nextParts returns the last of the next parts, all of which are worth reading or none. A witness lies deep because it
+// needs a scarce value, and the records show that most stretches of heaps have none.
+func (s *State) nextParts(suspect Suspect, stride uint64) (last uint64, worthReading bool) {
+	const pieces = 2048
+	half, end := suspect.Heap/2, suspect.Heap/2
+	piece := max(half/pieces, tape.Edge)
+	promising := func(after uint64) bool { return s.mayWitness(suspect, after+1, min(after+piece, half)) }
+	worthReading = promising(suspect.Searched)
+	if worthReading {
+		end = min(end, suspect.Searched+stride)
+	}
+	last = suspect.Searched + piece
+	for last < end && promising(last) == worthReading {
+		last += piece
+	}
+	return min(last, end), worthReading
+}
+
+// mayWitness is false only if no value among some parts and none among their partners have the suspect's for their xor.
+func (s *State) mayWitness(suspect Suspect, first, last uint64) bool {
+	if s.setting.Census == nil {
+		return true
+	}
+	low, high := s.setting.Census(first, last+1), s.setting.Census(s.partners(suspect.Heap, first, last))
+	if low == nil || high == nil {
+		return true
+	}
+	for v, count := range low {
+		partner := v ^ int(suspect.Value)
+		if count > 0 && partner < len(high) && high[partner] > 0 {
+			return true
+		}
+	}
+	return false
 }

@@ -39,6 +39,8 @@ type Setting struct {
 	History History
 	// HistoryKeepsUp says that History stores the values that are delivered, for as long as far taps read them.
 	HistoryKeepsUp bool
+	// Census, if set, spares a search of History the heaps that cannot hold a witness.
+	Census Census
 	// OnSuspect, if set, is called before a search goes to History and again as it advances.
 	// Every heap below the suspect has been delivered. An error ends the search.
 	OnSuspect func(Suspect) error

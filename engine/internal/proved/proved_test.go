@@ -20,6 +20,8 @@ type script struct {
 	rare []uint64
 	// History refuses the heaps from `lost` on, unless that is 0.
 	lost uint64
+	// read counts the values that it has given.
+	read int
 }
 
 var byValue = space.Mask{Bits: space.MaxValue}
@@ -49,7 +51,7 @@ func (s *script) Values(_ context.Context, from uint64, dst []uint16) error {
 	if s.lost > 0 && to > s.lost {
 		return errLost
 	}
-	copy(dst, s.values(from, to))
+	s.read += copy(dst, s.values(from, to))
 	return nil
 }
 
@@ -191,14 +193,29 @@ func TestASearchOfHistoryFindsTheLeastWitnessOrShowsThatThereIsNone(t *testing.T
 	// Two common heaps never give a common value, and the one rare heap gives just one.
 	values := &script{rare: []uint64{deep}}
 	witnessed := 3 ^ values.at(heaps-2-deep)
-	for _, v := range []uint16{1, 2, 4, 7} {
-		s := restored(t, settingOf(t, "0.07", 64<<20, values), values.stateAt(heaps))
+	census := func(from, to uint64) []uint64 {
+		counts := CountValues(from, values.values(from, to))
+		for v, count := range counts[1] {
+			counts[0][v] += count
+		}
+		return counts[0]
+	}
+	for i, v := range []uint16{1, 2, 4, 7, 1, 2, 4, 7} {
+		setting := settingOf(t, "0.07", 64<<20, values)
+		if i >= 4 {
+			setting.Census = census
+		}
+		values.read = 0
+		s := restored(t, setting, values.stateAt(heaps))
 		part, outcome, err := s.Access().SearchHistory(t.Context(), Suspect{Heap: heaps, Value: v})
 		must(t, err)
 		if found := outcome == tape.Found; found != (v == witnessed) {
 			t.Errorf("value %d: the outcome is %d", v, outcome)
 		} else if found && part != deep {
 			t.Errorf("value %d: the witness has the part %d", v, part)
+		}
+		if setting.Census != nil && values.read > 3*tape.Edge {
+			t.Errorf("value %d: %d values were read, though one stretch of parts could hold a witness", v, values.read)
 		}
 	}
 }

@@ -55,6 +55,8 @@ type Options struct {
 	// HistoryKeepsUp says that History stores the values that are delivered, for as long as far taps read them.
 	// Otherwise a trail that does not fit the memory goes to temporary files.
 	HistoryKeepsUp bool
+	// Census, if set, spares a search of History the heaps that cannot hold a witness.
+	Census proved.Census
 	// OnSuspect, if set, is called before a search goes to History and again as it advances.
 	// Every heap below the suspect has been delivered. An error ends the search and Advance.
 	OnSuspect func(Suspect) error

@@ -60,7 +60,7 @@ func New(rule game.Octal, st State, opt Options) (*Solver, error) {
 	}
 	state, err := proved.Restore(proved.Setting{
 		Rule: rule, Kernels: kernels, Budget: opt.Budget, OnSuspect: opt.OnSuspect,
-		History: opt.History, HistoryKeepsUp: opt.HistoryKeepsUp,
+		History: opt.History, HistoryKeepsUp: opt.HistoryKeepsUp, Census: opt.Census,
 		Limits: Limits{Value: cmp.Or(opt.Limits.Value, proved.Widest.Value), Window: cmp.Or(opt.Limits.Window, proved.Widest.Window)},
 	}, st, opt.Resume)
 	if err != nil {

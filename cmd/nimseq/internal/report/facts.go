@@ -254,7 +254,12 @@ var outcomes = map[checkpoint.Outcome]string{
 }
 
 func (r *Run) troubleFacts(f *facts) {
-	for _, s := range r.Suspects {
+	const suspectsShown = 3
+	earlier := max(len(r.Suspects)-suspectsShown, 0)
+	if earlier > 0 {
+		f.add("Suspect heaps", "(%s earlier ones are in --json)", quantity.Count(earlier))
+	}
+	for _, s := range r.Suspects[earlier:] {
 		f.add("Suspect heaps", "heap %s had no witness in memory for value %d; %s", count(s.Heap), s.Value, outcomes[s.Outcome])
 	}
 	for _, fault := range r.Faults {
