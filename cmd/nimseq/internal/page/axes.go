@@ -47,7 +47,10 @@ func powerOfTen(exponent int) string { return "10^" + strconv.Itoa(exponent) }
 var powerPattern = regexp.MustCompile(`^10\^(-?\d+)$`)
 
 // raisedExponents sets a text such as 10^9 with its exponent raised. A PDF's font has no superscript digits.
-type raisedExponents struct{ text.Handler }
+type raisedExponents struct {
+	text.Handler
+	textRoom vg.Length
+}
 
 // Draw implements text.Handler.
 func (h raisedExponents) Draw(c vg.Canvas, label string, base text.Style, at vg.Point) {
@@ -63,5 +66,5 @@ func (h raisedExponents) Draw(c vg.Canvas, label string, base text.Style, at vg.
 	base.XAlign, base.YAlign = text.XLeft, text.YBottom
 	exponent.XAlign, exponent.YAlign = text.XLeft, text.YBottom
 	h.Handler.Draw(c, "10", base, at)
-	h.Handler.Draw(c, power[1], exponent, at.Add(vg.Point{X: base.Width("10"), Y: 0.4 * base.Font.Size}))
+	h.Handler.Draw(c, power[1], exponent, at.Add(vg.Point{X: h.textRoom * base.Width("10"), Y: 0.4 * base.Font.Size}))
 }

@@ -83,7 +83,8 @@ func (f *figure) drawKeys(c draw.Canvas) vg.Length {
 	left := c.Min.X + 2*em
 	at := vg.Point{X: left, Y: c.Max.Y - em/4}
 	for _, k := range f.keys {
-		if at.X > left && at.X+sampleWidth+text.Width(k.means) > c.Max.X {
+		width := f.style.textRoom * text.Width(k.means)
+		if at.X > left && at.X+sampleWidth+width > c.Max.X {
 			at = vg.Point{X: left, Y: at.Y - lineHeight}
 		}
 		if k.sample != nil {
@@ -92,7 +93,7 @@ func (f *figure) drawKeys(c draw.Canvas) vg.Length {
 			at.X += sampleWidth + em/4
 		}
 		c.FillText(text, at, k.means)
-		at.X += text.Width(k.means) + 0.8*em
+		at.X += width + 0.8*em
 	}
 	return c.Max.Y - at.Y + lineHeight
 }

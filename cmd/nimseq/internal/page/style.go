@@ -20,6 +20,8 @@ type style struct {
 	dotPixels int
 	// mostTicks is how many labels fit along an axis.
 	mostTicks float64
+	// textRoom is the room left for a text, as a multiple of its width. A browser may set it in a wider font than ours.
+	textRoom vg.Length
 }
 
 var (
@@ -32,7 +34,7 @@ var (
 		usual:  draw.GlyphStyle{Color: blue, Radius: 2, Shape: draw.CircleGlyph{}},
 		marked: draw.GlyphStyle{Color: orange, Radius: 2, Shape: draw.CircleGlyph{}},
 		ring:   draw.GlyphStyle{Color: color.NRGBA{0x44, 0x4c, 0x56, 0xff}, Radius: 4, Shape: draw.RingGlyph{}},
-		pixels: image.Pt(1000, 320), dotPixels: 2, mostTicks: 8,
+		pixels: image.Pt(1000, 320), dotPixels: 2, mostTicks: 8, textRoom: 1.18,
 	}
 	// inPrint is as wide as one of a journal's two columns, and tells points apart by shade and shape alone.
 	inPrint = &style{
@@ -41,11 +43,11 @@ var (
 		usual:  draw.GlyphStyle{Color: color.Gray{0x78}, Radius: 1, Shape: draw.CircleGlyph{}},
 		marked: draw.GlyphStyle{Color: color.Black, Radius: 1.8, Shape: draw.CrossGlyph{}},
 		ring:   draw.GlyphStyle{Color: color.Black, Radius: 2.1, Shape: draw.RingGlyph{}},
-		pixels: image.Pt(1200, 780), dotPixels: 6, mostTicks: 5,
+		pixels: image.Pt(1200, 780), dotPixels: 6, mostTicks: 5, textRoom: 1,
 	}
 )
 
 func (s *style) setText(text *draw.TextStyle) {
 	text.Color, text.Font.Variant, text.Font.Size = s.ink, "Sans", s.fontSize
-	text.Handler = raisedExponents{text.Handler}
+	text.Handler = raisedExponents{text.Handler, s.textRoom}
 }
