@@ -8,11 +8,13 @@
 # tasks again, set SHARDS to the first array's size. NIMSEQ names the binary if it is not on the PATH. Without
 # --array the job replays whatever has no receipt yet, and its output is the statement of coverage for the whole run.
 #
+# The script asks for no memory, since Slurm would then refuse either --mem or --mem-per-cpu. Give one of
+# them to sbatch, or take the cluster's default.
+#
 #SBATCH --job-name=nimseq-verify
 #SBATCH --output=nimseq-verify-%j.out
 #SBATCH --ntasks=1
 #SBATCH --cpus-per-task=2
-#SBATCH --mem=4G
 #SBATCH --time=12:00:00
 #SBATCH --requeue
 #SBATCH --signal=B:USR1@120
