@@ -7,6 +7,8 @@ import (
 	"text/template"
 
 	"github.com/urfave/cli/v2"
+
+	"nimseq/engine/game"
 )
 
 // The scripts are static. cli's own completion runs the half-typed command line with a flag
@@ -20,7 +22,7 @@ func completionCommand() *cli.Command {
 		Name:      "completion",
 		Usage:     "print a completion script for a shell",
 		ArgsUsage: "bash|zsh|fish",
-		Description: `Completes commands, flags and file names.
+		Description: `Completes commands, flags, the values of flags that have few, the names of games, and file names.
 
 Examples:
   source <(nimseq completion bash)
@@ -38,6 +40,8 @@ func printCompletion(c *cli.Context) error {
 	scripts, err := template.New("").Funcs(template.FuncMap{
 		"name":       func(f cli.Flag) string { return f.Names()[0] },
 		"takesValue": takesValue,
+		"choices":    func(f cli.Flag) string { return strings.Join(choicesOf(f), " ") },
+		"games":      gameNames,
 		"quote":      shellQuote,
 	}).ParseFS(completionScripts, "completion/*")
 	if err != nil {
@@ -48,6 +52,18 @@ func printCompletion(c *cli.Context) error {
 		return fmt.Errorf("no completion for %q; choose bash, zsh or fish", args[0])
 	}
 	return script.Execute(c.App.Writer, commands())
+}
+
+// gameNames are the words that a command takes for a game, if it takes any.
+func gameNames(command *cli.Command) string {
+	if !strings.Contains(command.ArgsUsage, "GAME") {
+		return ""
+	}
+	names := game.Names()
+	if strings.Contains(command.ArgsUsage, "...") && !strings.Contains(command.ArgsUsage, "HEAP") {
+		names = append(names, "open")
+	}
+	return strings.Join(names, " ")
 }
 
 // shellQuote makes text one word for a shell, so that a command we print can be pasted.

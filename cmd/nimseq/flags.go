@@ -20,6 +20,8 @@ type parsed[T any] struct {
 	parse func(string) (T, error)
 	text  string
 	value T
+	// choices are all the values that parse takes, where they are few.
+	choices []string
 }
 
 func (p *parsed[T]) Set(text string) (err error) {
@@ -85,12 +87,24 @@ func durationFlag(name, usage string) cli.Flag {
 // choiceFlag holds a string from choices.
 func choiceFlag(name, preset, usage string, choices ...string) cli.Flag {
 	list := strings.Join(choices, ", ")
-	return parsedFlag(name, preset, usage+": "+list, func(text string) (string, error) {
+	flag := parsedFlag(name, preset, usage+": "+list, func(text string) (string, error) {
 		if !slices.Contains(choices, text) {
 			return "", fmt.Errorf("%q is not one of %s", text, list)
 		}
 		return text, nil
 	})
+	flag.(*cli.GenericFlag).Value.(*parsed[string]).choices = choices
+	return flag
+}
+
+// choicesOf returns the values that a choiceFlag takes, and none for any other flag.
+func choicesOf(flag cli.Flag) []string {
+	if generic, ok := flag.(*cli.GenericFlag); ok {
+		if p, ok := generic.Value.(*parsed[string]); ok {
+			return p.choices
+		}
+	}
+	return nil
 }
 
 const maxThreads = 1024

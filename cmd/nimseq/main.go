@@ -31,6 +31,7 @@ func commands() []*cli.Command {
 		packCommand(),
 		repairCommand(),
 		completionCommand(),
+		manCommand(),
 	}
 }
 
@@ -62,6 +63,8 @@ func newApp(stdout, stderr io.Writer) *cli.App {
 		Name:                  "nimseq",
 		HelpName:              "nimseq",
 		Usage:                 "Sprague-Grundy sequences of heap games: computed, proved, stored and checked",
+		UsageText:             appSynopsis,
+		Description:           appDescription,
 		Version:               version(),
 		Commands:              commands(),
 		Writer:                stdout,
@@ -84,20 +87,30 @@ func newApp(stdout, stderr io.Writer) *cli.App {
 	return app
 }
 
-const appHelp = `{{.Name}}: {{.Usage}}
+const appSynopsis = "nimseq COMMAND [ARGUMENTS] [FLAGS]"
 
-Usage: nimseq COMMAND [ARGUMENTS] [FLAGS]
-
-Commands:{{range .VisibleCommands}}{{if ne .Name "help"}}
-  {{.Name}}{{"\t"}}{{.Usage}}{{end}}{{end}}
-
-Examples:
+const appDescription = `Examples:
   nimseq period kayles
   nimseq run grundy --heaps 2^26
   nimseq verify runs/grundy
 
-Games:  0.007, 4.045, grundy, kayles, 0.77!, 4.[3], 0.3F, S(1,3,4)
-Counts: 1000000, 1,000,000, 2^30, 1.5e9, 2^30+1
+Games:
+  0.007, 4.045, grundy, kayles, 0.77!, 4.[3], 0.3F, S(1,3,4)
+
+Counts:
+  1000000, 1,000,000, 2^30, 1.5e9, 2^30+1
+
+Exit status:
+  0 done; 1 a check found a fault; 2 a wrong call; 3 the disk, the memory or a lock is in the way`
+
+const appHelp = `{{.Name}}: {{.Usage}}
+
+Usage: {{.UsageText}}
+
+Commands:{{range .VisibleCommands}}{{if ne .Name "help"}}
+  {{.Name}}{{"\t"}}{{.Usage}}{{end}}{{end}}
+
+{{.Description}}
 
 "nimseq help COMMAND" gives a command's flags and examples; "nimseq --version" the version.
 `

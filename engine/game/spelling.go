@@ -25,7 +25,7 @@ const (
 	hexDigits  = "0123456789ABCDEF"
 )
 
-// names holds, for each game that has one, its title and the names that stand for it.
+// names holds, for each game that has one, its title and the names that stand for it, the usual one first.
 var names = []struct {
 	code, title string
 	words       []string
@@ -34,10 +34,18 @@ var names = []struct {
 	{"0.007", "Treblecross", []string{"treblecross"}},
 	{"0.77", "Kayles", []string{"kayles"}},
 	{"0.137", "Dawson's Chess", []string{"dawson", "dawsonschess"}},
-	{"0.07", "Dawson's Kayles", []string{"dawsonskayles", "dawsonkayles"}},
+	{"0.07", "Dawson's Kayles", []string{"dawsons-kayles", "dawsonkayles"}},
 	{"0.6", "Officers", []string{"officers"}},
 	{"0.[3]", "Nim", []string{"nim"}},
 	{"4.[3]", "Lasker's Nim", []string{"lasker", "laskers", "laskersnim"}},
+}
+
+// Names lists the usual name of each game that has one, such as kayles.
+func Names() (usual []string) {
+	for _, name := range names {
+		usual = append(usual, name.words[0])
+	}
+	return usual
 }
 
 var points = strings.NewReplacer("·", ".", "⋅", ".", "∙", ".", "•", ".", ",", ".")
@@ -55,7 +63,7 @@ func Parse(text string) (Game, error) {
 func parse(text string) (Game, error) {
 	word := squeeze(text)
 	for _, name := range names {
-		if slices.Contains(name.words, word) {
+		if slices.ContainsFunc(name.words, func(w string) bool { return squeeze(w) == word }) {
 			return parseCode(name.code)
 		}
 	}
