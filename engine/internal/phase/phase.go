@@ -134,7 +134,7 @@ func (p *Path) release() {
 
 // Advance takes one step: of the trial, or towards the next heaps under the best layout.
 func (p *Path) Advance(ctx context.Context, end uint64) error {
-	clock := stopwatch.Start()
+	clock := stopwatch.StartTask(p.access.Budget.Workers)
 	defer clock.Stop()
 	step := p.step
 	if p.trial.rival == 0 {

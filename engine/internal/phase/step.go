@@ -22,7 +22,7 @@ const (
 )
 
 // timeRival has the exact path commit a few blocks. It borrows this path's share of the memory.
-func (p *Path) timeRival(ctx context.Context, end uint64, clock *stopwatch.Stopwatch) error {
+func (p *Path) timeRival(ctx context.Context, end uint64, clock stopwatch.Clock) error {
 	if p.rival == nil {
 		if err := p.reserve(Memory(p.trial.end)); err != nil {
 			return err
@@ -43,7 +43,7 @@ func (p *Path) timeRival(ctx context.Context, end uint64, clock *stopwatch.Stopw
 }
 
 // step commits some heaps, or tries a layout, or walks a block under the best one.
-func (p *Path) step(ctx context.Context, end uint64, clock *stopwatch.Stopwatch) error {
+func (p *Path) step(ctx context.Context, end uint64, clock stopwatch.Clock) error {
 	v := p.access.View()
 	if err := p.catchUp(&v); err != nil {
 		return err
@@ -93,7 +93,7 @@ func (p *Path) catchUp(v *proved.View) error {
 }
 
 // walkBlock walks the block of the next heap under a layout, unless that takes longer than `most`, and times it.
-func (p *Path) walkBlock(ctx context.Context, l layout, most time.Duration, clock *stopwatch.Stopwatch) error {
+func (p *Path) walkBlock(ctx context.Context, l layout, most time.Duration, clock stopwatch.Clock) error {
 	s := p.sequence
 	if s.index.layout != l {
 		p.finishing = 0
@@ -102,9 +102,11 @@ func (p *Path) walkBlock(ctx context.Context, l layout, most time.Duration, cloc
 		return err
 	}
 	began := clock.Elapsed()
-	ctx, cancel := context.WithTimeout(ctx, most)
+	ctx, cancel := clock.Limit(ctx, most)
 	defer cancel()
-	if err := s.walk(ctx); err != nil {
+	if err := s.walk(ctx); errors.Is(err, context.Canceled) && errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
+		return context.DeadlineExceeded
+	} else if err != nil {
 		return err
 	}
 	rare := len(p.access.View().Rare)
@@ -118,7 +120,7 @@ func (p *Path) walkBlock(ctx context.Context, l layout, most time.Duration, cloc
 }
 
 // commit finishes some heaps of the walked block, and hands them over.
-func (p *Path) commit(ctx context.Context, v *proved.View, end uint64, clock *stopwatch.Stopwatch) (err error) {
+func (p *Path) commit(ctx context.Context, v *proved.View, end uint64, clock stopwatch.Clock) (err error) {
 	s := p.sequence
 	end = min(end, tape.RoundUp(v.Heaps+1, batchHeaps), uint64(s.block.end()))
 	for uint64(len(s.values)) < end && err == nil {

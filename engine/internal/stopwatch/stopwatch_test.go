@@ -22,3 +22,21 @@ func TestTimeAwayIsLeftOut(t *testing.T) {
 		}
 	})
 }
+
+func TestALoneWorkerIsNotChargedForWaiting(t *testing.T) {
+	if !haveThreadClock {
+		t.Skip("this system has no clock for a thread")
+	}
+	synctest.Test(t, func(t *testing.T) {
+		lone, pair := StartTask(1), StartTask(2)
+		defer lone.Stop()
+		defer pair.Stop()
+		time.Sleep(time.Minute)
+		if got := lone.Elapsed(); got >= time.Minute {
+			t.Errorf("one worker is charged %v for a minute off the processor", got)
+		}
+		if got := pair.Elapsed(); got != time.Minute {
+			t.Errorf("two workers are charged %v for a minute", got)
+		}
+	})
+}

@@ -1,0 +1,53 @@
+package stopwatch
+
+import (
+	"context"
+	"runtime"
+	"time"
+)
+
+// Clock times one task. The goroutine that started it must read and stop it.
+type Clock interface {
+	Elapsed() time.Duration
+	// Limit returns a context that ends after so much more time, with context.DeadlineExceeded for its cause.
+	Limit(ctx context.Context, most time.Duration) (context.Context, context.CancelFunc)
+	Stop()
+}
+
+// StartTask times work that the calling goroutine does with so many workers, itself included. A lone worker is timed in
+// processor time, which a busy machine does not stretch. Several are timed by a Stopwatch, since their waits count.
+func StartTask(workers int) Clock {
+	if workers > 1 || !haveThreadClock {
+		return Start()
+	}
+	runtime.LockOSThread()
+	return threadClock{threadTime()}
+}
+
+type threadClock struct{ began time.Duration }
+
+func (c threadClock) Elapsed() time.Duration { return threadTime() - c.began }
+
+func (threadClock) Stop() { runtime.UnlockOSThread() }
+
+// Limit goes by the whole process, since a timer cannot read another thread's clock. It is still never late.
+func (threadClock) Limit(ctx context.Context, most time.Duration) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	began := ProcessTime()
+	go func() {
+		for left := most; left > 0; left = most - (ProcessTime() - began) {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(left):
+			}
+		}
+		cancel(context.DeadlineExceeded)
+	}()
+	return ctx, func() { cancel(nil) }
+}
+
+// Limit is context.WithTimeout.
+func (*Stopwatch) Limit(ctx context.Context, most time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, most)
+}
