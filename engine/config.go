@@ -38,7 +38,7 @@ type Config struct {
 	Cousin string
 	// Version is the program's release, for the record.
 	Version string
-	// Progress, if set, is called at the start and then a few times a second.
+	// Progress, if set, is called at the start, whenever the run turns to another activity, and a few times a second as it computes.
 	Progress func(Progress)
 	// OnEvent, if set, is told of each finding, by the next save at the latest.
 	OnEvent func(Event)

@@ -11,6 +11,7 @@ import (
 	"nimseq/engine/internal/audit"
 	"nimseq/engine/internal/given"
 	"nimseq/engine/internal/solver"
+	"nimseq/engine/status"
 )
 
 // diskKeeper keeps a driver's work in a run directory, from one save on: after a fault, the run makes a new one.
@@ -37,8 +38,12 @@ type step struct {
 
 // prepare stores what the trail lacks. All the heaps so far are saved, and the new files are saved as they come.
 func (k *diskKeeper) prepare(ctx context.Context) error {
+	defer k.reporter.turnTo(status.Computing)
 	if !k.trail.lacking {
 		return nil
+	}
+	if k.solver.Trail().Heaps > 0 {
+		k.reporter.turnTo(status.StoringTrail)
 	}
 	defer k.beginStep()
 	return k.trail.storeAll(ctx, func(uint64, []uint16) error {
@@ -61,7 +66,7 @@ func (k *diskKeeper) take(b solver.Batch) error {
 		return err
 	}
 	k.step.heaps, k.step.ended = k.step.heaps+uint64(len(b.Values)), k.books.worked()
-	k.reporter.advanced(k.tally)
+	k.reporter.turnTo(status.Computing)
 	return nil
 }
 
@@ -96,6 +101,7 @@ func (k *diskKeeper) beginStep() {
 
 // examining keeps the progress of a long examination, and lets little work be at stake in it.
 func (k *diskKeeper) examining(beforeReplay bool) error {
+	k.reporter.turnTo(status.SearchingPeriod)
 	heaps, since := k.solver.Heaps(), k.schedule.sinceSave()
 	switch {
 	case heaps <= briefHeaps:
@@ -114,6 +120,8 @@ func (k *diskKeeper) store(point, save bool) error {
 	if !point && !save {
 		return nil
 	}
+	defer k.reporter.turnTo(k.reporter.progress.Doing)
+	k.reporter.turnTo(status.Saving)
 	st := k.solver.State()
 	err := k.audit.Check(st)
 	if err != nil {
@@ -174,17 +182,21 @@ func (d *directory) newKeeper(st checkpoint.State, r *reporter, source given.Sou
 		schedule: newSchedule(d.pace.within(d.share), d.clock.Elapsed, d.store.Snapshot(), st),
 		file:     file,
 		audit:    audit.New(d.rule, d.clock.Elapsed, st.Heaps),
-		suspects: suspects{books: d.books, notice: d.notice, saveEvery: d.pace.save},
+		suspects: suspects{books: d.books, notice: d.notice, reporter: r, saveEvery: d.pace.save},
 	}
 	old := d.archive(d.share)
-	old.Gathered = file.Values
+	old.Gathered, old.OnRead = file.Values, r.reading
 	open, _ := d.books.openSuspect()
 	k.work, err = newWork(old, d.share, st, solver.Options{
 		OnSuspect: k.suspects.searching, OnShortfall: d.noteShortfall, Resume: open, Given: source, HistoryKeepsUp: true,
 	})
+	if err != nil {
+		return nil, err
+	}
+	r.tally = k.tally
 	k.trail = trailKeeper{work: k.work, store: d.store, file: file, lacking: true}
 	k.beginStep()
-	return k, err
+	return k, nil
 }
 
 // noteShortfall says what more memory would gain, when the phase path's lists do not fit.

@@ -9,6 +9,7 @@ import (
 	"nimseq/engine/budget"
 	"nimseq/engine/game"
 	"nimseq/engine/period"
+	"nimseq/engine/status"
 )
 
 // Report is what a run has found, as of a save.
@@ -79,7 +80,7 @@ func ReadReport(dir string) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Live = checkpoint.Live(dir)
+	r.Live = status.Live(dir)
 	return r, nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"nimseq/engine/budget"
 	"nimseq/engine/internal/audit"
 	"nimseq/engine/internal/given"
+	"nimseq/engine/status"
 	"nimseq/engine/trace"
 )
 
@@ -43,7 +44,9 @@ func (p platform) run(ctx context.Context, cfg Config) (*Report, error) {
 		return reportIfProved(cfg, err)
 	}
 	defer d.close()
-	r := &run{directory: d, cfg: cfg, started: started, reporter: &reporter{onProgress: cfg.Progress, onEvent: cfg.OnEvent}}
+	r := &run{directory: d, cfg: cfg, started: started}
+	r.reporter = newReporter(cfg, d.game, d.store.Snapshot().Space, d.share.Workers, started)
+	defer r.reporter.status.Stop()
 	before := d.books.ledger
 	if len(before.Stretches) == 0 {
 		before = checkpoint.Ledger{} // No budget has worked yet.
@@ -103,7 +106,7 @@ func (r *run) carryOut(ctx context.Context) error {
 		return err
 	}
 	r.books.openStretch(r.started, r.cfg.Version, r.keeper.solver.Kernels(), r.share.Workers)
-	r.reporter.begin(r.game, r.keeper.work)
+	r.reporter.begin(r.keeper.work)
 
 	if r.cfg.For <= 0 {
 		err = r.work(ctx)
@@ -140,6 +143,7 @@ func (r *run) workFor(ctx context.Context) error {
 // resume loads the last save, and mends the run if that needs it.
 func (r *run) resume(ctx context.Context) error {
 	r.keeper = nil // Two solvers would not fit in the budget.
+	r.reporter.turnTo(status.Loading)
 	heaps, share := r.store.Snapshot().Heaps, r.share.ForJob().Sub(budget.Solver)
 	st, err := archive.Load(r.store.Snapshot(), heaps, share)
 	if is[*checkpoint.Damage](err) {
@@ -163,7 +167,7 @@ func (r *run) work(ctx context.Context) error {
 		err := drive(ctx, r.keeper.work, r.keeper, r.cfg.Heaps)
 		fault, ok := errors.AsType[*audit.FaultError](err)
 		if !ok {
-			r.reporter.show(r.keeper.tally)
+			r.reporter.show()
 			return err
 		}
 		if err := r.books.rollBack(fault.Heap); err != nil {

@@ -10,13 +10,11 @@ import (
 	"nimseq/engine/internal/space"
 )
 
-// scanRate is the heaps a second at which a witness search goes through values that it has.
-const scanRate = 2e8
-
 // suspects follows the witness searches that leave the memory: it announces each, and keeps its progress on record.
 type suspects struct {
 	books     *bookkeeper
 	notice    notifier
+	reporter  *reporter
 	saveEvery time.Duration
 	// announced is the heap of the last suspect that this process has announced, and savedAt when it was last put on record.
 	announced uint64
@@ -28,6 +26,7 @@ type suspects struct {
 // searching is the solver's OnSuspect. The suspect is on record before it is announced.
 func (w *suspects) searching(s solver.Suspect) error {
 	w.searches++
+	w.reporter.searching(s)
 	if w.books.settled(s.Heap) {
 		return nil
 	}
@@ -42,21 +41,10 @@ func (w *suspects) searching(s solver.Suspect) error {
 		return err
 	}
 	if news {
-		w.notice.say("heap %d may be a new rare heap: value %d has no witness among the values in memory; "+
-			"searching the earlier heaps, which takes up to about %s",
-			s.Heap, s.Value, w.cost(s).Round(time.Second)+time.Second)
+		w.notice.say("heap %d may be a new rare heap: value %d has no witness among the values in memory; searching the earlier heaps",
+			s.Heap, s.Value)
 	}
 	return nil
-}
-
-// cost is the time to compute again whatever the search needs and is not stored, and to go through it.
-func (w *suspects) cost(s solver.Suspect) time.Duration {
-	heaps := float64(s.Heap - min(2*s.Searched, s.Heap))
-	dropped := heaps
-	for _, f := range w.books.store.Latest().Values {
-		dropped -= float64(f.To - f.From)
-	}
-	return seconds(2*max(dropped, 0)/max(w.books.rate(), 1000) + heaps/scanRate)
 }
 
 // settle ends the search if the batch holds the suspect's proved value, and reports whether the heap is rare.

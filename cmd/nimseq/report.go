@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -13,6 +14,7 @@ import (
 	"nimseq/cmd/nimseq/internal/report"
 	"nimseq/engine"
 	"nimseq/engine/campaign"
+	"nimseq/engine/status"
 )
 
 func reportCommand() *cli.Command {
@@ -98,7 +100,7 @@ func readRun(c *cli.Context, dir string) (*checkpoint.Snapshot, *report.Report, 
 	if err != nil {
 		return nil, nil, err
 	}
-	result.Live = checkpoint.Live(dir)
+	result.Live = status.Live(dir)
 	r := report.FromEngine(result)
 	if wantsPictures(c) {
 		err = readStrips(c, snap, r)
@@ -112,6 +114,9 @@ func reportRun(c *cli.Context, run campaign.Member) error {
 		return withRepairAdvice(err, run.Dir)
 	}
 	pictures := writePictures(c, r)
+	if r.Run.Live && slices.ContainsFunc([]string{"row", "atlas", "format", "claim", "bfile", "counts"}, c.IsSet) {
+		say(c.App.ErrWriter, fmt.Sprintf("%s is live, and this is its last save; `nimseq status %s` says how far it is now", run.Dir, shellQuote(run.Dir)))
+	}
 	switch {
 	case c.Bool("row") || c.Bool("atlas") || c.IsSet("format"):
 		_, err = printRows(c, []campaign.Member{run})

@@ -18,6 +18,7 @@ import (
 	"nimseq/engine/budget"
 	"nimseq/engine/campaign"
 	"nimseq/engine/forecast"
+	"nimseq/engine/status"
 )
 
 func runCommand() *cli.Command {
@@ -90,6 +91,10 @@ func runOne(c *cli.Context) error {
 	)
 	cfg.Notice = func(line string) { display.Note("nimseq: " + line) }
 	cfg.Progress = func(p engine.Progress) {
+		display.Set(p.Heaps, detailOf(p))
+		if !worked && p.Doing == status.Loading {
+			return
+		}
 		if !worked && p.From > 0 {
 			cfg.Notice(fmt.Sprintf("resuming %s in %s at heap %s", p.Game, cfg.Dir, quantity.Count(p.From)))
 		}
@@ -104,7 +109,6 @@ func runOne(c *cli.Context) error {
 		for _, warning := range lookout.See(p) {
 			cfg.Notice(warning)
 		}
-		display.Set(p.Heaps, detailOf(p))
 	}
 	cfg.OnEvent = func(e engine.Event) {
 		if e.Kind == engine.LateRareHeap {
@@ -133,6 +137,11 @@ func runOne(c *cli.Context) error {
 
 // detailOf is what a bar says of a run after its heaps.
 func detailOf(p engine.Progress) string {
+	if p.Doing == status.SearchingWitness {
+		return fmt.Sprintf("%s (%d%% of the splits tried)", p.Doing, int(100*p.Searched))
+	} else if p.Doing != status.Computing {
+		return string(p.Doing)
+	}
 	detail := "largest " + quantity.Count(p.MaxValue)
 	if p.Sparse {
 		detail += ", " + quantity.Count(p.RareHeaps) + " rare"

@@ -45,6 +45,8 @@ type Live struct {
 	Census func(from, to uint64) []uint64
 	// Others is the bytes that the run holds of the archive's share, beside its solver.
 	Others func() uint64
+	// OnRead is called before a solver is given values that it does not hold.
+	OnRead func()
 	// MakeSolver makes every solver.
 	MakeSolver func(game.Octal, checkpoint.State, solver.Options) (Solver, error)
 }
@@ -60,6 +62,7 @@ func Open(snap *checkpoint.Snapshot, share budget.Share, onDamage func(*checkpoi
 			Gathered:   func() (uint64, []uint16) { return 0, nil },
 			Census:     func(from, to uint64) []uint64 { return checkpoint.Census(snap.Segments, from, to) },
 			Others:     func() uint64 { return 0 },
+			OnRead:     func() {},
 			MakeSolver: MakeSolver,
 		},
 	}

@@ -17,6 +17,7 @@ type history struct {
 // Values fills dst with the values from heap `from` on.
 func (h *history) Values(ctx context.Context, from uint64, dst []uint16) error {
 	a := h.archive
+	a.OnRead()
 	if h.solver != a.owner {
 		outer := a.waiting
 		a.waiting = append(outer, h.solver)

@@ -1,4 +1,4 @@
-// Package campaign runs many games side by side on one machine, and says beforehand what each will take.
+// Package campaign runs many games side by side on one machine.
 //
 // Every game is an ordinary run in a directory of its own. Beside them, the directory "campaign" holds
 // the lock and the journals, which list the games and keep what was announced.
@@ -41,6 +41,9 @@ func Is(dir string) bool {
 		return f.Name() == homeDir && isHome(path) || holdsRun(path)
 	})
 }
+
+// Home is the directory that holds a campaign's own lock, journals and status.
+func Home(dir string) string { return filepath.Join(dir, homeDir) }
 
 // isHome tells a campaign's own directory from a whole campaign that a user has given the same name.
 func isHome(path string) bool {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +16,7 @@ import (
 	"nimseq/engine/forecast"
 	"nimseq/engine/game"
 	"nimseq/engine/internal/stopwatch"
+	"nimseq/engine/status"
 )
 
 // Goal is a game, and how far to take it.
@@ -95,7 +95,8 @@ type campaign struct {
 	// deadline is zero without For.
 	deadline time.Time
 	// inbox takes work from the goroutines of the turns.
-	inbox chan func()
+	inbox  chan func()
+	status *status.Writer
 	// failure is the gravest reason for which a game was set aside, if it is not the game's own,
 	// and unkept is an error of the journal, which stops the campaign.
 	failure, unkept error
@@ -107,7 +108,7 @@ type campaign struct {
 // A game that is set aside is no error, unless its store is damaged or the machine has failed it. If ctx ends,
 // the work is saved and the error is ctx's. engine.Blame tells the cause of the others.
 func Run(ctx context.Context, cfg Config) (games []game.Game, err error) {
-	c := &campaign{Config: cfg, journal: journal{home: filepath.Join(cfg.Dir, homeDir)}, inbox: make(chan func())}
+	c := &campaign{Config: cfg, journal: journal{home: Home(cfg.Dir)}, inbox: make(chan func())}
 	if cfg.For > 0 {
 		c.deadline = time.Now().Add(cfg.For)
 	}
@@ -119,6 +120,9 @@ func Run(ctx context.Context, cfg Config) (games []game.Game, err error) {
 		return nil, err
 	}
 	defer unlock()
+	terms := status.Terms{Deadline: c.deadline.UTC(), Threads: cfg.Resolve(0).Workers, NoLock: cfg.NoLock}
+	c.status = status.Start(Home(cfg.Dir), terms, status.Work{})
+	defer c.status.Stop()
 	defer func() { err = cmp.Or(err, c.journal.close()) }()
 	if err := c.enrol(ctx); err != nil {
 		return nil, err
@@ -173,7 +177,7 @@ func (c Config) refuse(format string, args ...any) error {
 }
 
 func (c Config) lock() (unlock func(), err error) {
-	path := filepath.Join(c.Dir, homeDir)
+	path := Home(c.Dir)
 	home := checkpoint.Dir(path)
 	if c.NoLock {
 		home = checkpoint.DirWithoutLocks(path)

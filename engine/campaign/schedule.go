@@ -8,6 +8,7 @@ import (
 
 	"nimseq/engine"
 	"nimseq/engine/budget"
+	"nimseq/engine/status"
 )
 
 // tick is how often the turns are looked at.
@@ -204,9 +205,6 @@ func (c *campaign) show() {
 			p.Running = append(p.Running, Running{Progress: seen, Goal: t.leader.Goal.Heaps, Threads: t.share.Workers})
 		}
 	}
-	if c.Progress == nil {
-		return
-	}
 	for _, f := range c.forms {
 		for _, member := range f.players {
 			switch p.Games++; {
@@ -219,7 +217,10 @@ func (c *campaign) show() {
 			}
 		}
 	}
-	c.Progress(p)
+	c.status.Set(status.Work{Games: status.GameCounts{All: p.Games, Solved: p.Solved, Stopped: p.Stopped, SetAside: p.SetAside}})
+	if c.Progress != nil {
+		c.Progress(p)
+	}
 }
 
 // leave takes an ended turn off the machine.

@@ -11,6 +11,7 @@ import (
 	"nimseq/engine"
 	"nimseq/engine/budget"
 	"nimseq/engine/forecast"
+	"nimseq/engine/status"
 )
 
 // turn is a form's time on the machine: its leader's run goes on, and then its cousins copy the new values.
@@ -36,7 +37,7 @@ type turn struct {
 
 	// The run's goroutine writes these.
 	mu sync.Mutex
-	// loaded is the time of the first progress, and 0 before that.
+	// loaded is the time at which the run began to compute, and 0 before that.
 	loaded   time.Duration
 	progress engine.Progress
 }
@@ -52,7 +53,8 @@ func (t *turn) seen() engine.Progress {
 func (t *turn) see(p engine.Progress) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.progress = p; t.loaded == 0 {
+	t.progress = p
+	if t.loaded == 0 && p.Doing != status.Loading {
 		t.loaded = max(t.now(), 1)
 	}
 }

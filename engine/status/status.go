@@ -69,8 +69,8 @@ type GameCounts struct {
 
 const (
 	fileName, draftName = "status.json", "status.tmp"
-	// longestFile is far more than a writer makes.
-	longestFile = 64 << 10
+	// longestFile has room for the longest name of a game.
+	longestFile = 4 << 20
 	// patience allows for a network file system's caches, and for clocks that differ.
 	patience = time.Minute
 )
@@ -92,6 +92,12 @@ func Read(dir string) (r *Record, live bool) {
 		return r, true
 	}
 	return nil, false
+}
+
+// Live is Read for a caller that needs no record.
+func Live(dir string) bool {
+	_, live := Read(dir)
+	return live
 }
 
 // Silence is the time since the record was written.

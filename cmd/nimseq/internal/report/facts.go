@@ -17,6 +17,9 @@ var count = quantity.Count[uint64]
 
 // verdict is the period or the bound, in a sentence.
 func (r *Report) verdict() string {
+	if r.live() && r.Heaps == 0 {
+		return "The run has begun, and has not saved any heaps yet."
+	}
 	if p := r.Period; p != nil {
 		text := "Period " + count(p.Period)
 		if p.Saltus != 0 {
@@ -39,6 +42,8 @@ func (r *Report) verdict() string {
 	return fmt.Sprintf("No period proved in %s: every eventual period has preperiod + period > %s.", heaps, count(*r.ExcludedThrough))
 }
 
+func (r *Report) live() bool { return r.Run != nil && r.Run.Live }
+
 // facts is a table of labelled lines.
 type facts []page.Fact
 
@@ -52,6 +57,9 @@ func (f *facts) add(label, format string, args ...any) {
 }
 
 func (r *Report) facts() (f facts) {
+	if r.live() {
+		f.add("Live", "a run is going on; this is its last save, and `nimseq status` says how far it is now")
+	}
 	r.lateRareFacts(&f)
 	r.periodFacts(&f)
 	r.valueFacts(&f)
@@ -240,9 +248,6 @@ func (r *Run) timeFacts(f *facts) {
 
 func (r *Run) storeFacts(f *facts) {
 	f.add("Directory", "%s", r.Dir)
-	if r.Live {
-		f.add("Directory", "a run is going on there; this is its last save")
-	}
 	f.add("Stored", "%s of a budget of %s: %s and %s", quantity.Size(r.StoredBytes), quantity.Size(r.Disk),
 		quantity.Plural(r.StoredHeaps, "value"), quantity.Plural(r.RestartPoints, "restart point"))
 }

@@ -13,6 +13,7 @@ import (
 	"nimseq/engine/campaign"
 	"nimseq/engine/game"
 	"nimseq/engine/sequence"
+	"nimseq/engine/status"
 )
 
 // Row is the part of a run's report that thousands of games have room for.
@@ -89,7 +90,7 @@ func (row *Row) read(ctx context.Context, compared uint64, share budget.Share) e
 	// Nothing in the row may point into either report, or thousands of those would stay in memory.
 	r := FromEngine(e)
 	row.rule, row.Game, row.Name, row.Published = new(e.Game), r.Game, r.Name, r.Published
-	row.Live, row.Seconds = checkpoint.Live(row.Dir), e.Seconds()
+	row.Live, row.Seconds = status.Live(row.Dir), e.Seconds()
 	damage := slices.Clone(e.Damage)
 	if r.Heaps > 0 {
 		row.Heaps, row.MaxValue, row.RareHeaps, row.LastRareHeap, row.Digest = r.Heaps, r.MaxValue, r.RareHeaps, r.LastRareHeap, r.Digest

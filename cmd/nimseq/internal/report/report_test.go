@@ -56,7 +56,7 @@ func TestTroubleAndCandidatesAreShown(t *testing.T) {
 	wantWords(t, FromEngine(e),
 		"preperiod + period > 1,200.", "period 6,000 has held since heap 1,000; it is not proved, and needs 14,003 heaps",
 		"heap 4,001 failed a recheck, and the run went back to heap 2,048", "heap 8,000 had no witness in memory for value 5",
-		"a-file is empty", "a run is going on there")
+		"a-file is empty", "a run is going on; this is its last save")
 	e.Heaps = 14003
 	wantWords(t, FromEngine(e), "it is not proved, but has the heaps for that")
 }

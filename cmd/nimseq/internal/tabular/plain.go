@@ -10,8 +10,8 @@ import (
 	"unicode/utf8"
 )
 
-// oneLine keeps text from breaking a row or steering a terminal.
-func oneLine(text string) string {
+// OneLine keeps text from breaking a row or steering a terminal.
+func OneLine(text string) string {
 	return strings.Map(func(c rune) rune {
 		if unicode.IsControl(c) {
 			return ' '
@@ -68,13 +68,13 @@ func (s Shown) padded(escape func(string) string) [][]string {
 
 func (s Shown) terminal() string {
 	var text strings.Builder
-	for _, line := range s.padded(oneLine) {
+	for _, line := range s.padded(OneLine) {
 		text.WriteString(strings.TrimRight(strings.Join(line, "  "), " ") + "\n")
 	}
 	for _, note := range s.Notes {
 		text.WriteString("\n")
 		for line := range strings.SplitSeq(note, "\n") {
-			text.WriteString(oneLine(line) + "\n")
+			text.WriteString(OneLine(line) + "\n")
 		}
 	}
 	return text.String()
@@ -112,7 +112,7 @@ func (s Shown) markdown() string {
 
 func noteLines(note string, escape func(string) string) (lines []string) {
 	for line := range strings.SplitSeq(note, "\n") {
-		if line = strings.TrimSpace(oneLine(line)); line != "" {
+		if line = strings.TrimSpace(OneLine(line)); line != "" {
 			lines = append(lines, escape(line))
 		}
 	}

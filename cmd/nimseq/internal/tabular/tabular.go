@@ -136,7 +136,7 @@ func (t *Table) Shown() Shown {
 			if figures = figures || cell.isFigure; cell.shown == "" {
 				cell.shown = EmptyCell
 			}
-			s.Rows[i] = append(s.Rows[i], oneLine(cell.shown))
+			s.Rows[i] = append(s.Rows[i], OneLine(cell.shown))
 		}
 		s.Titles, s.Figures = append(s.Titles, c.title), append(s.Figures, figures)
 	}
