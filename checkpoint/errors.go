@@ -7,10 +7,6 @@
 //
 // Open gives a Snapshot, which writes nothing and works beside a live run. Acquire gives the Store of
 // the one process that may write.
-//
-// New programs need only the reading side: Open, Snapshot and the types that it gives, Live, and the errors. The rest is
-// exported for packages engine and verify, and is not meant for new programs: Acquire, Claim, Store, Aside, FS, Writer,
-// Dir, DirWithoutLocks, Litter, Tally, Digester, their constructors, and ValuesEnd. A run is written with engine.Run.
 package checkpoint
 
 import (

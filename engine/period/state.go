@@ -38,7 +38,7 @@ func (w *Watch) Bytes() []byte {
 	return b
 }
 
-// LoadWatch makes a watch from its Bytes. With none, it is NewWatch. It is not meant for new programs.
+// LoadWatch makes a watch from its Bytes. With none, it is NewWatch.
 func LoadWatch(g game.Game, state []byte) (*Watch, error) {
 	w := NewWatch(g)
 	if len(state) == 0 {

@@ -68,6 +68,18 @@ func ExampleSequence_Solve() {
 	// Output: 2 [take 2 from the heap of 3, leaving 1]
 }
 
+// A proved period answers for heaps of any size.
+func ExampleSequence_Solve_kayles() {
+	kayles, _ := game.Parse("kayles")
+	heap, _ := new(big.Int).SetString("1000000000000000000000000000000", 10)
+	position, err := sequence.New(kayles, sequence.Options{}).Solve(context.Background(), heap, big.NewInt(41))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(position.Winner, "wins:", position.Moves[2])
+	// Output: first wins: take 1 from the heap of 41, leaving 40
+}
+
 func ExampleOpen() {
 	if err := valueFromARun(context.Background()); err != nil {
 		log.Fatal(err)
