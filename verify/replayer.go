@@ -22,7 +22,8 @@ type replayer interface {
 func (a *audit) newReplayer(start checkpoint.State, share budget.Share) (replayer, error) {
 	start.Counts = [2][]uint64{slices.Clone(start.Counts[0]), slices.Clone(start.Counts[1])}
 	if a.Plain {
-		config := plain.Backed(plainConfig(share), a.snap, a.rule)
+		places := uint64(max(len(start.Prefix), len(start.Window)))
+		config := plain.Backed(plainConfig(share.Less(bytesPerPlace*places)), a.snap, a.rule)
 		// A certificate speaks of witnesses under the run's last mask.
 		config.FixedSpace = start.Sparse && start.Mask == a.snap.Mask && start.ByPosition == a.snap.ByPosition
 		solver, err := plain.New(a.rule, plain.StateOf(start), config)

@@ -49,9 +49,9 @@ func (h *held) extend(to uint64) {
 	h.window = slices.Grow(h.window, int(to-h.end()))[:to-h.base]
 }
 
-// trim drops the middle once the window holds twice what is to be kept. It first shows drop what goes.
+// trim drops the middle once the window holds a quarter more than is to be kept. It first shows drop what goes.
 func (h *held) trim(proved uint64, drop func(from uint64, values []uint16) error) error {
-	if proved-h.base < 2*h.keep {
+	if proved-h.base <= h.keep+h.keep/4 {
 		return nil
 	}
 	if h.base == 0 {
