@@ -28,7 +28,8 @@ func (a *audit) hold(values []Range) (err error) {
 }
 
 func plainConfig(share budget.Share) plain.Config {
-	return plain.Config{Threads: share.Workers, Memory: share.ForJob().Memory}
+	const least = 2 << 20 // With 0 it would take what it likes.
+	return plain.Config{Threads: share.Workers, Memory: max(share.ForJob().Memory, least)}
 }
 
 // withReplays makes the shortfall of an earlier check name a budget that holds the replays as well.

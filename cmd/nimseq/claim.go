@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -58,9 +57,7 @@ func printClaim(c *cli.Context, snap *checkpoint.Snapshot, r *report.Report) err
 	if len(snap.Damage) > 0 {
 		return printResult(c, claim)
 	}
-	held := *snap
-	held.Memory = cmp.Or(tuningOf(c).Memory, snap.Memory) // Receipts are held against states, within the run's budget.
-	receipts, err := verify.ReadReceipts(&held, receiptsNamed(c)...)
+	receipts, err := verify.ReadReceipts(underBudget(c, snap), receiptsNamed(c)...)
 	if err != nil {
 		return err
 	}

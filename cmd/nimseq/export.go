@@ -75,7 +75,7 @@ func kilobytes(bytes uint64) uint64 { return (bytes + 999) / 1000 }
 
 // receiptsToSend packs the receipts that count. Unless they are asked for, they may not crowd out the restart points.
 func receiptsToSend(c *cli.Context, snap *checkpoint.Snapshot) ([]checkpoint.Attachment, error) {
-	pack, sum, err := verify.PackFor(snap, receiptsNamed(c)...)
+	pack, sum, err := verify.PackFor(underBudget(c, snap), receiptsNamed(c)...)
 	if err != nil {
 		return nil, err
 	}

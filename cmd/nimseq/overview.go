@@ -20,7 +20,6 @@ import (
 	"nimseq/cmd/nimseq/internal/progress"
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/cmd/nimseq/internal/report"
-	"nimseq/engine"
 	"nimseq/engine/atlas"
 	"nimseq/engine/budget"
 	"nimseq/engine/campaign"
@@ -118,10 +117,8 @@ func printRows(c *cli.Context, members []campaign.Member) (*report.Overview, err
 		return nil, err
 	}
 	problem := o.Err()
-	// A SaveError comes with advice of its own.
-	_, advised := errors.AsType[*engine.SaveError](problem)
-	if _, damaged := errors.AsType[*checkpoint.Damage](problem); damaged && !advised {
-		problem = fmt.Errorf("%w; `nimseq repair` mends a run", problem)
+	if isBareDamage(problem) {
+		problem = fmt.Errorf("%w; %s", problem, repairAdvice(o.Damaged()...))
 	}
 	switch {
 	case c.Bool("atlas") && problem != nil:

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 
 	"github.com/urfave/cli/v2"
 
+	"nimseq/checkpoint"
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/verify"
 )
@@ -58,6 +60,13 @@ func receiptsNamed(c *cli.Context) []string {
 		return nil
 	}
 	return []string{c.String("receipts")}
+}
+
+// underBudget gives a run the budget of --memory, within which receipts are held against its states.
+func underBudget(c *cli.Context, snap *checkpoint.Snapshot) *checkpoint.Snapshot {
+	held := *snap
+	held.Memory = cmp.Or(tuningOf(c).Memory, snap.Memory)
+	return &held
 }
 
 func mentionIgnored(c *cli.Context, receipts *verify.Receipts) {
