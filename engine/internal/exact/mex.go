@@ -69,13 +69,18 @@ func (b *block) siftSplits(w *worker, searches []*mexSearch) {
 	parts := &b.path.parts
 	for from := b.markedRuns(); len(searches) > 0 && from < parts.Runs(); {
 		// A sift sees what it has found only at its end, so the first ones are short.
-		to := min(from+min(from*3/4+1, kernel.MostRuns), parts.Runs())
+		try, runs := b.kernels.Sift, from*3/4+1
+		if from == 0 {
+			// Nothing is marked yet, and it takes about two splits for each value to close most of them.
+			try, runs = b.kernels.Mark, 2*b.limit/kernel.RunPairs/len(b.view.Splits)+1
+		}
+		to := min(from+min(runs, kernel.MostRuns), parts.Runs())
 		going, found := 0, 0
 		for i, t := range searches {
 			found += t.left
 			for _, m := range b.view.Splits {
 				parts.Name(&w.pairs, t.h.n-m.Removed, from, to)
-				if t.left = b.kernels.Sift(&t.wanted, t.h.least/kernel.PageKeys, &w.pairs); t.left == 0 {
+				if t.left = try(&t.wanted, t.h.least/kernel.PageKeys, &w.pairs); t.left == 0 {
 					break
 				}
 			}

@@ -102,8 +102,12 @@ func (b *block) markFar(h *pendingHeap) {
 	}
 }
 
-// markedRuns is the number of runs of parts in which many splits give something new.
+// markedRuns is the number of runs of parts in which many splits give something new. A quick Mark waits
+// for the candidate instead, since it then has far fewer values to mark.
 func (b *block) markedRuns() int {
+	if b.byRare && b.kernels.Strengths().QuickMark {
+		return 0
+	}
 	splits := min(b.limit, kernel.PageKeys)
 	if b.byRare {
 		splits = splits * 5 / 8
@@ -117,6 +121,9 @@ func (b *block) markSplits(w *worker, h *pendingHeap) {
 		return
 	}
 	runs := b.markedRuns()
+	if runs == 0 {
+		return
+	}
 	for _, m := range b.view.Splits {
 		b.path.parts.Name(&w.pairs, h.n-m.Removed, 0, runs)
 		for page := 0; page*kernel.PageKeys < b.limit; page++ {

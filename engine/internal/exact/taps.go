@@ -21,7 +21,11 @@ func (b *block) followTaps() {
 	if b.siftedClasses = 0; !b.byRare || b.lag == 1 || len(b.listed) == 0 || !b.kernels.Strengths().QuickSift {
 		return
 	}
-	// One heap in a hundred may lie beyond the classes, and mark its rare parts one by one.
+	// A few heaps may lie beyond the classes, and mark their rare parts one by one.
+	few := b.lag / 100
+	if b.kernels.Strengths().QuickMark {
+		few /= 8
+	}
 	const step = 16
 	var counts [kernel.PageKeys/step + 1]uint64
 	// A long block looks at as many heaps as a short one, but further back.
@@ -32,7 +36,7 @@ func (b *block) followTaps() {
 		counts[min(b.view.Mask.Class(b.view.Tape.At(n)), kernel.PageKeys)/step]++
 	}
 	top, beyond := len(counts)-1, uint64(0)
-	for ; top > 0 && beyond+counts[top] <= b.lag/100; top-- {
+	for ; top > 0 && beyond+counts[top] <= few; top-- {
 		beyond += counts[top]
 	}
 	// Whole bands of classes are the common values below twice their number.

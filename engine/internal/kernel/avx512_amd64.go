@@ -9,7 +9,7 @@ func (avx512) Name() string { return "avx512" }
 
 func (k avx512) Strengths() Strengths {
 	s := k.avx2.Strengths()
-	s.QuickPermute, s.QuickNibbles = true, false
+	s.QuickMark, s.QuickPermute, s.QuickNibbles = true, true, false
 	return s
 }
 

@@ -43,6 +43,8 @@ type Strengths struct {
 	QuickSift bool
 	// QuickProbe: Probe on a few bands beats a Transpose and a Sift.
 	QuickProbe bool
+	// QuickMark: Mark costs only a few times as much as Sift, and less where the open keys lie close together.
+	QuickMark bool
 	// QuickGather: Gather outruns the second-level cache, so the order of its loads matters.
 	QuickGather bool
 	// QuickPermute: Permute beats Gather, even on planes that fit the cache.
