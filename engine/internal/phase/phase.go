@@ -23,7 +23,7 @@
 //
 // Every mark comes from a real split. A part is passed over only where the split would be tried from its other
 // side, so a row that stays to the end of a walk has met every split that could give the band. The layout
-// therefore affects only the speed; docs/proofs.md has the proof. Layouts are learned at each doubling (learn.go),
+// therefore affects only the speed; proof.go has the proof. Layouts are learned at each doubling (learn.go),
 // and a trial chooses among them and the exact path (trial.go).
 //
 // A heap costs five or ten tries for each value below its own, and the lists take about 13 bytes for each heap.
