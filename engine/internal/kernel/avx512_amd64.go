@@ -85,7 +85,7 @@ func (k avx512) Sift(open *Page, page int, p *Pairs) int {
 	return siftAVX512((*[32]uint64)(open), &p.A.Bytes[p.I], &p.A.Bits[p.I], &p.B.Bytes[p.J], &p.B.Bits[p.J], &p.Runs[0], runCount(p), uint64(page<<3))
 }
 
-// A sheet is the part of a Page that oddMarks take or leave as a whole.
+// sheetWords make a sheet: the part of a Page that oddMarks take or leave as a whole.
 const sheetWords = 4
 
 // oddMarks holds a kernel for each number of sheets whose sums fit the registers.

@@ -51,6 +51,28 @@ func TestSiftAndMarkClearEachXor(t *testing.T) {
 	}
 }
 
+// A Mark that adds modulo 2 would miss all of these.
+func TestMarkClearsKeysThatComeInTwos(t *testing.T) {
+	t.Parallel()
+	numbers := make([]uint16, 2*PageKeys)
+	for i := range numbers {
+		numbers[i] = uint16(i / 2)
+	}
+	pairs := &Pairs{A: keysOf(numbers), B: keysOf(make([]uint16, len(numbers)))}
+	for run := 0; run < len(numbers); run += RunPairs {
+		pairs.Runs = append(pairs.Runs, int32(run))
+	}
+	for _, k := range Available() {
+		var open Page
+		for w := range open {
+			open[w] = ^uint64(0)
+		}
+		if left := k.Mark(&open, 0, pairs); left != 0 {
+			t.Errorf("%s leaves %d keys open", k.Name(), left)
+		}
+	}
+}
+
 func TestProbeGivesWhatFallsInEachBand(t *testing.T) {
 	d := dice{rand.New(rand.NewPCG(1, 0))}
 	for range 300 {

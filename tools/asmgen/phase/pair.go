@@ -175,7 +175,7 @@ func interleavings(arcs int) [2]reg.VecVirtual {
 	return orders
 }
 
-// fetchLists serves both widths.
+// fetchLists asks for the first list of each Pairing.
 func fetchLists() {
 	TEXT("fetchListsAVX2", NOSPLIT, "func(parts *uint32, starts *int32, soon *uint64, soonCount int, later *uint64, laterCount int)")
 	Pragma("noescape")
