@@ -71,11 +71,12 @@ func (d *Digester) Sum() Digest {
 }
 
 func (d Digest) with(leaf []uint16) Digest {
-	sum := xxh3.Hash128(littleEndian(leaf)).Bytes()
+	sum := xxh3.Hash128(LittleEndian(leaf)).Bytes()
 	return sha256.Sum256(append(d[:], sum[:]...))
 }
 
-func littleEndian(values []uint16) []byte {
+// LittleEndian returns the bytes by which values are hashed. They may share the values' memory.
+func LittleEndian(values []uint16) []byte {
 	if binary.NativeEndian.Uint16([]byte{1, 0}) == 1 {
 		return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 2*len(values))
 	}

@@ -38,8 +38,8 @@ type Segment struct {
 	Zeros []uint64
 }
 
-// Closed reports whether the segment has reached its edge. Only a run's last segment may be open.
-func (s Segment) Closed() bool { return s.To == SegmentEnd(s.From) }
+// closed reports whether the segment has reached its edge. Only a run's last segment may be open.
+func (s Segment) closed() bool { return s.To == SegmentEnd(s.From) }
 
 // Chain returns the hash chain over the records: entry i vouches for the game and segments 0 to i.
 func Chain(game string, segments []Segment) []Digest {
@@ -85,7 +85,7 @@ func (t *Tally) MaxValue() uint16 { return uint16(max(t.above-1, 0)) }
 func (t *Tally) Add(values []uint16, counts []uint64) {
 	for len(values) > 0 {
 		from := t.Heaps()
-		if len(t.segments) == 0 || t.segments[len(t.segments)-1].Closed() {
+		if len(t.segments) == 0 || t.segments[len(t.segments)-1].closed() {
 			t.segments = append(t.segments, Segment{From: from, To: from})
 		}
 		part := values[:min(SegmentEnd(from)-from, uint64(len(values)))]
@@ -118,7 +118,7 @@ func (t *Tally) add(values []uint16, counts []uint64) {
 	t.zeros += counts[0]
 	s.Counts = addCounts(s.Counts, counts)
 	t.digester.Write(values)
-	if s.To += uint64(len(values)); s.Closed() {
+	if s.To += uint64(len(values)); s.closed() {
 		s.Digest = t.digester.Sum()
 	}
 }
@@ -197,7 +197,7 @@ func readSegments(data []byte) ([]Segment, error) {
 		s := Segment{From: r.number(), To: r.number()}
 		copy(s.Digest[:], r.bytes(sha256.Size))
 		s.Counts, s.Records, s.Zeros = r.list(), r.heaps(), r.list()
-		if s.From != edge || !s.sound() || len(r.data) > 0 && !s.Closed() {
+		if s.From != edge || !s.sound() || len(r.data) > 0 && !s.closed() {
 			return nil, errMalformed
 		}
 		segments, edge = append(segments, s), s.To

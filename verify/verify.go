@@ -21,6 +21,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/archive"
 	"nimseq/engine/budget"
 	"nimseq/engine/game"
 	"nimseq/engine/period"
@@ -103,16 +104,6 @@ func newAudit(snap *checkpoint.Snapshot, opt Options) *audit {
 	a.result.Game, a.result.Heaps, a.result.Segments = snap.Game, snap.Heaps, len(snap.Segments)
 	a.result.Digest, a.result.Files = snap.Digest(), len(snap.Values)+len(snap.Points)
 	return a
-}
-
-// readRules reports whether the run names a game that runs take, and records a fault if not.
-func (a *audit) readRules() bool {
-	g, err := game.Parse(a.snap.Game)
-	rule, ok := g.Octal()
-	if a.game, a.rule = g, rule; err != nil || !ok {
-		a.damaged(&checkpoint.Damage{File: a.snap.SaveFile, Problem: "names no game that a run takes"})
-	}
-	return err == nil && ok
 }
 
 func runSnapshot(ctx context.Context, snap *checkpoint.Snapshot, opt Options) (*Result, error) {
@@ -260,4 +251,11 @@ func (a *audit) passOver(err error) bool {
 		return true
 	}
 	return errors.Is(err, checkpoint.ErrThinned)
+}
+
+// readRules reports whether the run names a game that runs take, and records a fault if not.
+func (a *audit) readRules() bool {
+	var err error
+	a.game, a.rule, err = archive.GameOf(a.snap)
+	return !a.passOver(err)
 }

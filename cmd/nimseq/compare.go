@@ -10,6 +10,7 @@ import (
 
 	"nimseq/cmd/nimseq/internal/compare"
 	"nimseq/cmd/nimseq/internal/table"
+	"nimseq/engine/budget"
 	"nimseq/engine/sequence"
 )
 
@@ -96,6 +97,8 @@ func compareSequences(c *cli.Context, ours, theirs target) (*compare.Result, err
 	heaps := flagValue[uint64](c, "heaps")
 	display, opt := showHeaps(c, new(big.Int).SetUint64(heaps))
 	defer display.Stop()
+	whole := opt.Resolve(max(storedMemory(ours.path), storedMemory(theirs.path)))
+	opt.Tuning = whole.Sub(budget.All / 2).Request() // The two sides are read side by side.
 	var sides [2]*sequence.Sequence
 	var err error
 	// The runs come first, since they say how far a game must go.
@@ -112,7 +115,7 @@ func compareSequences(c *cli.Context, ours, theirs target) (*compare.Result, err
 		heaps = min(cmp.Or(heaps, sides[i].Heaps()), sides[i].Heaps())
 	}
 	if sides[0] != nil && sides[1] != nil {
-		return compare.Runs(c.Context, sides[0], sides[1], heaps, opt.Tuning)
+		return compare.Runs(c.Context, sides[0], sides[1], heaps, whole)
 	}
 	heaps = cmp.Or(heaps, gameHeaps)
 	for i, t := range []target{ours, theirs} {

@@ -77,6 +77,9 @@ func limitMemory(t engine.Tuning, dirs ...string) error {
 
 // storedMemory is the budget of a run or a campaign, or 0. Whatever is wrong with either is for the command to say.
 func storedMemory(dir string) uint64 {
+	if dir == "" {
+		return 0
+	}
 	snap, err := checkpoint.Open(dir)
 	if err != nil {
 		return campaign.Memory(dir)

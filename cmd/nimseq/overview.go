@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -95,7 +94,7 @@ func printCampaign(c *cli.Context, dir string, games []game.Game) error {
 func printOverview(c *cli.Context, members []campaign.Member) error {
 	o, err := printRows(c, members)
 	if o != nil && wantsPictures(c) {
-		return cmp.Or(writeIndex(c, o), err)
+		return cmp.Or(writeIndex(c, o, shareFor(c, members)), err)
 	}
 	return err
 }
@@ -146,7 +145,7 @@ func printAtlas(c *cli.Context, results []atlas.Result) error {
 
 // writeIndex writes the table to --html, and each game's page into a directory beside it that is
 // named after it. The charts across games go into --figures, and each game's into a directory there.
-func writeIndex(c *cli.Context, o *report.Overview) error {
+func writeIndex(c *cli.Context, o *report.Overview, share budget.Share) error {
 	index := c.String("html")
 	pages := strings.TrimSuffix(index, filepath.Ext(index)) + "-pages"
 	pageName := func(r *report.Row) string { return r.FileName() + ".html" }
@@ -169,7 +168,8 @@ func writeIndex(c *cli.Context, o *report.Overview) error {
 	display := progress.Start(c.App.ErrWriter, progress.Job{Unit: "pages", Total: uint64(len(rows))})
 	defer display.Stop()
 	group, ctx := errgroup.WithContext(c.Context)
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	_, workers := share.Divide(len(rows))
+	group.SetLimit(workers)
 	var done atomic.Uint64
 	// Computing a run's dropped values again may take the whole memory budget.
 	var reading sync.Mutex

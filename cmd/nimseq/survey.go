@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -57,22 +58,19 @@ func surveyGames(c *cli.Context) error {
 	return printTable(c, s)
 }
 
-func gamesToSurvey(c *cli.Context) (games []game.Game, err error) {
-	digits := cmp.Or(flagValue[uint64](c, "digits"), 2)
+func gamesToSurvey(c *cli.Context) ([]game.Game, error) {
+	args, digits, lead := c.Args().Slice(), cmp.Or(flagValue[uint64](c, "digits"), 2), "0."
+	if c.Bool("leading-4") {
+		lead = "?."
+	}
 	switch {
 	case digits > survey.MaxDigits:
 		return nil, fmt.Errorf("--digits may be at most %d, since each digit makes eight times the games; name longer codes one by one", survey.MaxDigits)
-	case c.IsSet("digits") || !c.Args().Present():
-		if games, err = survey.Codes(int(digits), c.Bool("leading-4")); err != nil {
-			return nil, err
-		}
+	case c.IsSet("digits") || len(args) == 0:
+		args = slices.Insert(args, 0, lead+strings.Repeat("?", int(digits)))
 	case c.Bool("leading-4"):
 		return nil, errors.New("--leading-4 widens a family of codes; give --digits with it")
 	}
-	named, _, err := parseGames(c.Args().Slice())
-	listed := map[string]bool{}
-	for _, g := range games {
-		listed[g.String()] = true
-	}
-	return append(games, slices.DeleteFunc(named, func(g game.Game) bool { return listed[g.String()] })...), err
+	games, _, err := parseGames(args)
+	return games, err
 }

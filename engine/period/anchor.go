@@ -2,13 +2,12 @@ package period
 
 import (
 	"cmp"
-	"encoding/binary"
 	"math/bits"
 	"slices"
-	"unsafe"
 
 	"github.com/zeebo/xxh3"
 
+	"nimseq/checkpoint"
 	"nimseq/engine/internal/gear"
 	"nimseq/engine/internal/kernel"
 	"nimseq/engine/internal/periodic"
@@ -31,13 +30,7 @@ type anchor struct {
 	heap, fingerprint uint64
 }
 
-func fingerprint(values []uint16) uint64 {
-	if binary.NativeEndian.Uint16([]byte{1, 0}) == 1 {
-		return xxh3.Hash(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 2*len(values)))
-	}
-	raw, _ := binary.Append(nil, binary.LittleEndian, values) // A slice of uint16 cannot fail.
-	return xxh3.Hash(raw)
-}
+func fingerprint(values []uint16) uint64 { return xxh3.Hash(checkpoint.LittleEndian(values)) }
 
 // finder picks windows by their content alone: whether it picks one depends on no value outside it.
 type finder struct {

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/big"
 	"math/bits"
 	"slices"
 
@@ -13,7 +12,6 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine/game"
-	"nimseq/engine/internal/periodic"
 )
 
 // Kind names the theorem that proves a period.
@@ -111,13 +109,6 @@ func ParseCertificate(text []byte) (*Certificate, error) {
 		return nil, errors.New("the certificate's numbers do not fit its theorem and its game")
 	}
 	return &f.Certificate, nil
-}
-
-// Reduce returns the heap below Preperiod+Period whose value is that of heap n, which is not negative,
-// less a Saltus for each period between them.
-func (c *Certificate) Reduce(n *big.Int) uint64 {
-	reduced, _ := periodic.Pattern{Preperiod: c.Preperiod, Period: c.Period}.Reduce(n)
-	return reduced
 }
 
 // rules is what the theorems need to know of a game.

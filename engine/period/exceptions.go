@@ -37,8 +37,10 @@ type ExceptionList struct {
 	Heaps []uint64 `json:"heaps"`
 }
 
-func (l *ExceptionList) add(n uint64) {
-	if l.Count, l.Last = l.Count+1, n; l.Count <= exceptionsListed {
+// Add takes the next exception.
+func (l *ExceptionList) Add(n uint64) {
+	l.Count, l.Last = l.Count+1, n
+	if l.Count <= exceptionsListed {
 		l.Heaps = append(l.Heaps, n)
 	}
 }
@@ -63,7 +65,7 @@ func (l *ExceptionList) addDiffering(n uint64, a, b []uint16) {
 	last, i := lastDifference(a, b), 0
 	for ; i <= last && l.Count < exceptionsListed; i++ {
 		if a[i] != b[i] {
-			l.add(n + uint64(i))
+			l.Add(n + uint64(i))
 		}
 	}
 	// Most heaps of a long preperiod are exceptions, at random, so the rest are counted without a branch.
@@ -118,7 +120,7 @@ func (e *exceptionCount) finish(ctx context.Context, values *comparer, p periodi
 		e.Continuation.addDiffering(n, early, continued)
 		for i, v := range early {
 			if !taken.Test(uint(v)) {
-				e.Absent.add(n + uint64(i))
+				e.Absent.Add(n + uint64(i))
 			}
 		}
 		e.Continued += uint64(len(early))

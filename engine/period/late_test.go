@@ -273,13 +273,13 @@ func TestExceptionsBeyondThoseListed(t *testing.T) {
 	var want Exceptions
 	for n, v := range values[:preperiod] {
 		if v != values[n+p] {
-			want.Shift.add(uint64(n))
+			want.Shift.Add(uint64(n))
 		}
 		if v != values[preperiod+(n+preperiod*(p-1))%p] {
-			want.Continuation.add(uint64(n))
+			want.Continuation.Add(uint64(n))
 		}
 		if !slices.Contains(values[preperiod:], v) {
-			want.Absent.add(uint64(n))
+			want.Absent.Add(uint64(n))
 		}
 	}
 	// A chunk shorter than the period takes the other way through each pass.

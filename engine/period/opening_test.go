@@ -106,7 +106,10 @@ func TestKayles(t *testing.T) {
 		t.Errorf("block %v, want %v", s.Block, want)
 	}
 	huge, _ := new(big.Int).SetString("1000000000000000000000000000000", 10)
-	if a, b := s.Proved.Reduce(huge), s.Proved.Reduce(big.NewInt(70)); a != 76 || b != 70 {
+	pattern := periodic.Pattern{Preperiod: s.Proved.Preperiod, Period: s.Proved.Period}
+	a, _ := pattern.Reduce(huge)
+	b, _ := pattern.Reduce(big.NewInt(70))
+	if a != 76 || b != 70 {
 		t.Errorf("10^30 and 70 reduce to %d and %d", a, b)
 	}
 }

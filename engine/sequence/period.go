@@ -160,18 +160,10 @@ func (s *Sequence) searchByDefinition(ctx context.Context, heaps uint64) (*Findi
 }
 
 func findingOf(r *engine.Report) *Finding {
-	f := &Finding{Heaps: r.Heaps, Proof: proofOf(r), Report: r}
-	if f.Proof == nil {
-		f.Bound = r.Bound
+	if r.Proved != nil {
+		return &Finding{Heaps: r.Heaps, Proof: proofFrom(r.Proved), Report: r}
 	}
-	return f
-}
-
-func proofOf(r *engine.Report) *Proof {
-	if r.Proved == nil {
-		return nil
-	}
-	return proofFrom(r.Proved)
+	return &Finding{Heaps: r.Heaps, Bound: r.Bound, Report: r}
 }
 
 func proofFrom(c *period.Certificate) *Proof {

@@ -91,7 +91,7 @@ func Open(dir string, opt Options) (*Sequence, error) {
 	}
 	opt.Tuning = opt.Resolve(snap.Memory).Request()
 	return &Sequence{game: report.Game, opt: opt, run: snap, report: report,
-		source: fromRun(snap, opt), limit: snap.Heaps, proof: proofOf(report)}, nil
+		source: fromRun(snap, opt), limit: snap.Heaps, proof: findingOf(report).Proof}, nil
 }
 
 // Game returns the game whose sequence this is.

@@ -8,8 +8,8 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/cmd/nimseq/internal/quantity"
-	"nimseq/engine"
 	"nimseq/engine/archive"
+	"nimseq/engine/budget"
 	"nimseq/engine/sequence"
 )
 
@@ -59,12 +59,12 @@ func Sequences(ctx context.Context, ours, theirs *sequence.Sequence, from, to ui
 
 // Runs compares the first heaps of two runs by their digests, and reads values only to find
 // the heap at which they part.
-func Runs(ctx context.Context, ours, theirs *sequence.Sequence, heaps uint64, t engine.Tuning) (*Result, error) {
+func Runs(ctx context.Context, ours, theirs *sequence.Sequence, heaps uint64, share budget.Share) (*Result, error) {
 	from, to, differ := agreedEdges(ours.Run().Segments, theirs.Run().Segments, heaps)
 	var digests [2]checkpoint.Digest
 	for i, s := range []*sequence.Sequence{ours, theirs} {
 		var err error
-		if digests[i], _, err = archive.Open(s.Run(), t.Resolve(s.Run().Memory), nil).Below(ctx, to); err != nil {
+		if digests[i], _, err = archive.Open(s.Run(), share, nil).Below(ctx, to); err != nil {
 			return nil, err
 		}
 	}

@@ -68,10 +68,7 @@ func Size(bytes uint64) string {
 	return strings.NewReplacer(".0 ", "", " ", "").Replace(humanize.IBytes(bytes))
 }
 
-// Duration writes d in its two largest units: 2.5s, 3m 20s, 4d 7h.
-func Duration(d time.Duration) string { return Seconds(d.Seconds()) }
-
-// Seconds is Duration for estimates, which may pass the 292 years that a time.Duration holds.
+// Seconds writes a time in its two largest units: 2.5s, 3m 20s, 4d 7h. An estimate may pass the 292 years of a time.Duration.
 func Seconds(s float64) string {
 	const minute, hour, day, year = 60, 3600, 86400, 365.25 * 86400
 	n := int64(s + 0.5)

@@ -76,9 +76,9 @@ func TestFormats(t *testing.T) {
 		{Short(999_900), "1M"},
 		{Short(12.345), "12.3"},
 		{Size(3 << 29), "1.5GiB"},
-		{Duration(2500 * time.Millisecond), "2.5s"},
-		{Duration(59900 * time.Millisecond), "1m 0s"},
-		{Duration(103 * time.Hour), "4d 7h"},
+		{Seconds(2.5), "2.5s"},
+		{Seconds(59.9), "1m 0s"},
+		{Seconds(103 * 3600), "4d 7h"},
 		{Seconds(1e11), "3,168 years"},
 	} {
 		if c[0] != c[1] {

@@ -16,7 +16,6 @@ func (r *Report) Prove(c *period.Certificate) {
 
 // exceptionsOf lists the heaps before the preperiod that break a pattern which may have a saltus.
 func exceptionsOf(c *period.Certificate, values []uint32) *period.Exceptions {
-	const listed = 1000 // as for an octal game
 	none := period.ExceptionList{Heaps: []uint64{}}
 	e := &period.Exceptions{Shift: none, Continuation: none, Absent: none}
 	// The periodic part takes a value if it takes a lesser one with the same residue by the saltus.
@@ -29,19 +28,17 @@ func exceptionsOf(c *period.Certificate, values []uint32) *period.Exceptions {
 	}
 	for n, v := range values[:c.Preperiod] {
 		heap := uint64(n)
-		add := func(l *period.ExceptionList, is bool) {
-			if !is {
-				return
-			}
-			if l.Count, l.Last = l.Count+1, heap; l.Count <= listed {
-				l.Heaps = append(l.Heaps, heap)
-			}
-		}
 		differsAfter := func(laps uint64) bool { return uint64(values[heap+laps*c.Period]) != uint64(v)+laps*c.Saltus }
 		first, taken := least[residue(v)]
-		add(&e.Shift, differsAfter(1))
-		add(&e.Continuation, differsAfter((c.Preperiod-heap+c.Period-1)/c.Period))
-		add(&e.Absent, !taken || v < first)
+		if differsAfter(1) {
+			e.Shift.Add(heap)
+		}
+		if differsAfter((c.Preperiod - heap + c.Period - 1) / c.Period) {
+			e.Continuation.Add(heap)
+		}
+		if !taken || v < first {
+			e.Absent.Add(heap)
+		}
 	}
 	return e
 }

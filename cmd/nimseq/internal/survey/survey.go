@@ -79,24 +79,6 @@ type Row struct {
 
 func (r *Row) solved() bool { return r.Period != nil && r.Period.Proved }
 
-// Codes returns every octal code of up to so many digits that has a move, in numerical order.
-func Codes(digits int, leadingFour bool) ([]game.Game, error) {
-	var games []game.Game
-	for _, lead := range []int{0, 4} {
-		for code := range 1 << (3 * digits) {
-			if lead == 0 && code == 0 || lead == 4 && !leadingFour {
-				continue
-			}
-			g, err := game.Parse(fmt.Sprintf("%d.%0*o", lead, digits, code))
-			if err != nil {
-				return nil, err
-			}
-			games = append(games, g)
-		}
-	}
-	return games, nil
-}
-
 // Run surveys games to so many heaps, or to their default if that is 0. They share the tuning's
 // threads and memory. It tells progress how many are done.
 func Run(ctx context.Context, games []game.Game, heaps uint64, t engine.Tuning, progress func(done uint64)) (*Survey, error) {

@@ -31,7 +31,7 @@ func TestGamesShareOneBudget(t *testing.T) {
 }
 
 func TestRowsCountAgainstTheBudget(t *testing.T) {
-	games, err := Codes(3, true)
+	games, err := game.Family("?.???")
 	if err != nil {
 		t.Fatal(err)
 	}
