@@ -17,7 +17,8 @@ const (
 type layout struct {
 	// q is the distance between the heaps of a row, and heap n has the column n*p mod q. They are coprime.
 	q, p int
-	// The columns fall into arcs, a power of two of them.
+	// The columns fall into arcs, a power of two of them. A game with a second rotation has them in one
+	// dimension too: a second would spare at most two tries in five, and make three times as many lists to pair.
 	arcs int
 	// basis spans the values of band 0.
 	basis [5]uint16

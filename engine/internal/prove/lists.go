@@ -25,6 +25,7 @@ const (
 )
 
 // witnessOffsets is what all threads have learned for one target: the offsets of the bitsets to try.
+// Allowing every bit shift, or larger parts, would make the lists no shorter.
 type witnessOffsets struct {
 	mu      sync.Mutex
 	entries []int32

@@ -9,6 +9,7 @@ import (
 )
 
 // Now and then a finished heap has its splits tried run by run, to see which runs give its scarce options.
+// Runs are ranked, not single parts: fewer of those would serve, but they would miss the cache.
 
 const (
 	// Run r holds the parts from r*RunPairs+1 on, and those below sampledRuns are sampled.

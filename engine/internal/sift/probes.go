@@ -10,6 +10,7 @@ import (
 // Once the best taps are sifted, the least open classes are few, and most of them stay open. So the other taps are
 // tried only on each heap's first few bands with an open class. That needs no transposition, since each lane can
 // name its own bands. A heap knows nothing beyond its last band, and pays dearly if its candidate lies there.
+// So probes need the ranking: without it, such heaps cost as much as the probes spare.
 
 const (
 	probeBands = len(kernel.Probes{})
