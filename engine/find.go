@@ -22,6 +22,8 @@ type FindConfig struct {
 	Tuning
 	// Progress, if set, is told the heaps so far after each batch, though not always on the same goroutine.
 	Progress func(heaps uint64)
+	// AtPower, if set, is told how the heaps stand at each power of two. If it ends the context, the search stops just there.
+	AtPower func(checkpoint.Space)
 }
 
 // Find computes a game until its period is proved or the heaps run out, and stores nothing.
@@ -33,7 +35,7 @@ func Find(ctx context.Context, g game.Game, c FindConfig) (*Report, error) {
 	share := c.Resolve(0)
 	// The archive's states have the other half of the portion.
 	room := share.ForJob().Sub(budget.Values).Memory / 2
-	k := &memoryKeeper{progress: c.Progress, openingHeaps: min(briefHeaps, room/valueBytes)}
+	k := &memoryKeeper{progress: c.Progress, atPower: c.AtPower, openingHeaps: min(briefHeaps, room/valueBytes)}
 	old := archive.OfGame(g, share)
 	old.Gathered = func() (uint64, []uint16) { return 0, k.opening }
 	var err error
@@ -56,6 +58,7 @@ func Find(ctx context.Context, g game.Game, c FindConfig) (*Report, error) {
 type memoryKeeper struct {
 	*work
 	progress     func(heaps uint64)
+	atPower      func(checkpoint.Space)
 	opening      []uint16
 	openingHeaps uint64
 }
@@ -78,6 +81,9 @@ func (k *memoryKeeper) due(heaps uint64) bool {
 }
 
 func (k *memoryKeeper) stopped(last bool) error {
+	if !last && k.atPower != nil && bits.OnesCount64(k.solver.Heaps()) == 1 {
+		k.atPower(k.solver.Space())
+	}
 	if !last && k.due(k.solver.Heaps()) {
 		k.old.Remember(k.solver)
 	}

@@ -39,12 +39,7 @@ func (g goal) of(one game.Game) campaign.Goal {
 	if g.record && known {
 		g.heaps = record + 1
 	}
-	return campaign.Goal{Game: one, Heaps: g.heaps, Record: record, Known: knownOf(one)}
-}
-
-// knownOf is what the atlas can tell a forecast.
-func knownOf(g game.Game) forecast.Known {
-	return forecast.Known{LastRareHeap: atlas.Lookup(g).Shape.LastRareHeap}
+	return campaign.Goal{Game: one, Heaps: g.heaps, Record: record, Known: forecast.Known(atlas.Lookup(one).Shape)}
 }
 
 func goalsOf(games []game.Game, g goal) []campaign.Goal {

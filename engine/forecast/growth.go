@@ -2,90 +2,128 @@ package forecast
 
 import (
 	"math"
-	"sort"
 
-	"nimseq/engine"
-	"nimseq/engine/budget"
-	"nimseq/engine/internal/proved"
-	"nimseq/engine/internal/space"
+	"nimseq/engine/internal/phase"
 )
 
-// shape is what the heaps so far say of those to come.
-type shape struct {
-	heaps uint64
-	// rare is the number of rare heaps under the best mask, sparse space or not.
-	rare   uint64
-	sparse bool
-	// peaks are in order, and about peakSpacing apart.
-	peaks []peak
+// A heap costs about as much as its taps, so a forecast is mostly one of the rare heaps to come. A trial cannot tell
+// how soon they die out, and each end of a range follows one course that they may take.
+
+// course is one way in which things may go on.
+type course struct {
+	hopeful bool
+	// fading scales the pace at which the trial saw the rare heaps die out.
+	fading float64
+	// The cost of a heap grows as a power of the number of taps, which is less on the phase path than on the others.
+	// Until a game has a sparse space, its values grow too, and add valuePower.
+	phasePower, tapPower, valuePower float64
+	// margin covers the trial's noise, the saves, and what a long run learns or loses in the caches.
+	margin float64
 }
 
-// peak is the largest value among so many heaps.
-type peak struct{ heaps, value float64 }
+var (
+	hopeful = course{hopeful: true, fading: 0.75, phasePower: 0.62, tapPower: 0.8, margin: 1 / 1.4}
+	fearful = course{fading: 1.2, phasePower: 0.88, tapPower: 1, valuePower: 0.3, margin: 1.4}
+)
 
-// The growth of the values is measured at four peaks in each of the last five doublings.
-const peakSpacing, peakSpan = 1.189, 32
-
-func peaksOf(r *engine.Report) (peaks []peak) {
-	for heaps := max(float64(r.Heaps)/peakSpan, 1); heaps <= float64(r.Heaps); heaps *= peakSpacing {
-		if i := sort.Search(len(r.Records), func(i int) bool { return float64(r.Records[i].Heap) >= heaps }); i > 0 {
-			peaks = append(peaks, peak{heaps, float64(r.Records[i-1].Value)})
-		}
+// rarePowers are those of the heaps as which the number of rare heaps grew in the last doubling, and in the one before.
+func (s shape) rarePowers() (last, before float64) {
+	power := func(more, fewer uint64) float64 {
+		return min(max(math.Log2(float64(more+1)/float64(fewer+1)), 0), 1)
 	}
-	return peaks
+	return power(s.rare, s.rareBefore[0]), power(s.rareBefore[0], s.rareBefore[1])
 }
 
-func shapeOf(r *engine.Report) shape {
-	s := shape{heaps: r.Heaps, rare: uint64(len(r.Rare)), sparse: r.Sparse, peaks: peaksOf(r)}
-	if rule, _ := r.Game.Octal(); !r.Sparse && r.Game.Splits() && r.Heaps > 0 {
-		s.rare = space.Choose(rule, r.Counts).RareHeaps(r.Counts)
+// rareAt is the number of rare heaps below a heap. That may be up to a doubling before the last one.
+func (s shape) rareAt(heap float64, c course) float64 {
+	rare, doublings := float64(s.rare), math.Log2(heap/float64(s.heaps))
+	power, before := s.rarePowers()
+	all := float64(s.known.RareHeaps)
+	switch {
+	case s.dense():
+		return rare * math.Exp2(doublings)
+	case doublings <= 0:
+		return rare * math.Exp2(power*doublings)
+	case !s.known.settles() || all < rare || s.heaps > s.known.Heaps:
+	case c.hopeful:
+		left := max(math.Log2(float64(s.known.LastRareHeap)/float64(s.heaps)), 1)
+		return rare + (all-rare)*min(doublings/left, 1)
+	default:
+		return min(rare*math.Exp2(doublings), all)
 	}
-	return s
+	// Each doubling has the power of the last, times a factor.
+	const leastFactor = 0.3
+	factor := min(max(power/max(before, 1e-9), leastFactor), 1)
+	factor = min(factor*c.fading, 0.999)
+	return rare * math.Exp2(power*factor*(1-math.Pow(factor, doublings))/(1-factor))
 }
 
-// judgedHeaps is where the heaps so far start to say something of a game.
-const judgedHeaps = 1 << 16
+// otherWork is what a heap takes beside its taps, as a number of them.
+const otherWork = 100
 
-// dense reports whether the game shows no sign of a sparse space. Every game starts without one, but in those
-// that get one soon, under a quarter of the first 2^16 heaps are rare.
-func (s shape) dense() bool {
-	const late = 1 << 21
-	return !s.sparse && s.heaps >= judgedHeaps && (s.rare > s.heaps/4 || s.rare > 0 && s.heaps >= late)
+func (s shape) taps(rare float64) float64 { return otherWork + rare*float64(s.splits) }
+
+// phaseApplies reports whether the phase path may take a heap that has so many rare heaps below it.
+func (s shape) phaseApplies(heap, rare float64) bool {
+	return phase.Suits(uint64(heap), uint64(rare), s.splits)
 }
 
-// valueLimit estimates the heap at which the values of a game without a sparse space outgrow the largest that
-// a run holds. They grow as a power of the heap, so it fits a line to the logarithms of the last peaks.
-func (s shape) valueLimit() float64 {
-	var n, x, y, xx, xy float64
-	for _, p := range s.peaks {
-		if p.heaps*peakSpan >= float64(s.heaps) && p.value > 0 {
-			heaps, value := math.Log2(p.heaps), math.Log2(p.value)
-			n, x, y, xx, xy = n+1, x+heaps, y+value, xx+heaps*heaps, xy+heaps*value
-		}
+// phaseGain is about how many times as fast the phase path makes a game, at first and if it gains at all.
+const phaseGain = 4
+
+// work is the count by which a trial is sized: the taps of the next heap, weighed by the values that they may give.
+// Its unit is very roughly a second of one core, but it never stands for a time that could be measured.
+func (s shape) work() float64 {
+	const perTap, valuesPerStep = 0.1e-9, 512
+	return perTap * s.taps(float64(s.rare)) * (1 + float64(s.largest)/valuesPerStep)
+}
+
+// shareOfTaps is the least share of the last doubling's time that went to other things than its new rare heaps.
+func (s shape) shareOfTaps() float64 {
+	// perSplit is in the unit of work.
+	const perSplit = 2.4e-9
+	searches := perSplit * float64((s.rare-s.rareBefore[0])*s.splits)
+	return s.work() / (s.work() + searches)
+}
+
+// measure is the seconds of one core that a heap took, where there were so many rare heaps.
+type measure struct {
+	cost Range
+	rare float64
+}
+
+// costAt is the seconds of one core that a heap beyond the trial will take.
+func (t *trial) costAt(heap float64, c course) float64 {
+	rare := t.rareAt(heap, c)
+	grown := func(m measure, power float64) float64 {
+		return m.cost.end(c) * math.Pow(t.taps(rare)/t.taps(m.rare), power)
 	}
-	const leastPeaks = 4
-	power := (n*xy - x*y) / (n*xx - x*x)
-	if n < leastPeaks || power <= 0 {
-		return math.Inf(1)
+	if t.splits == 0 {
+		return t.last.cost.end(c)
 	}
-	return math.Exp2(x/n + (math.Log2(space.MaxValue)-y/n)/power)
+	exact := grown(t.withoutPhase, c.tapPower)
+	if !t.sparse {
+		exact = grown(t.withoutPhase, c.tapPower+c.valuePower)
+	}
+	switch {
+	case !t.phaseApplies(heap, rare):
+		return exact
+	case t.sawPhase:
+		return min(exact, grown(t.last, c.phasePower))
+	case c.hopeful:
+		return grown(t.last, c.phasePower) / phaseGain
+	}
+	return exact
 }
 
-// spareMemory is what an estimate adds to be on the safe side.
-const spareMemory = 32 << 20
-
-// memoryFor is a budget for a game that holds so many values from each end, and has so many rare heaps.
-func memoryFor(window, rare uint64) uint64 {
-	const mebibyte = 1 << 20
-	solver := budget.Request{}.Resolve(0).ForJob().Sub(budget.Solver)
-	return (solver.WholeFor(proved.Need(window, rare))/mebibyte+1)*mebibyte + spareMemory
-}
-
-// fits reports whether an estimate of memoryFor may fit a budget, were it not on the safe side.
-func fits(estimate, budget uint64) bool { return estimate-spareMemory <= budget }
-
-// denseMemory is the budget that a game without a sparse space needs to reach a heap.
-func (s shape) denseMemory(heaps uint64) uint64 {
-	heaps = min(heaps, 1<<50)
-	return memoryFor(heaps, uint64(float64(heaps)*float64(s.rare)/float64(s.heaps)))
+// coreSeconds is the time of one core from heap 0 to a heap.
+func (t *trial) coreSeconds(heaps float64, c course) float64 {
+	end := float64(t.heaps)
+	seconds := t.timeAt(min(heaps, end))
+	for from := max(end, 1); from < heaps; {
+		next := min(from*1.1+1, heaps)
+		seconds += t.costAt((from+next)/2, c) * (next - from)
+		from = next
+	}
+	return seconds * c.margin
 }

@@ -17,5 +17,6 @@ func (p Pace) SecondsTo(heaps uint64) float64 {
 	if !p.Slowing {
 		return (to - from) / p.Rate
 	}
-	return from / p.Rate * (math.Pow(to/from, 1+leastPower) - 1) / (1 + leastPower)
+	power := 1 + (hopeful.phasePower+fearful.phasePower)/2
+	return from / p.Rate * (math.Pow(to/from, power) - 1) / power
 }

@@ -1,170 +1,231 @@
 package forecast
 
 import (
-	"math"
+	"cmp"
+	"context"
+	"errors"
 	"slices"
 	"sort"
+	"time"
 
 	"nimseq/checkpoint"
 	"nimseq/engine"
+	"nimseq/engine/archive"
+	"nimseq/engine/budget"
 	"nimseq/engine/internal/phase"
-	"nimseq/engine/internal/proved"
-	"nimseq/engine/internal/space"
+	"nimseq/engine/internal/solver"
+	"nimseq/engine/internal/stopwatch"
 )
 
-// trial is a short search from heap 0, with the time at which each batch came.
+// trial is a short search with one thread. A count of its work says how far it goes, and it is timed in
+// processor time, so the machine's other work changes neither.
 type trial struct {
-	*engine.Report
-	samples []sample
-	took    float64
+	shape
+	report *engine.Report
+	timings
+	// last is measured at the trial's end, and withoutPhase at the last heaps that the phase path did not take.
+	last, withoutPhase measure
+	sawPhase           bool
+	// recorded says that the cost is from a run's own record, since nothing was computed.
+	recorded bool
+	// failure is what ended the trial early, and would end a run.
+	failure error
 }
 
-type sample struct{ heaps, seconds float64 }
+// timings are the seconds of one core after each batch.
+type timings []timing
 
-// costBetween is the seconds a heap over a span of heaps. It is the median of five parts, since a run of
-// hours does not feel the pauses in which a short one looks for a period or grows its window.
-func (t trial) costBetween(from, to float64) float64 {
-	const parts = 5
-	costs := make([]float64, parts)
-	for i := range costs {
-		step := (to - from) / parts
-		costs[i] = (t.timeAt(from+float64(i+1)*step) - t.timeAt(from+float64(i)*step)) / step
+type timing struct{ heaps, seconds float64 }
+
+func (t timings) timeAt(heaps float64) float64 {
+	if len(t) < 2 {
+		return 0
 	}
-	slices.Sort(costs)
-	return costs[parts/2]
-}
-
-func (t trial) timeAt(heaps float64) float64 {
-	i := sort.Search(len(t.samples)-1, func(i int) bool { return t.samples[i].heaps >= heaps })
-	a, b := t.samples[max(i, 1)-1], t.samples[max(i, 1)]
+	i := max(sort.Search(len(t)-1, func(i int) bool { return t[i].heaps >= heaps }), 1)
+	a, b := t[i-1], t[i]
 	return a.seconds + (b.seconds-a.seconds)*(heaps-a.heaps)/max(b.heaps-a.heaps, 1)
 }
 
-// Without a sparse space the cost of a heap grows as a power of it: 1 if every split is tried, and about two thirds
-// on the phase path. A power measured outside these is the mark of the change to that path, or of a busy machine.
-const leastPower, greatestPower = 0.65, 1
-
-// costs returns the seconds that each heap from the trial's end on will take.
-func (t trial) costs(s shape) func(heap float64) float64 {
-	end := t.samples[len(t.samples)-1].heaps
-	if end == 0 {
-		return func(float64) float64 { return 0 }
+// costBetween is the seconds a heap over a span of heaps. A long run may or may not feel the pauses in which a short one
+// looks for a period or learns a layout, so the range goes from the median of five parts to their mean.
+func (t timings) costBetween(from, to float64) Range {
+	const parts = 5
+	costs, step := make([]float64, parts), max(to-from, 1)/parts
+	for i := range costs {
+		costs[i] = (t.timeAt(from+float64(i+1)*step) - t.timeAt(from+float64(i)*step)) / step
 	}
-	if !t.Game.Splits() {
-		cost := t.costBetween(end/2, end)
-		return func(float64) float64 { return cost }
-	}
-	if s.sparse || s.rare <= s.heaps/4 {
-		// A heap costs in proportion to the rare heaps before it.
-		cost, rare := t.costBetween(end/2, end), t.rareHeaps(s)
-		return func(heap float64) float64 { return cost * rare(heap) / rare(end) }
-	}
-	// Each doubling learns its layout anew, so whole ones are compared, and two apart to lessen the noise.
-	doubling := func(to float64) float64 { return max(t.timeAt(to)-t.timeAt(to/2), 1e-9) / (to / 2) }
-	cost := doubling(end)
-	power := min(max(math.Log2(cost/doubling(end/4))/2, leastPower), greatestPower)
-	return func(heap float64) float64 { return cost * math.Pow(heap/(end*3/4), power) }
+	slices.Sort(costs)
+	mean := max((t.timeAt(to)-t.timeAt(from))/(parts*step), leastCost)
+	// A clock that ticks seldom leaves most parts of a short span at 0.
+	median := max(costs[parts/2], mean/2)
+	return Range{min(median, mean), max(median, mean)}
 }
 
-// rareHeaps returns the number of rare heaps to be expected below each heap from the trial's end on.
-// Once each doubling brings fewer than the last, they die out ever faster.
-func (t trial) rareHeaps(s shape) func(heap float64) float64 {
-	// fading is what 0.007 shows, whose doublings from 2^16 on bring 4894, 2915, 613 and 74.
-	const fading = 0.6
-	now, half, quarter := t.rareBelow(s, 0), t.rareBelow(s, 1), t.rareBelow(s, 2)
-	return func(heap float64) float64 {
-		total, added, ratio := float64(s.rare), now-half, min((now-half)/max(half-quarter, 1), 2)
-		for n := float64(s.heaps); n < heap; n *= 2 {
-			ratio *= fading
-			added *= ratio
-			total += added * min(math.Log2(heap/n), 1)
-		}
-		return max(total, 1)
-	}
+// leastCost is less than any heap takes.
+const leastCost = 1e-10
+
+// timer takes the timings, and ends a trial that runs far over its work, as a search for a deep witness may.
+type timer struct {
+	timings
+	now         func() time.Duration
+	began, most time.Duration
+	stop        context.CancelFunc
 }
 
-// rareBelow counts the rare heaps so many doublings before the trial's end.
-func (t trial) rareBelow(s shape, doublings int) float64 {
-	if t.Sparse {
-		return float64(sort.Search(len(t.Rare), func(i int) bool { return t.Rare[i].Heap >= t.Heaps>>doublings }))
+func (o Options) startTimer(ctx context.Context, heaps uint64) (context.Context, *timer) {
+	t := &timer{timings: timings{{heaps: float64(heaps)}}, now: o.clock, most: time.Minute + 20*min(o.work(), 1000*time.Hour)}
+	if t.now == nil {
+		t.now = stopwatch.ProcessTime
 	}
-	// Without a list of them, the counts at the powers of two must do, and those have no parities.
-	rule, _ := t.Game.Octal()
-	mask := space.Choose(rule, t.Counts)
-	if mask.ByPosition || len(t.Powers) <= doublings || t.Powers[len(t.Powers)-1].Heaps < t.Heaps/2 {
-		return float64(s.rare >> doublings)
-	}
-	rare := 0.0
-	for value, count := range t.Powers[len(t.Powers)-1-doublings].Counts {
-		if !mask.Common(uint16(value), 0) {
-			rare += float64(count)
+	t.began = t.now()
+	ctx, t.stop = stopwatch.WithProcessTime(ctx, t.most)
+	return ctx, t
+}
+
+func (t *timer) reached(heaps uint64) {
+	t.timings = append(t.timings, timing{float64(heaps), (t.now() - t.began).Seconds()})
+}
+
+// tryFromStart goes through whole doublings from heap 0.
+func tryFromStart(outer context.Context, goal Goal, o Options) (*trial, error) {
+	ctx, clock := o.startTimer(outer, 0)
+	defer clock.stop()
+	course := doublings{work: o.work().Seconds(), shapes: map[uint64]shape{}}
+	cfg := engine.FindConfig{Heaps: goal.Heaps, Tuning: o.oneThread(), Progress: clock.reached}
+	cfg.AtPower = func(sp checkpoint.Space) {
+		if !course.goesOn(shapeAt(goal.Game, sp)) {
+			clock.stop()
 		}
 	}
-	return rare
+	report, err := engine.Find(ctx, goal.Game, cfg)
+	if report == nil || outer.Err() != nil {
+		return nil, cmp.Or(outer.Err(), err)
+	}
+	t := &trial{shape: shapeOf(report, goal.Known), report: report, timings: clock.timings}
+	if !errors.Is(err, context.Canceled) {
+		t.failure = err
+	}
+	t.takeMeasures(course.shapes)
+	return t, nil
 }
 
-// integral sums a cost over the heaps from one to another, in steps of a tenth.
-func integral(cost func(heap float64) float64, from, to float64) (sum float64) {
-	for from < to {
-		next := min(from*1.1+1, to)
-		sum, from = sum+cost((from+next)/2)*(next-from), next
-	}
-	return sum
+// doublings counts the work of a trial from heap 0.
+type doublings struct {
+	work, done float64
+	// shapes has one for each power of two.
+	shapes map[uint64]shape
 }
 
-// A run stores its first values, and later ones while it is slow.
-const (
-	storedHeaps = 1 << 22
-	storedRate  = 5e6
-	// pointGap is the seconds between restart points.
-	pointGap = 2
-)
-
-// needs returns a memory budget for reaching a goal, and the disk that the run would fill within the usual budget.
-func (t trial) needs(s shape, goal, lastRare uint64, seconds float64) (memory, disk uint64) {
-	// The last rare heap and the deepest witness creep on long after the opening.
-	const creep = 16
-	rule, _ := t.Game.Octal()
-	window := min(goal, max(creep*t.Depth, judgedHeaps)) + rule.Reach()
-	if goal > lastRare {
-		window = max(window, lastRare)
+// goesOn takes the shape at a power of two, and reports whether the trial is to have another doubling.
+func (d *doublings) goesOn(s shape) bool {
+	d.shapes[s.heaps] = s
+	last := float64(s.heaps/2) * s.work()
+	eased := s.phaseApplies(float64(s.heaps), float64(s.rare))
+	if eased && s.heaps > phase.Usual.LeastHeaps {
+		last /= phaseGain
 	}
-	memory = memoryFor(window, s.rare) + uint64(len(t.Totals.Counts))*classMemory
-	dense := !s.sparse && s.rare > s.heaps/4
-	if dense {
-		// The time foretold needs the phase path's lists. A goal just past a power of two can do without the next ones.
-		lists := phase.Memory(proved.PowerOfTwo(min(goal-goal/16, proved.LargestWindow)))
-		window, memory = goal, s.denseMemory(goal)+lists/3*5
+	d.done += last
+	// What comes before the phase path says little of it, so a trial goes well over its work to see some.
+	const overrun, nextDoubling = 8, 5
+	if !s.sparse && s.heaps <= phase.Usual.LeastHeaps && s.splits > 0 {
+		next := last * nextDoubling
+		if eased {
+			next /= phaseGain
+		}
+		return s.heaps < judgedHeaps || d.done+next < overrun*d.work
 	}
-	// Values pack to about their entropy, which rises by less than a bit with each doubling.
-	width := entropy(t.Totals.Counts)/8 + 0.1
-	if dense {
-		width = min(width+math.Log2(float64(goal)/float64(max(t.Heaps, 1)))/8, 2)
-	}
-	stored := float64(min(goal, storedHeaps))
-	if float64(goal) < storedRate*seconds {
-		stored = float64(goal)
-	}
-	// Two saves and the next hold a window and the records each, and the prefix is stored once.
-	records := 2 * float64(len(t.Totals.Counts)+32) * 256 * max(math.Log2(float64(goal)/storedHeaps), 0.1)
-	least := 3*(width*float64(window)+records) + width*float64(window) + checkpoint.MinDisk
-	points := seconds / pointGap * width * float64(min(max(t.Depth, judgedHeaps), goal))
-	return memory, uint64(max(least, min(least+width*stored+points, checkpoint.DefaultDisk)))
+	return s.heaps < judgedHeaps || d.done < d.work
 }
 
-// classMemory is what the paths hold for each value of a game with a sparse space.
-const classMemory = 128 << 10
-
-// entropy is in bits a value.
-func entropy(counts []uint64) (bits float64) {
-	total := 0.0
-	for _, count := range counts {
-		total += float64(count)
-	}
-	for _, count := range counts {
-		if share := float64(count) / total; count > 0 {
-			bits -= share * math.Log2(share)
+// takeMeasures reads the costs off the timings, given the shapes at the powers of two.
+func (t *trial) takeMeasures(shapes map[uint64]shape) {
+	for i := range t.rareBefore {
+		earlier, seen := shapes[t.heaps>>(i+1)]
+		if seen && !t.sparse {
+			t.rareBefore[i] = earlier.rare
 		}
 	}
-	return bits
+	end := float64(t.heaps)
+	t.last = measure{t.costBetween(end/2, end), float64(t.rare+t.rareBefore[0]) / 2}
+	// A new rare heap is shown to be one by trying every split, which a run pays for only while they come.
+	switch calm := 1.1 * float64(t.lastRare); {
+	case !t.sparse || calm <= end/2:
+	case calm <= end*3/4:
+		t.last = measure{t.costBetween(calm, end), float64(t.rare)}
+	case t.known.settles():
+		t.last.cost.Least *= t.shareOfTaps()
+	}
+	t.withoutPhase = t.last
+	t.sawPhase = t.phaseApplies(end*3/4, t.last.rare)
+	if t.sawPhase {
+		before := phase.Usual.LeastHeaps
+		t.withoutPhase = measure{t.costBetween(float64(before/2), float64(before)), float64(shapes[before].rare+shapes[before/2].rare) / 2}
+	}
+}
+
+// tryFromSave goes on from a run's last save, and stores nothing.
+func tryFromSave(ctx context.Context, snap *checkpoint.Snapshot, report *engine.Report, known Known, o Options) (*trial, error) {
+	t := &trial{shape: shapeOf(report, known), report: report}
+	t.last.rare = float64(t.rare)
+	// The phase path would take minutes and gigabytes to get going.
+	t.sawPhase = t.phaseApplies(float64(t.heaps), float64(t.rare))
+	t.recorded = t.sawPhase
+	if !t.recorded {
+		if err := t.timeNextHeaps(ctx, snap, o); err != nil {
+			return nil, err
+		}
+	}
+	if t.recorded {
+		t.last.cost = recordedCost(report)
+	}
+	t.withoutPhase = t.last
+	if t.sawPhase {
+		t.withoutPhase.cost = Range{max(t.last.cost.Least, t.work()/2), max(t.last.cost.Most, t.work()*2)}
+	}
+	power, _ := t.rarePowers()
+	past := float64(t.heaps) * t.last.cost.Middle() / (1 + power*fearful.phasePower)
+	t.timings = timings{{}, {float64(t.heaps), past}}
+	return t, nil
+}
+
+// timeNextHeaps leaves out the first half of its heaps, during which the solver loads its window and learns its lists.
+func (t *trial) timeNextHeaps(outer context.Context, snap *checkpoint.Snapshot, o Options) error {
+	ctx, clock := o.startTimer(outer, t.heaps)
+	defer clock.stop()
+	share := o.oneThread().Resolve(snap.Memory)
+	state, err := archive.Load(snap, t.heaps, share.ForJob().Sub(budget.Solver))
+	if err != nil {
+		return err
+	}
+	s, err := archive.Open(snap, share, archive.IgnoreDamage).NewSolver(state, solver.Options{})
+	if err != nil {
+		return err
+	}
+	more := max(uint64(min(o.work().Seconds()/t.work(), checkpoint.MaxHeaps)), 4*solver.BatchEdge)
+	end, tally := min(t.heaps+more, checkpoint.MaxHeaps), snap.Tally()
+	err = s.Advance(ctx, end, func(b solver.Batch) error {
+		tally.Add(b.Values, b.Counts) // A run pays for that too.
+		clock.reached(tally.Heaps())
+		return nil
+	})
+	if outer.Err() != nil {
+		return outer.Err()
+	}
+	if !errors.Is(err, context.Canceled) {
+		t.failure = err
+	}
+	t.recorded = err != nil
+	t.last.cost = clock.costBetween(float64(t.heaps+more/2), float64(end))
+	return nil
+}
+
+// recordedCost turns the rate of a run's latest work into the seconds of one core.
+func recordedCost(r *engine.Report) Range {
+	threads := 1
+	if n := len(r.Stretches); n > 0 {
+		threads = r.Stretches[n-1].Threads
+	}
+	cost := 1 / max(r.Rate, 1)
+	cost *= gain(cost*float64(threads), threads)
+	return Range{cost, cost}
 }

@@ -120,9 +120,18 @@ func (p *Path) applies(v *proved.View) bool {
 // manyRare reports whether the exact path has no sparse space, or one that spares it little. A game's first
 // sparse space may come with hundreds of thousands of rare heaps.
 func (p *Path) manyRare(v *proved.View) bool {
+	return !v.Sparse() || p.tuning.manyTaps(v.Heaps, uint64(len(v.Rare)), uint64(len(v.Splits)))
+}
+
+func (t Tuning) manyTaps(heaps, rare, splits uint64) bool {
 	const oneIn = 32
-	rare := uint64(len(v.Rare))
-	return !v.Sparse() || oneIn*rare >= v.Heaps && rare*uint64(len(v.Splits)) >= p.tuning.LeastHeaps/4
+	return rare >= (heaps+oneIn-1)/oneIn && rare*splits >= t.LeastHeaps/4
+}
+
+// Suits reports whether the path is usually tried at a heap, in a game with so many rare heaps and moves that split.
+func Suits(heap, rare, splits uint64) bool {
+	const sparseOneIn = 8
+	return heap >= Usual.LeastHeaps && heap < mostHeaps && splits > 0 && (rare > heap/sparseOneIn || Usual.manyTaps(heap, rare, splits))
 }
 
 func (p *Path) release() {

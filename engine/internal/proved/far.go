@@ -66,13 +66,18 @@ func (s *State) nearCount() int {
 
 func (s *State) lastNear() uint64 { return lastHeap(s.view.Rare[:s.nearCount()]) }
 
+// NearHeaps is the heap up to which any of so many rare heaps is near, if the budget allows.
+func NearHeaps(rare uint64) uint64 {
+	if rare >= manyRare {
+		return nearAmongMany
+	}
+	return nearAmongFew
+}
+
 // usefulNear is the latest rare heap that is better near than far. It is a power of two, and so seldom moves.
 func (s *State) usefulNear() uint64 {
 	rare := s.view.Rare
-	horizon := uint64(nearAmongFew)
-	if len(rare) >= manyRare {
-		horizon = nearAmongMany
-	}
+	horizon := NearHeaps(uint64(len(rare)))
 	surplus := len(rare) - fewFar - len(rare)/farShare
 	if surplus > 0 {
 		horizon = max(horizon, PowerOfTwo(rare[surplus-1].Heap))

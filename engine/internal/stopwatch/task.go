@@ -32,6 +32,12 @@ func (threadClock) Stop() { runtime.UnlockOSThread() }
 
 // Limit goes by the whole process, since a timer cannot read another thread's clock. It is still never late.
 func (threadClock) Limit(ctx context.Context, most time.Duration) (context.Context, context.CancelFunc) {
+	return WithProcessTime(ctx, most)
+}
+
+// WithProcessTime is context.WithTimeout in processor time, for a process with one thread at work. The error is
+// context.Canceled, and its cause context.DeadlineExceeded.
+func WithProcessTime(ctx context.Context, most time.Duration) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	began := ProcessTime()
 	go func() {

@@ -90,3 +90,25 @@ func Seconds(s float64) string {
 	}
 	return fmt.Sprintf("%.2fs", s)
 }
+
+// Between writes a range of seconds to two figures, in the unit that suits its start: 14 to 45 hours.
+func Between(least, most float64) string {
+	units := []struct {
+		name    string
+		seconds float64
+	}{{"seconds", 1}, {"minutes", 60}, {"hours", 3600}, {"days", 86400}, {"years", 365.25 * 86400}}
+	unit := units[0]
+	for _, larger := range units {
+		if least >= larger.seconds {
+			unit = larger
+		}
+	}
+	figure := func(seconds float64) string {
+		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(seconds/unit.seconds, 'g', 2, 64), 64)
+		return humanize.Commaf(rounded)
+	}
+	if figure(least) == figure(most) {
+		return figure(most) + " " + unit.name
+	}
+	return figure(least) + " to " + figure(most) + " " + unit.name
+}
