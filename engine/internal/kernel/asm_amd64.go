@@ -38,6 +38,9 @@ func matchAVX2(a *byte, gaps *byte, b *byte, words int, class uint64) uint64
 func publishAVX2(planes *byte, stride int, count int, classes *byte)
 
 //go:noescape
+func classifyAVX2(classes *byte, values *uint16, turns int, tables *byte, xor uint64, greatest uint64)
+
+//go:noescape
 func transposeAVX2(rows *byte, stride int, plane *byte, offsets *int32, turns int)
 
 //go:noescape
@@ -81,6 +84,9 @@ func matchAVX512(a *byte, gaps *byte, b *byte, words int, class uint64) uint64
 
 //go:noescape
 func publishAVX512(planes *byte, stride int, count int, classes *byte)
+
+//go:noescape
+func classifyAVX512(classes *byte, values *uint16, turns int, tables *byte, xor uint64, greatest uint64)
 
 //go:noescape
 func transposeAVX512(rows *byte, stride int, plane *byte, offsets *int32, turns int)
@@ -144,6 +150,15 @@ func gatherNibbles128AVX2(hit *byte, stride int, rows *byte, program *int32, wor
 
 //go:noescape
 func publishNibblesAVX2(rows *byte, stride int, count int, classes *byte)
+
+//go:noescape
+func permute2AVX2(hit *byte, stride int, classes *byte, taps *byte, count int, base uint64)
+
+//go:noescape
+func permute4AVX2(hit *byte, stride int, classes *byte, taps *byte, count int, base uint64)
+
+//go:noescape
+func permute6AVX2(hit *byte, stride int, classes *byte, taps *byte, count int, base uint64)
 
 //go:noescape
 func permute8AVX2(hit *byte, stride int, classes *byte, taps *byte, count int, base uint64)

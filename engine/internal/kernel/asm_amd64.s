@@ -777,6 +777,114 @@ DATA splat78<>+48(SB)/8, $0x7878787878787878
 DATA splat78<>+56(SB)/8, $0x7878787878787878
 GLOBL splat78<>(SB), RODATA|NOPTR, $64
 
+// func classifyAVX2(classes *byte, values *uint16, turns int, tables *byte, xor uint64, greatest uint64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·classifyAVX2(SB), NOSPLIT, $0-48
+	MOVQ         classes+0(FP), AX
+	MOVQ         values+8(FP), CX
+	MOVQ         turns+16(FP), DX
+	MOVQ         tables+24(FP), BX
+	MOVQ         xor+32(FP), SI
+	MOVQ         greatest+40(FP), DI
+	VMOVQ        SI, X0
+	VPBROADCASTW X0, Y0
+	VMOVQ        DI, X1
+	VPBROADCASTB X1, Y1
+	VMOVDQU      splat0f<>+0(SB), Y2
+	VPXOR        Y3, Y3, Y3
+	VMOVDQU      lowBytes<>+0(SB), Y4
+	MOVQ         CX, SI
+	MOVQ         DX, DI
+	TESTQ        DI, DI
+	JZ           fetch_end
+
+fetch:
+	PREFETCHT0 (SI)
+	ADDQ       $0x00000040, SI
+	DECQ       DI
+	JNZ        fetch
+
+fetch_end:
+	TESTQ DX, DX
+	JZ    turn_end
+
+turn:
+	VPXOR          (CX), Y0, Y5
+	VPSRLW         $0x08, Y5, Y6
+	VPAND          Y4, Y5, Y5
+	VPXOR          32(CX), Y0, Y7
+	VPSRLW         $0x08, Y7, Y8
+	VPAND          Y4, Y7, Y7
+	VBROADCASTI128 128(BX), Y9
+	VBROADCASTI128 144(BX), Y10
+	VPACKUSWB      Y7, Y5, Y5
+	VPSRLW         $0x04, Y5, Y7
+	VPAND          Y2, Y5, Y5
+	VBROADCASTI128 (BX), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPXOR          Y11, Y9, Y9
+	VBROADCASTI128 16(BX), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPXOR          Y11, Y10, Y10
+	VPAND          Y2, Y7, Y7
+	VBROADCASTI128 32(BX), Y5
+	VPSHUFB        Y7, Y5, Y5
+	VPXOR          Y5, Y9, Y9
+	VBROADCASTI128 48(BX), Y5
+	VPSHUFB        Y7, Y5, Y5
+	VPXOR          Y5, Y10, Y10
+	VPACKUSWB      Y8, Y6, Y5
+	VPSRLW         $0x04, Y5, Y6
+	VPAND          Y2, Y5, Y5
+	VBROADCASTI128 64(BX), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPXOR          Y7, Y9, Y9
+	VBROADCASTI128 80(BX), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPXOR          Y7, Y10, Y10
+	VPAND          Y2, Y6, Y6
+	VBROADCASTI128 96(BX), Y5
+	VPSHUFB        Y6, Y5, Y5
+	VPXOR          Y5, Y9, Y9
+	VBROADCASTI128 112(BX), Y5
+	VPSHUFB        Y6, Y5, Y5
+	VPXOR          Y5, Y10, Y10
+	VPSUBUSB       Y1, Y9, Y5
+	VPOR           Y10, Y5, Y5
+	VPMINUB        splat01<>+0(SB), Y5, Y5
+	VPSUBB         Y5, Y3, Y5
+	VPOR           Y9, Y5, Y5
+	VPERMQ         $0xd8, Y5, Y5
+	VMOVDQU        Y5, (AX)
+	ADDQ           $0x00000040, CX
+	ADDQ           $0x00000020, AX
+	DECQ           DX
+	JNZ            turn
+
+turn_end:
+	VZEROUPPER
+	RET
+
+DATA lowBytes<>+0(SB)/8, $0x00ff00ff00ff00ff
+DATA lowBytes<>+8(SB)/8, $0x00ff00ff00ff00ff
+DATA lowBytes<>+16(SB)/8, $0x00ff00ff00ff00ff
+DATA lowBytes<>+24(SB)/8, $0x00ff00ff00ff00ff
+DATA lowBytes<>+32(SB)/8, $0x00ff00ff00ff00ff
+DATA lowBytes<>+40(SB)/8, $0x00ff00ff00ff00ff
+DATA lowBytes<>+48(SB)/8, $0x00ff00ff00ff00ff
+DATA lowBytes<>+56(SB)/8, $0x00ff00ff00ff00ff
+GLOBL lowBytes<>(SB), RODATA|NOPTR, $64
+
+DATA splat01<>+0(SB)/8, $0x0101010101010101
+DATA splat01<>+8(SB)/8, $0x0101010101010101
+DATA splat01<>+16(SB)/8, $0x0101010101010101
+DATA splat01<>+24(SB)/8, $0x0101010101010101
+DATA splat01<>+32(SB)/8, $0x0101010101010101
+DATA splat01<>+40(SB)/8, $0x0101010101010101
+DATA splat01<>+48(SB)/8, $0x0101010101010101
+DATA splat01<>+56(SB)/8, $0x0101010101010101
+GLOBL splat01<>(SB), RODATA|NOPTR, $64
+
 // func transposeAVX2(rows *byte, stride int, plane *byte, offsets *int32, turns int)
 // Requires: AVX, AVX2
 TEXT ·transposeAVX2(SB), NOSPLIT, $288-40
@@ -1943,6 +2051,106 @@ plane:
 plane_end:
 	VZEROUPPER
 	RET
+
+// func classifyAVX512(classes *byte, values *uint16, turns int, tables *byte, xor uint64, greatest uint64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
+TEXT ·classifyAVX512(SB), NOSPLIT, $0-48
+	MOVQ         classes+0(FP), AX
+	MOVQ         values+8(FP), CX
+	MOVQ         turns+16(FP), DX
+	MOVQ         tables+24(FP), BX
+	MOVQ         xor+32(FP), SI
+	MOVQ         greatest+40(FP), DI
+	VMOVQ        SI, X0
+	VPBROADCASTW X0, Z0
+	VMOVQ        DI, X1
+	VPBROADCASTB X1, Z1
+	VMOVDQU64    splat0f<>+0(SB), Z2
+	VPXORQ       Z3, Z3, Z3
+	VMOVDQU64    lowBytes<>+0(SB), Z4
+	MOVQ         CX, SI
+	MOVQ         DX, DI
+	TESTQ        DI, DI
+	JZ           fetch_end
+
+fetch:
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       $0x00000080, SI
+	DECQ       DI
+	JNZ        fetch
+
+fetch_end:
+	TESTQ DX, DX
+	JZ    turn_end
+
+turn:
+	VPXORQ          (CX), Z0, Z5
+	VPSRLW          $0x08, Z5, Z6
+	VPANDQ          Z4, Z5, Z5
+	VPXORQ          64(CX), Z0, Z7
+	VPSRLW          $0x08, Z7, Z8
+	VPANDQ          Z4, Z7, Z7
+	VBROADCASTI32X4 128(BX), Z9
+	VBROADCASTI32X4 144(BX), Z10
+	VPACKUSWB       Z7, Z5, Z5
+	VPSRLW          $0x04, Z5, Z7
+	VPANDQ          Z2, Z5, Z5
+	VBROADCASTI32X4 (BX), Z11
+	VPSHUFB         Z5, Z11, Z11
+	VPXORQ          Z11, Z9, Z9
+	VBROADCASTI32X4 16(BX), Z11
+	VPSHUFB         Z5, Z11, Z11
+	VPXORQ          Z11, Z10, Z10
+	VPANDQ          Z2, Z7, Z7
+	VBROADCASTI32X4 32(BX), Z5
+	VPSHUFB         Z7, Z5, Z5
+	VPXORQ          Z5, Z9, Z9
+	VBROADCASTI32X4 48(BX), Z5
+	VPSHUFB         Z7, Z5, Z5
+	VPXORQ          Z5, Z10, Z10
+	VPACKUSWB       Z8, Z6, Z5
+	VPSRLW          $0x04, Z5, Z6
+	VPANDQ          Z2, Z5, Z5
+	VBROADCASTI32X4 64(BX), Z7
+	VPSHUFB         Z5, Z7, Z7
+	VPXORQ          Z7, Z9, Z9
+	VBROADCASTI32X4 80(BX), Z7
+	VPSHUFB         Z5, Z7, Z7
+	VPXORQ          Z7, Z10, Z10
+	VPANDQ          Z2, Z6, Z6
+	VBROADCASTI32X4 96(BX), Z5
+	VPSHUFB         Z6, Z5, Z5
+	VPXORQ          Z5, Z9, Z9
+	VBROADCASTI32X4 112(BX), Z5
+	VPSHUFB         Z6, Z5, Z5
+	VPXORQ          Z5, Z10, Z10
+	VPSUBUSB        Z1, Z9, Z5
+	VPORQ           Z10, Z5, Z5
+	VPMINUB         splat01<>+0(SB), Z5, Z5
+	VPSUBB          Z5, Z3, Z5
+	VPORQ           Z9, Z5, Z5
+	VMOVDQU64       unpacked<>+0(SB), Z6
+	VPERMB          Z5, Z6, Z5
+	VMOVDQU64       Z5, (AX)
+	ADDQ            $0x00000080, CX
+	ADDQ            $0x00000040, AX
+	DECQ            DX
+	JNZ             turn
+
+turn_end:
+	VZEROUPPER
+	RET
+
+DATA unpacked<>+0(SB)/8, $0x0706050403020100
+DATA unpacked<>+8(SB)/8, $0x1716151413121110
+DATA unpacked<>+16(SB)/8, $0x2726252423222120
+DATA unpacked<>+24(SB)/8, $0x3736353433323130
+DATA unpacked<>+32(SB)/8, $0x0f0e0d0c0b0a0908
+DATA unpacked<>+40(SB)/8, $0x1f1e1d1c1b1a1918
+DATA unpacked<>+48(SB)/8, $0x2f2e2d2c2b2a2928
+DATA unpacked<>+56(SB)/8, $0x3f3e3d3c3b3a3938
+GLOBL unpacked<>(SB), RODATA|NOPTR, $64
 
 // func transposeAVX512(rows *byte, stride int, plane *byte, offsets *int32, turns int)
 // Requires: AVX, AVX512BW, AVX512F
@@ -5752,6 +5960,180 @@ row:
 	JNZ      row
 
 row_end:
+	VZEROUPPER
+	RET
+
+// func permute2AVX2(hit *byte, stride int, classes *byte, taps *byte, count int, base uint64)
+// Requires: AVX, AVX2
+TEXT ·permute2AVX2(SB), NOSPLIT, $0-48
+	MOVQ         hit+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         classes+16(FP), DX
+	MOVQ         taps+24(FP), BX
+	MOVQ         count+32(FP), SI
+	MOVQ         base+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTB X0, Y0
+	VMOVDQU      splat70<>+0(SB), Y1
+	VMOVDQU      oneHot0<>+0(SB), Y2
+	VMOVDQU      oneHot8<>+0(SB), Y3
+	VMOVDQU      splat10<>+0(SB), Y4
+	VPXOR        Y4, Y4, Y4
+	VPXOR        Y5, Y5, Y5
+	TESTQ        SI, SI
+	JZ           tap_end
+
+tap:
+	MOVLQSX      (BX), DI
+	VPBROADCASTD 4(BX), Y6
+	VPXOR        (DX)(DI*1), Y6, Y6
+	VPSUBB       Y0, Y6, Y6
+	VPADDUSB     Y1, Y6, Y6
+	VPSHUFB      Y6, Y2, Y7
+	VPSHUFB      Y6, Y3, Y6
+	VPOR         Y7, Y4, Y4
+	VPOR         Y6, Y5, Y5
+	ADDQ         $0x00000008, BX
+	DECQ         SI
+	JNZ          tap
+
+tap_end:
+	VPOR    (AX), Y4, Y4
+	VMOVDQU Y4, (AX)
+	ADDQ    CX, AX
+	VPOR    (AX), Y5, Y5
+	VMOVDQU Y5, (AX)
+	ADDQ    CX, AX
+	VZEROUPPER
+	RET
+
+// func permute4AVX2(hit *byte, stride int, classes *byte, taps *byte, count int, base uint64)
+// Requires: AVX, AVX2
+TEXT ·permute4AVX2(SB), NOSPLIT, $0-48
+	MOVQ         hit+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         classes+16(FP), DX
+	MOVQ         taps+24(FP), BX
+	MOVQ         count+32(FP), SI
+	MOVQ         base+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTB X0, Y0
+	VMOVDQU      splat70<>+0(SB), Y1
+	VMOVDQU      oneHot0<>+0(SB), Y2
+	VMOVDQU      oneHot8<>+0(SB), Y3
+	VMOVDQU      splat10<>+0(SB), Y4
+	VPXOR        Y5, Y5, Y5
+	VPXOR        Y6, Y6, Y6
+	VPXOR        Y7, Y7, Y7
+	VPXOR        Y8, Y8, Y8
+	TESTQ        SI, SI
+	JZ           tap_end
+
+tap:
+	MOVLQSX      (BX), DI
+	VPBROADCASTD 4(BX), Y9
+	VPXOR        (DX)(DI*1), Y9, Y9
+	VPSUBB       Y0, Y9, Y9
+	VPADDUSB     Y1, Y9, Y10
+	VPSHUFB      Y10, Y2, Y11
+	VPSHUFB      Y10, Y3, Y10
+	VPOR         Y11, Y5, Y5
+	VPOR         Y10, Y6, Y6
+	VPSUBB       Y4, Y9, Y9
+	VPADDUSB     Y1, Y9, Y9
+	VPSHUFB      Y9, Y2, Y10
+	VPSHUFB      Y9, Y3, Y9
+	VPOR         Y10, Y7, Y7
+	VPOR         Y9, Y8, Y8
+	ADDQ         $0x00000008, BX
+	DECQ         SI
+	JNZ          tap
+
+tap_end:
+	VPOR    (AX), Y5, Y5
+	VMOVDQU Y5, (AX)
+	ADDQ    CX, AX
+	VPOR    (AX), Y6, Y6
+	VMOVDQU Y6, (AX)
+	ADDQ    CX, AX
+	VPOR    (AX), Y7, Y7
+	VMOVDQU Y7, (AX)
+	ADDQ    CX, AX
+	VPOR    (AX), Y8, Y8
+	VMOVDQU Y8, (AX)
+	ADDQ    CX, AX
+	VZEROUPPER
+	RET
+
+// func permute6AVX2(hit *byte, stride int, classes *byte, taps *byte, count int, base uint64)
+// Requires: AVX, AVX2
+TEXT ·permute6AVX2(SB), NOSPLIT, $0-48
+	MOVQ         hit+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         classes+16(FP), DX
+	MOVQ         taps+24(FP), BX
+	MOVQ         count+32(FP), SI
+	MOVQ         base+40(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTB X0, Y0
+	VMOVDQU      splat70<>+0(SB), Y1
+	VMOVDQU      oneHot0<>+0(SB), Y2
+	VMOVDQU      oneHot8<>+0(SB), Y3
+	VMOVDQU      splat10<>+0(SB), Y4
+	VPXOR        Y5, Y5, Y5
+	VPXOR        Y6, Y6, Y6
+	VPXOR        Y7, Y7, Y7
+	VPXOR        Y8, Y8, Y8
+	VPXOR        Y9, Y9, Y9
+	VPXOR        Y10, Y10, Y10
+	TESTQ        SI, SI
+	JZ           tap_end
+
+tap:
+	MOVLQSX      (BX), DI
+	VPBROADCASTD 4(BX), Y11
+	VPXOR        (DX)(DI*1), Y11, Y11
+	VPSUBB       Y0, Y11, Y11
+	VPADDUSB     Y1, Y11, Y12
+	VPSHUFB      Y12, Y2, Y13
+	VPSHUFB      Y12, Y3, Y12
+	VPOR         Y13, Y5, Y5
+	VPOR         Y12, Y6, Y6
+	VPSUBB       Y4, Y11, Y11
+	VPADDUSB     Y1, Y11, Y12
+	VPSHUFB      Y12, Y2, Y13
+	VPSHUFB      Y12, Y3, Y12
+	VPOR         Y13, Y7, Y7
+	VPOR         Y12, Y8, Y8
+	VPSUBB       Y4, Y11, Y11
+	VPADDUSB     Y1, Y11, Y11
+	VPSHUFB      Y11, Y2, Y12
+	VPSHUFB      Y11, Y3, Y11
+	VPOR         Y12, Y9, Y9
+	VPOR         Y11, Y10, Y10
+	ADDQ         $0x00000008, BX
+	DECQ         SI
+	JNZ          tap
+
+tap_end:
+	VPOR    (AX), Y5, Y5
+	VMOVDQU Y5, (AX)
+	ADDQ    CX, AX
+	VPOR    (AX), Y6, Y6
+	VMOVDQU Y6, (AX)
+	ADDQ    CX, AX
+	VPOR    (AX), Y7, Y7
+	VMOVDQU Y7, (AX)
+	ADDQ    CX, AX
+	VPOR    (AX), Y8, Y8
+	VMOVDQU Y8, (AX)
+	ADDQ    CX, AX
+	VPOR    (AX), Y9, Y9
+	VMOVDQU Y9, (AX)
+	ADDQ    CX, AX
+	VPOR    (AX), Y10, Y10
+	VMOVDQU Y10, (AX)
+	ADDQ    CX, AX
 	VZEROUPPER
 	RET
 

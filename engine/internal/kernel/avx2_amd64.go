@@ -90,16 +90,20 @@ func (avx2) Publish(planes []byte, stride, count int, classes []byte) {
 	publishAVX2(&planes[0], stride, count, &classes[0])
 }
 
+// nibblePermutes holds a kernel for each number of pairs of planes whose sums fit the registers.
+var nibblePermutes = [...]func(hit *byte, stride int, classes, taps *byte, count int, base uint64){
+	1: permute2AVX2, permute4AVX2, permute6AVX2, permute8AVX2,
+}
+
 func (avx2) Permute(hit []byte, stride, planes int, classes []byte, at int, taps []Tap) {
-	if planes < 8 {
-		portable{}.Permute(hit, stride, planes, classes, at, taps)
-		return
-	}
-	for done := 0; done < planes; done += 8 {
-		from := min(done, planes-8)
+	for done := 0; done < planes; {
+		// An odd plane at the end takes the one before it again.
+		from := min(done, planes-2)
+		pairs := min((planes-from)/2, len(nibblePermutes)-1)
 		for half := 0; half < Lanes; half += 32 {
-			permute8AVX2(&hit[from*stride+half], stride, &classes[at+half], raw(taps), len(taps), uint64(8*from))
+			nibblePermutes[pairs](&hit[from*stride+half], stride, &classes[at+half], raw(taps), len(taps), uint64(8*from))
 		}
+		done = from + 2*pairs
 	}
 }
 

@@ -27,6 +27,7 @@ type Set interface {
 	proverKernels
 	winnowKernels
 	planeKernels
+	classifyKernels
 	nibbleKernels
 	rowKernels
 	siftKernels

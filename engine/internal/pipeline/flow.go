@@ -13,7 +13,9 @@ import (
 	"nimseq/engine/internal/propose"
 	"nimseq/engine/internal/prove"
 	"nimseq/engine/internal/proved"
+	"nimseq/engine/internal/space"
 	"nimseq/engine/internal/tape"
+	"nimseq/engine/trace"
 )
 
 // flow shares the pipeline's tasks among equal workers. Heaps are proposed in blocks, and then indexed,
@@ -42,6 +44,9 @@ type flow struct {
 	started                           int
 	// firstUnproved is the first heap that could not be proposed or proved.
 	firstUnproved uint64
+	// barren is zero, or a heap and a value that the prover has shown to be no option of it.
+	barren space.Rare
+	past   pastTasks
 	// spoiled says that a task has panicked.
 	finished, spoiled bool
 	err               error
@@ -49,8 +54,12 @@ type flow struct {
 
 type block struct {
 	propose.Block
-	// Of its parts, `taken` are begun and `done` are done. Proposing counts as one more.
-	taken, done int
+	chunk *chunk
+	// Of its stage's parts, `taken` are begun and `done` are done. Proposing counts as one more stage.
+	stage, taken, done int
+	// prepared names the tasks that have been done for it, the first `earlier` of them in earlier stages.
+	prepared []trace.ID
+	earlier  int
 }
 
 type chunk struct {
@@ -58,6 +67,8 @@ type chunk struct {
 	stage    chunkStage
 	busy     bool
 	indexed  prove.Chunk
+	// admitted is the delivery that made room for it, and last its latest proposal or its proof.
+	admitted, indexing, last trace.ID
 }
 
 type chunkStage int
@@ -71,14 +82,17 @@ const (
 func (f *flow) begin(proposer propose.Proposer, index *prove.Index, provers []prove.Prover) {
 	f.proposer, f.schedule, f.index, f.provers = proposer, proposer.Schedule(), index, provers
 	f.planned, f.proposed, f.committed, f.firstUnproved = f.view.Heaps, f.view.Heaps, f.view.Heaps, math.MaxUint64
+	f.past.proposed = make([]trace.ID, f.schedule.Lead())
 	f.ready = sync.NewCond(&f.mu)
 }
 
 // run works until the heaps below end are committed, one cannot be proved, a commit fails or ctx ends.
 func (f *flow) run(ctx context.Context, end uint64) error {
 	f.end, f.finished, f.err = end, false, nil
+	group, join := trace.Fork(ctx)
+	defer join()
 	err := f.access.Budget.Parallel(func(worker int) error {
-		f.work(ctx, &f.provers[worker])
+		f.work(ctx, group, &f.provers[worker])
 		return nil
 	})
 	return cmp.Or(f.err, err)
@@ -93,26 +107,28 @@ func (f *flow) resumable() bool {
 	return next == f.committed && f.firstUnproved == math.MaxUint64 && !f.spoiled
 }
 
-func (f *flow) work(ctx context.Context, p *prove.Prover) {
+func (f *flow) work(ctx context.Context, group *trace.Group, p *prove.Prover) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for !f.finished {
 		next := f.next()
-		if next == nil {
+		if next.run == nil {
 			f.await()
 			continue
 		}
 		f.ready.Signal()
 		f.mu.Unlock()
-		var after func()
+		var after func(trace.ID)
+		next.begin(group)
 		err := budget.Guard(func() error {
-			after = next(p)
+			after = next.run(p)
 			return nil
 		})
+		id := group.End()
 		f.mu.Lock()
 		f.tasksDone.Add(1)
 		if f.spoiled = f.spoiled || err != nil; err == nil {
-			after()
+			after(id)
 		}
 		if err != nil || ctx.Err() != nil {
 			f.finish(err)
@@ -151,18 +167,18 @@ func (f *flow) finish(err error) {
 func (f *flow) next() task {
 	f.plan()
 	for i, b := range f.blocks {
-		switch {
+		switch stages := f.schedule.Stages; {
 		case b.From >= f.firstUnproved:
-		case b.taken < f.schedule.Parts:
+		case b.stage < len(stages) && i < stages[b.stage].Lead && b.taken < stages[b.stage].Parts:
 			return f.prepare(b)
-		case i == 0 && b.taken == b.done:
+		case b.stage == len(stages) && i == 0 && b.taken == 0:
 			return f.propose(b)
 		}
 	}
 	for i, c := range f.chunks {
 		switch {
 		case c.to > f.proposed || c.from > f.firstUnproved:
-			return nil
+			return task{}
 		case c.busy:
 		case c.stage == toIndex:
 			return f.addToIndex(c)
@@ -172,7 +188,7 @@ func (f *flow) next() task {
 			return f.deliver(c)
 		}
 	}
-	return nil
+	return task{}
 }
 
 func (f *flow) indexed(before int) bool {
@@ -187,20 +203,28 @@ func (f *flow) indexed(before int) bool {
 // plan adds as many blocks as may be in hand, and chunks to hold them. It goes on to the end of a chunk
 // that an earlier run began, even where that is past this run's end.
 func (f *flow) plan() {
-	for len(f.blocks) < f.schedule.Lead && f.planned < f.firstUnproved {
+	for len(f.blocks) < f.schedule.Lead() && f.planned < f.firstUnproved {
 		if len(f.chunks) == 0 || f.chunks[len(f.chunks)-1].to <= f.planned {
 			to := f.chunkEnd(f.planned)
-			if f.planned >= f.end || len(f.chunks) > 0 && (len(f.chunks) >= 2*len(f.provers)+2 || to-f.chunks[0].from > f.view.Ahead) {
+			if f.planned >= f.end || len(f.chunks) > 0 && f.crowds(f.chunks[0].from, len(f.chunks), to) {
 				return
 			}
-			f.chunks = append(f.chunks, &chunk{from: f.planned, to: to})
+			f.chunks = append(f.chunks, &chunk{from: f.planned, to: to, admitted: f.admission(to)})
 		}
-		to := min(f.planned+uint64(f.schedule.Block), f.chunks[len(f.chunks)-1].to)
-		f.blocks = append(f.blocks, &block{Block: propose.Block{Index: f.started, From: f.planned, To: to}})
+		last := f.chunks[len(f.chunks)-1]
+		to := min(f.planned+uint64(f.schedule.Block), last.to)
+		f.blocks = append(f.blocks, &block{Block: propose.Block{Index: f.started, From: f.planned, To: to}, chunk: last})
 		f.planned = to
 		f.started++
 	}
 }
+
+// crowds reports whether a new chunk that ends at `to` must wait for one that starts at `from`, so many chunks before it.
+func (f *flow) crowds(from uint64, chunks int, to uint64) bool {
+	return chunks >= f.mostChunks() || to-from > f.view.Ahead
+}
+
+func (f *flow) mostChunks() int { return 2*len(f.provers) + 2 }
 
 func (f *flow) chunkEnd(from uint64) uint64 {
 	// Chunks are short soon after a rare heap, when the next may void them; and in a slow game, so that

@@ -121,6 +121,7 @@ func (p *Path) Advance(ctx context.Context, end uint64) (err error) {
 	p.access.Begin()
 	f := p.flow
 	err = f.run(ctx, end)
+	p.access.NoteBarren(f.barren)
 	if f.committed+kernel.Lanes > f.firstUnproved {
 		p.firstHeap = f.firstUnproved + 1
 	}
@@ -148,17 +149,21 @@ func (p *Path) start(end uint64) (*flow, error) {
 		Space: sparse, Far: v.Far, Kernels: p.access.Kernels, Tape: &v.Tape, From: v.Heaps, Ceiling: ceiling(v),
 		Ahead: int(v.Ahead), Depth: depth, Workers: p.access.Budget.Workers, Tuning: p.tuning,
 	})
-	if !suits {
-		// The game's shape changes slowly.
-		p.firstHeap, p.learned = min(end, v.Heaps+v.Heaps/4), nil
-		return nil, p.access.Reserve(0)
-	}
 	proving := prove.Setting{
 		Space: sparse, Kernels: p.access.Kernels, Tape: &v.Tape, From: v.Heaps, Ceiling: ceiling(v),
 		Ahead: int(v.Ahead), Depth: depth,
 	}
-	if err := p.access.Reserve(plan.Memory + proving.Memory()); err != nil {
-		return nil, err
+	if suits {
+		err := p.access.Reserve(plan.Memory + proving.Memory())
+		if err != nil && !plan.Optional {
+			return nil, err
+		}
+		suits = err == nil
+	}
+	if !suits {
+		// The game's shape changes slowly.
+		p.firstHeap, p.learned = min(end, v.Heaps+v.Heaps/4), nil
+		return nil, p.access.Reserve(0)
 	}
 	if p.learned == nil || p.learned.mask != v.Mask {
 		p.learned = &learned{mask: v.Mask, provers: make([]prove.Prover, p.access.Budget.Workers)}

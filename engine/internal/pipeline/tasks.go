@@ -5,31 +5,54 @@ import (
 	"nimseq/engine/internal/prove"
 	"nimseq/engine/internal/proved"
 	"nimseq/engine/internal/space"
+	"nimseq/engine/trace"
 )
 
-// task runs without the flow's lock, and returns what to do with the lock held again.
-type task func(p *prove.Prover) (after func())
+// task is a piece of work that a worker has taken.
+type task struct {
+	name   string
+	serial bool
+	// after names the tasks that it had to wait for.
+	after []trace.ID
+	// run works without the flow's lock, and returns what to do with the lock held again.
+	run func(p *prove.Prover) func(trace.ID)
+}
+
+func (t task) begin(group *trace.Group) {
+	if t.serial {
+		group.Serial(t.name, t.after...)
+	} else {
+		group.Parallel(t.name, t.after...)
+	}
+}
 
 func (f *flow) prepare(b *block) task {
-	part := b.taken
+	stage, part := b.stage, b.taken
 	b.taken++
-	return func(*prove.Prover) func() {
-		f.proposer.Prepare(b.Block, part)
-		return func() { b.done++ }
-	}
+	return task{name: "prepare", after: f.awaitedBy(b, f.schedule.Stages[stage].Lead), run: func(*prove.Prover) func(trace.ID) {
+		f.proposer.Prepare(b.Block, stage, part)
+		return func(id trace.ID) {
+			b.prepared = named(b.prepared, id)
+			b.done++
+			if b.done == f.schedule.Stages[stage].Parts {
+				b.stage, b.taken, b.done, b.earlier = stage+1, 0, 0, len(b.prepared)
+			}
+		}
+	}}
 }
 
 func (f *flow) propose(b *block) task {
 	b.taken++
-	return func(*prove.Prover) func() {
+	return task{name: "propose", serial: true, after: f.awaitedBy(b, 1), run: func(*prove.Prover) func(trace.ID) {
 		reached := f.proposer.Propose(b.Block)
-		return func() {
+		return func(id trace.ID) {
+			f.past.proposed[b.Index%len(f.past.proposed)], b.chunk.last = id, id
 			f.blocks, f.proposed = f.blocks[1:], reached-reached%kernel.Lanes
 			if reached < b.To {
 				f.cutAt(reached)
 			}
 		}
-	}
+	}}
 }
 
 // cutAt ends the chunks where proposing stopped.
@@ -47,42 +70,45 @@ func (f *flow) cutAt(heap uint64) {
 
 func (f *flow) addToIndex(c *chunk) task {
 	c.busy = true
-	return func(*prove.Prover) func() {
-		classes, limit := f.proposer.Finish(c.from, c.to)
-		c.indexed = f.index.Add(c.from, c.to, classes, limit)
-		return func() { c.stage, c.busy = toProve, false }
-	}
+	return task{name: "index", after: named(nil, c.last), run: func(*prove.Prover) func(trace.ID) {
+		pages, limit := f.proposer.Finish(c.from, c.to)
+		c.indexed = f.index.Add(c.from, c.to, pages, limit)
+		return func(id trace.ID) { c.stage, c.busy, c.indexing = toProve, false, id }
+	}}
 }
 
 func (f *flow) prove(c *chunk) task {
 	c.busy = true
-	return func(p *prove.Prover) func() {
+	return task{name: "prove", after: f.indexingUpTo(c), run: func(p *prove.Prover) func(trace.ID) {
 		reached := p.Prove(f.index, c.indexed)
-		return func() {
-			if c.stage, c.busy = toDeliver, false; reached < c.to {
-				f.firstUnproved = min(f.firstUnproved, reached)
+		return func(id trace.ID) {
+			c.stage, c.busy, c.last = toDeliver, false, id
+			if reached < min(c.to, f.firstUnproved) {
+				f.firstUnproved, f.barren = reached, p.Barren()
 			}
 		}
-	}
+	}}
 }
 
 func (f *flow) deliver(c *chunk) task {
 	c.busy = true
 	proof := proved.Proof{To: min(c.to, f.end, f.firstUnproved), Depth: f.index.WitnessDepth()}
-	return func(*prove.Prover) func() {
+	return task{name: "deliver", serial: true, after: named(nil, c.last, f.lastDelivery()), run: func(*prove.Prover) func(trace.ID) {
 		if proof.To == c.to {
 			proof.Counts = byValue(f.view.Mask, c.indexed.Counts)
 		}
 		err := f.access.Commit(proof)
-		return func() {
-			if c.busy = false; err == nil {
+		return func(id trace.ID) {
+			c.busy = false
+			if err == nil {
 				f.chunks, f.committed = f.chunks[1:], proof.To
+				f.noteDelivery(c, id)
 			}
 			if err != nil || proof.To >= min(f.end, f.firstUnproved) {
 				f.finish(err)
 			}
 		}
-	}
+	}}
 }
 
 // byValue turns counts by class into counts by value, up to the largest.

@@ -3,6 +3,7 @@ package propose
 import (
 	"bytes"
 	"math/bits"
+	"slices"
 
 	"nimseq/engine/internal/kernel"
 	"nimseq/engine/internal/space"
@@ -13,34 +14,41 @@ const longestNear = 1024
 
 // nearTaps holds the taps that planes compares with candidates, in the forms that the kernels want.
 type nearTaps struct {
-	// Inner taps read the 64 heaps in hand, and outer ones only finished heaps.
-	inner, outer []kernel.Tap
+	// Inner taps read the 64 heaps in hand, and outer ones only finished heaps. Each page has its own list.
+	inner, outer [mostPages][]kernel.Tap
 	// Patterns lay the taps' classes out by lag, with as many layers as one lag has taps. backward
 	// runs from the longest lag down to 1; forward runs from lag -64 up to 63.
 	backward, forward []pattern
 }
 
-// pattern is what kernel.Match takes.
-type pattern struct{ classes, gaps []byte }
+// pattern is what kernel.Match takes. All its taps have their classes in one page.
+type pattern struct {
+	page          int
+	classes, gaps []byte
+}
 
-func newPattern(size int) pattern { return pattern{make([]byte, size), bytes.Repeat([]byte{1}, size)} }
+func newPattern(page, size int) pattern {
+	return pattern{page, make([]byte, size), bytes.Repeat([]byte{1}, size)}
+}
 
-func (p pattern) set(i, class int) { p.classes[i], p.gaps[i] = byte(class), 0 }
+// lay puts a tap's class at a place in the first of its page's patterns that has a gap there, or in a new one.
+func lay(patterns []pattern, size, place, page int, class byte) []pattern {
+	i := slices.IndexFunc(patterns, func(p pattern) bool { return p.page == page && p.gaps[place] != 0 })
+	if i < 0 {
+		i, patterns = len(patterns), append(patterns, newPattern(page, size))
+	}
+	patterns[i].classes[place], patterns[i].gaps[place] = class, 0
+	return patterns
+}
 
-func newNearTaps(live *space.Space, reach int) nearTaps {
-	n := nearTaps{inner: paired(classTaps(live.Lags(0, kernel.Lanes))), outer: paired(classTaps(live.Lags(kernel.Lanes, reach)))}
-	layer, previous := 0, 0
+func newNearTaps(c classBytes, live *space.Space, reach int) (n nearTaps) {
+	for page := range c.Count {
+		n.inner[page], n.outer[page] = c.taps(live.Lags(0, kernel.Lanes), page), c.taps(live.Lags(kernel.Lanes, reach), page)
+	}
 	for _, t := range live.Lags(0, reach) {
-		if layer++; t.Lag != previous {
-			layer, previous = 0, t.Lag
-		}
-		if layer == len(n.backward) {
-			n.backward = append(n.backward, newPattern(reach))
-			n.forward = append(n.forward, newPattern(2*kernel.Lanes))
-		}
-		n.backward[layer].set(reach-t.Lag, t.Class)
+		n.backward = lay(n.backward, reach, reach-t.Lag, c.Of(t.Class), c.Byte(t.Class))
 		if t.Lag < kernel.Lanes {
-			n.forward[layer].set(kernel.Lanes+t.Lag, t.Class)
+			n.forward = lay(n.forward, 2*kernel.Lanes, kernel.Lanes+t.Lag, c.Of(t.Class), c.Byte(t.Class))
 		}
 	}
 	return n
@@ -54,24 +62,8 @@ func newNearTaps(live *space.Space, reach int) nearTaps {
 // the later lanes whose class it gives. So a lane that was never doubted has been tried against the
 // final class of every tap's source.
 func (p *planes) settle(n uint64, at int, hit []byte) int {
-	const worthAnotherRound = 4
-	k, classes := p.Kernels, p.classes.Bytes[at:at+kernel.Lanes]
-	var doubted uint64
-	for {
-		full := k.Mex(classes, hit, hitStride, p.count)
-		clashing := k.Clash(p.classes.Bytes, at, p.near.outer) &^ full
-		if bits.OnesCount64(clashing) < worthAnotherRound {
-			doubted = full | clashing | k.Clash(p.classes.Bytes, at, p.near.inner)
-			break
-		}
-		for ; clashing != 0; clashing &= clashing - 1 {
-			lane := bits.TrailingZeros64(clashing)
-			strike(hit, lane, int(classes[lane]))
-		}
-	}
-
-	l := lanes{first: n, classes: classes, values: p.Tape.Span(n, n+kernel.Lanes)}
-	for doubted != 0 {
+	l := lanes{first: n, at: at, values: p.Tape.Span(n, n+kernel.Lanes)}
+	for doubted := p.guess(at, hit); doubted != 0; {
 		lane := bits.TrailingZeros64(doubted)
 		class := p.redo(at, lane, 0, hit)
 		if class == 8*p.count {
@@ -81,34 +73,87 @@ func (p *planes) settle(n uint64, at int, hit []byte) int {
 			}
 			doubted |= reached
 		}
-		classes[lane] = byte(min(class, kernel.None))
-		for _, f := range p.near.forward {
-			doubted |= k.Match(f.classes[kernel.Lanes-lane:][:kernel.Lanes], f.gaps[kernel.Lanes-lane:], classes, classes[lane])
-		}
-		doubted &= ^uint64(1) << lane
+		p.classes.put(at+lane, class)
+		doubted = (doubted | p.givenBy(at, lane, class)) & (^uint64(1) << lane)
 	}
 	p.writeValues(&l)
 	return kernel.Lanes
 }
 
+// guess writes a class for each of 64 heaps, and returns the lanes in doubt.
+func (p *planes) guess(at int, hit []byte) (doubted uint64) {
+	const worthAnotherRound = 4
+	var inPage [mostPages]uint64
+	for {
+		full := p.leastUnhit(&inPage, at, hit)
+		clashing := p.clashing(&inPage, at, &p.near.outer)
+		if bits.OnesCount64(clashing) < worthAnotherRound {
+			return full | clashing | p.clashing(&inPage, at, &p.near.inner)
+		}
+		for page := range p.classes.Count {
+			classes, hit := p.classes.lanes(page, at), p.pageOf(hit, page)
+			for rest := clashing & inPage[page]; rest != 0; rest &= rest - 1 {
+				lane := bits.TrailingZeros64(rest)
+				strike(hit, lane, int(classes[lane]))
+			}
+		}
+	}
+}
+
+// leastUnhit gives each of 64 heaps its least class that is not hit, and notes which lanes went to each page.
+// It returns those with none.
+func (p *planes) leastUnhit(inPage *[mostPages]uint64, at int, hit []byte) (full uint64) {
+	full = ^uint64(0)
+	for page := range p.classes.Count {
+		classes := p.classes.lanes(page, at)
+		none := p.Kernels.Mex(classes, p.pageOf(hit, page), hitStride, p.planesIn(page))
+		blankLanes(classes, ^full)
+		inPage[page], full = full&^none, full&none
+	}
+	return full
+}
+
+// clashing returns the lanes whose class one of these taps gives.
+func (p *planes) clashing(inPage *[mostPages]uint64, at int, taps *[mostPages][]kernel.Tap) (lanes uint64) {
+	for page := range p.classes.Count {
+		if inPage[page] != 0 {
+			lanes |= p.Kernels.Clash(p.classes.Bytes, page*p.classes.Stride+at, taps[page]) & inPage[page]
+		}
+	}
+	return lanes
+}
+
+// givenBy returns the lanes whose class a tap makes of this lane's, and perhaps some others.
+func (p *planes) givenBy(at, lane, class int) (lanes uint64) {
+	c := p.classes
+	for i := range p.near.forward {
+		f := &p.near.forward[i]
+		if page := c.Of(class) ^ f.page; page < c.Count {
+			lanes |= p.Kernels.Match(f.classes[kernel.Lanes-lane:][:kernel.Lanes], f.gaps[kernel.Lanes-lane:], c.lanes(page, at), c.Byte(class))
+		}
+	}
+	return lanes
+}
+
 // lanes is the 64 heaps in hand.
 type lanes struct {
-	first   uint64
-	classes []byte
+	first uint64
+	// at is the place of their class bytes.
+	at      int
 	values  []uint16
 	written int // of the values
 }
 
 func (p *planes) writeBelow(l *lanes, end int) {
 	for ; l.written < end; l.written++ {
-		l.values[l.written] = p.Value(int(l.classes[l.written]), l.first+uint64(l.written))
+		l.values[l.written] = p.Value(p.classes.class(l.at+l.written), l.first+uint64(l.written))
 	}
 }
 
 // writeValues puts the finished lanes on the tape.
 func (p *planes) writeValues(l *lanes) {
-	if l.written == 0 {
-		p.Kernels.Expand(l.values, l.classes, p.expansion)
+	if l.written == 0 && p.classes.Count == 1 {
+		p.Kernels.Expand(l.values, p.classes.lanes(0, l.at), p.expansion)
 	} else {
 		p.writeBelow(l, kernel.Lanes)
 	}
@@ -134,16 +179,24 @@ func strike(hit []byte, heap, class int) { hit[class>>3*hitStride+heap] |= 1 << 
 // or else the first class beyond the planes.
 func (p *planes) redo(at, lane, firstPlane int, hit []byte) int {
 	for plane := firstPlane; plane < p.count; plane++ {
-	candidates:
 		for free := ^hit[plane*hitStride+lane]; free != 0; free &= free - 1 {
-			class := byte(8*plane + bits.TrailingZeros8(free))
-			for _, b := range p.near.backward {
-				if p.Kernels.Match(b.classes, b.gaps, p.classes.Bytes[at+lane-len(b.classes):], class) != 0 {
-					continue candidates
-				}
+			class := 8*plane + bits.TrailingZeros8(free)
+			if !p.nearTapGives(at+lane, class) {
+				return class
 			}
-			return int(class)
 		}
 	}
 	return 8 * p.count
+}
+
+func (p *planes) nearTapGives(at, class int) bool {
+	c := p.classes
+	for i := range p.near.backward {
+		b := &p.near.backward[i]
+		page := c.Of(class) ^ b.page
+		if page < c.Count && p.Kernels.Match(b.classes, b.gaps, c.Bytes[page*c.Stride+at-len(b.classes):], c.Byte(class)) != 0 {
+			return true
+		}
+	}
+	return false
 }

@@ -2,6 +2,7 @@ package propose
 
 import (
 	"slices"
+	"sort"
 
 	"nimseq/engine/internal/kernel"
 	"nimseq/engine/internal/space"
@@ -37,7 +38,37 @@ type outlierHeap struct {
 	class, given int32
 }
 
-func (p *planes) loadOutliers() {
+// outlierList holds the heaps from first to loaded-1 whose class is `least` or more, so that a new start need not find them again.
+type outlierList struct {
+	heaps         []outlierHeap
+	least         int
+	first, loaded uint64
+}
+
+// update makes the list cover the heaps that the taps reach from s.From.
+func (l *outlierList) update(s Setting, least int) {
+	first := s.From - min(s.From-1, uint64(s.Reach()))
+	if l.least != least || l.first > first || l.loaded < first || l.loaded > s.From {
+		*l = outlierList{least: least, first: first, loaded: first}
+	}
+	// Each new rare heap reaches back to heap 0, so older heaps go only once they are the greater part.
+	old := sort.Search(len(l.heaps), func(i int) bool { return l.heaps[i].heap >= first })
+	if old > len(l.heaps)/2 {
+		l.heaps, l.first = slices.Delete(l.heaps, 0, old), first
+	}
+	leastValue := s.Value(least, 0) &^ s.Pivot()
+	for l.loaded < s.From {
+		values := s.Tape.Span(l.loaded, s.From)
+		for i, v := range values {
+			if heap := l.loaded + uint64(i); v >= leastValue && s.Class(v) >= least && s.Common(v, heap) {
+				l.heaps = append(l.heaps, outlierHeap{heap: heap, class: int32(s.Class(v))})
+			}
+		}
+		l.loaded += uint64(len(values))
+	}
+}
+
+func (p *planes) loadOutliers(list *outlierList) {
 	o := &p.outliers
 	buckets := 4
 	for buckets*bucketHeaps < p.Reach()+3*bucketHeaps {
@@ -47,16 +78,11 @@ func (p *planes) loadOutliers() {
 	o.block, o.given = Block{From: p.From, To: p.From}, new(tape.Marks)
 	o.parts = asParts(p.Taps)
 
-	least := p.Value(8*p.count, 0) &^ p.Pivot()
-	for n := p.From - min(p.From-1, uint64(p.Reach())); n < p.From; {
-		values := p.Tape.Span(n, p.From)
-		for i, v := range values {
-			if heap := n + uint64(i); v >= least && p.Class(v) >= 8*p.count && p.Common(v, heap) {
-				past, _ := slices.BinarySearchFunc(p.effects(p.Class(v)), p.From-heap, func(e effect, lag uint64) int { return int(e.lag) - int(lag) })
-				o.give(outlierHeap{heap, int32(p.Class(v)), int32(past)})
-			}
-		}
-		n += uint64(len(values))
+	list.update(p.Setting, 8*p.count)
+	for _, h := range list.heaps {
+		effects := p.effects(int(h.class))
+		h.given = int32(sort.Search(len(effects), func(i int) bool { return uint64(effects[i].lag) >= p.From-h.heap }))
+		o.give(h)
 	}
 }
 
@@ -66,7 +92,7 @@ func (p *planes) effects(class int) []effect {
 		*effects = []effect{}
 		for _, t := range p.Taps {
 			// A tap that reads class bytes sees the outlier there.
-			seen := class < kernel.None && p.live(t) && p.permutes(t) && t.Lag >= kernel.Lanes
+			seen := class < p.classes.Held() && p.live(t) && p.permutes(t) && t.Lag >= kernel.Lanes
 			if given := class ^ t.Class; given < 8*p.count && !seen {
 				*effects = append(*effects, effect{int32(t.Lag), int32(given/8*hitStride + t.Lag), 1 << (given % 8)})
 			}

@@ -21,106 +21,61 @@ const (
 // Where byte shuffles are quicker than loads, the stack holds nibble rows, each of which stands for two planes.
 // Where byte permutations are fast, it is cheaper still to make the planes anew from the class bytes.
 //
-// Taps are sorted by lag into three kinds. Far ones are gathered a block ahead, on any thread. Middle
+// Past 248 classes the class bytes come in pages (pages.go), and each kernel takes one page at a time.
+//
+// Taps are sorted by lag into three kinds. Long ones are gathered some blocks ahead, on any thread. Middle
 // ones are gathered in tiers, as widely as their lags allow. Near ones decide few values, so they are
 // only compared with the candidates (near.go), unless they are many (rows.go).
 // The few heaps whose classes are beyond the planes are
 // found by a scalar loop, and scatter their options forward (outliers.go).
 type planes struct {
 	Setting
-	count          int // of planes
-	stacked        int // rows in the stack: none if no tap reads them
-	publish        tape.Publisher
-	block          int
-	classes, stack *tape.Ring
-	hits           [2][]byte // options found so far, for the blocks in hand
-	// The narrow and wide tiers are gathered in order, and the far one ahead, in parts.
-	narrow, wide, far tier
-	parts             int
-	near              nearTaps
-	rows              *rowTaps // nil unless it stands in for near
-	outliers          outliers
-	expansion         *kernel.Expansion
+	count      int // of planes
+	stacked    int // rows in the stack: none if no tap reads them
+	fold       int // planes to a row
+	block      int
+	classes    classBytes
+	classifier tape.Classifier
+	stack      *tape.Ring
+	hits       [][]byte // options found so far, for the blocks in hand
+	// The narrow and wide tiers are gathered in order, and the others ahead, one in each stage.
+	narrow, wide tier
+	ahead        []tier
+	stages       []Stage
+	far          [][]tape.FarTap // in groups that share their options
+	near         nearTaps
+	rows         *rowTaps // nil unless it stands in for near
+	outliers     outliers
+	expansion    *kernel.Expansion
 }
 
-// livePlanes returns the number of planes that costs least, or 0 if too many heaps lie beyond any.
-func livePlanes(s Setting) int {
-	// Costs are for each heap and tap, in about nanoseconds. Outliers take their time in the sequential step,
-	// which keeps more workers waiting.
-	outlierCost := float64(min(max(s.Workers, 2), 8))
-	planeCost := 0.5 / float64(s.Kernels.Strengths().VectorBytes)
-	if s.Kernels.Strengths().QuickPermute {
-		planeCost /= 2
-	} else if s.fold() > 1 {
-		planeCost *= 0.7
-	}
-	cost := func(count int) float64 { return planeCost*float64(count) + outlierCost*s.Beyond(8*count) }
-	// No near tap may turn the byte None into a class in the planes.
-	most := min(kernel.None, s.Ceiling) / 8
-	for _, t := range s.Lags(0, longestNear) {
-		if t.Class < 256 {
-			most = min(most, max((kernel.None^t.Class)/8, 16))
-		}
-	}
-	best := 2
-	for count := best; count <= most; count += s.fold() {
-		if cost(count) < cost(best) {
-			best = count
-		}
-	}
-	// A heap on the exact path costs about as much as 500 taps on an outlier, or a twentieth of all.
-	if taps := float64(len(s.Taps)); s.Beyond(8*best)*taps > s.Tolerance*max(500, taps/20) {
-		return 0
-	}
-	return best
-}
-
-// fold is the number of planes that a row of the stack stands for.
-func (s Setting) fold() int {
-	if s.Kernels.Strengths().QuickNibbles {
-		return 2
-	}
-	return 1
-}
-
-// planeBlock is the best length of a block. Taps shorter than two blocks are tried in the sequential step,
-// so many workers are better off with short blocks, though those make poorer use of the cache.
-func (s Setting) planeBlock() int {
-	const manyWorkers, manyTaps = 4, 600
-	if s.Workers >= manyWorkers && len(s.Taps) >= manyTaps {
-		return longestNear / 2
-	}
-	return planeBlock
-}
-
-// Planes is the Method for up to 248 classes.
+// Planes is the Method for up to 1,024 classes.
 func Planes(s Setting) (Plan, bool) {
 	count := livePlanes(s)
 	if count == 0 {
 		return Plan{}, false
 	}
-	p := &planes{Setting: s, count: count, publish: s.Kernels.Publish, block: min(s.planeBlock(), s.LongestBlock)}
-	if p.fold() > 1 {
-		p.publish = s.Kernels.PublishNibbles
-	}
+	p := &planes{Setting: s, count: count, fold: s.planesPerRow(), far: s.sharing(), classes: classBytes{Pages: s.pagesFor(count)}}
+	block, leads := s.pacing()
+	p.block = block
 	live := *s.Space
 	live.Taps = slices.DeleteFunc(slices.Clone(s.Taps), func(t space.Tap) bool { return !p.live(t) })
-	stack := tape.Shape{Ahead: 2 * planeBlock}
-	classes := tape.Shape{Rows: 1, Reach: max(longestNear, s.Depth), Ahead: s.Ahead}
+	stack := tape.Shape{Ahead: 2 * planeBlock, Form: p.classes.Count}
+	classes := tape.Shape{Rows: p.classes.Count, Reach: max(longestNear, s.Depth), Ahead: s.Ahead}
 	for _, t := range live.Taps {
 		if p.permutes(t) {
 			classes.Reach = max(classes.Reach, t.Lag)
 		} else {
-			p.stacked, stack.Rows, stack.Reach = count/p.fold(), count/p.fold(), t.Lag
+			p.stacked, stack.Rows, stack.Reach = count/p.fold, count/p.fold, t.Lag
 		}
 	}
-	memory := stack.Memory() + classes.Memory() + uint64(s.Reach()/8)
-	return Plan{Memory: memory, Start: func(w *Workspace) Proposer {
-		p.classes, p.stack = &w.classes, &w.rows
+	memory := stack.Memory() + classes.Memory() + uint64(s.Reach()/8+leads[0]*count*hitStride)
+	return Plan{Memory: memory, Optional: p.classes.Count > 1, Start: func(w *Workspace) Proposer {
+		p.classes.Ring, p.stack, p.classifier = &w.classes, &w.rows, w.classifierFor(s)
 		p.classes.Reshape(classes)
 		p.stack.Reshape(stack)
-		p.load()
-		p.compile(&live)
+		p.load(w)
+		p.compile(&live, leads)
 		return p
 	}}, memory <= math.MaxInt32 // The kernels' offsets have 32 bits.
 }
@@ -135,31 +90,58 @@ func (p *planes) live(t space.Tap) bool {
 	return false
 }
 
-func (p *planes) load() {
+// planesIn is the number of planes in a page, and pageOf is where they start.
+func (p *planes) planesIn(page int) int {
+	return min(p.count-page*p.classes.Size()/8, p.classes.Size()/8)
+}
+
+func (p *planes) pageOf(hit []byte, page int) []byte { return hit[page*p.classes.Size()/8*hitStride:] }
+
+func (p *planes) load(w *Workspace) {
 	p.expansion = p.Setting.expansion(0xff)
-	for i := range p.hits {
-		p.hits[i] = make([]byte, p.count*hitStride)
-	}
-	p.classes.Load(p.Tape, p.Mask, p.From, kernel.None, func(at, class int) {
-		p.classes.Bytes[at] = byte(min(class, kernel.None))
+	p.classes.Load(p.Tape, p.From, p.Ahead, func(from, to uint64) {
+		for page := range p.classes.Count {
+			p.classifier.Heaps(p.classes.Row(page, from, to), p.Tape, from, p.From, p.classes.Band(page))
+		}
 	})
-	p.stack.LoadPlanes(p.Tape, p.Mask, p.From, p.publish)
-	p.loadOutliers()
+	var classes [kernel.Lanes]byte
+	p.stack.Load(p.Tape, p.From, p.Ahead, func(from, to uint64) {
+		for n, at := from, p.stack.At(from); n < to; n, at = n+kernel.Lanes, at+kernel.Lanes {
+			for page := range p.classes.Count {
+				p.classifier.Heaps(classes[:], p.Tape, n, p.From, p.classes.Band(page))
+				p.publish(at, page, classes[:])
+			}
+		}
+	})
+	p.loadOutliers(&w.outliers)
 }
 
-func (p *planes) Schedule() Schedule {
-	return Schedule{Block: p.block, Parts: p.parts, Lead: len(p.hits)}
-}
-
-func (p *planes) Prepare(b Block, part int) {
-	hit, heaps := p.hits[b.Index%len(p.hits)], int(b.To-b.From)
-	share := tape.RoundUp((p.block+p.parts-1)/p.parts, p.far.width)
-	from, to := part*share, min((part+1)*share, p.block)
-	for plane := 0; plane < p.count && from < to; plane++ {
-		clear(hit[plane*hitStride:][from:to])
+// publish writes one page of 64 heaps into the stack.
+func (p *planes) publish(at, page int, classes []byte) {
+	rows := p.stack.Bytes[page*p.classes.Size()/8/p.fold*p.stack.Stride+at:]
+	if p.fold > 1 {
+		p.Kernels.PublishNibbles(rows, p.stack.Stride, p.planesIn(page)/2, classes)
+	} else {
+		p.Kernels.Publish(rows, p.stack.Stride, p.planesIn(page), classes)
 	}
-	p.apply(&p.far, p.places(b.From), hit, from, min(to, heaps))
-	p.strikeFar(b.From, hit, from, min(to, heaps))
+}
+
+func (p *planes) Schedule() Schedule { return Schedule{Block: p.block, Stages: p.stages} }
+
+func (p *planes) Prepare(b Block, stage, part int) {
+	hit, heaps := p.hits[b.Index%len(p.hits)], int(b.To-b.From)
+	tier, parts := &p.ahead[stage], p.stages[stage].Parts
+	share := tape.RoundUp((p.block+parts-1)/parts, tier.width)
+	from, to := part*share, min((part+1)*share, p.block)
+	if stage == 0 && from < to {
+		for plane := range p.count {
+			clear(hit[plane*hitStride:][from:to])
+		}
+	}
+	if stage == 0 && from < min(to, heaps) && len(p.far) > 0 {
+		p.strikeFar(hit[from:], b.From+uint64(from), b.From+uint64(min(to, heaps)))
+	}
+	p.apply(tier, p.places(b.From), hit, from, min(to, heaps))
 }
 
 func (p *planes) Propose(b Block) uint64 {
@@ -178,8 +160,8 @@ func (p *planes) Propose(b Block) uint64 {
 			if done := settle(b.From+uint64(i), at.classes+i, hit[i:]); done < kernel.Lanes {
 				return b.From + uint64(i+done)
 			}
-			if p.stacked > 0 {
-				p.publish(p.stack.Bytes[at.stack+i:], p.stack.Stride, p.stacked, p.classes.Bytes[at.classes+i:])
+			for page := 0; page < p.classes.Count && p.stacked > 0; page++ {
+				p.publish(at.stack+i, page, p.classes.lanes(page, at.classes+i))
 			}
 		}
 	}
@@ -188,6 +170,9 @@ func (p *planes) Propose(b Block) uint64 {
 	return b.To
 }
 
-func (p *planes) Finish(from, to uint64) ([]byte, int) {
-	return p.classes.Row(0, from, to), 8 * p.count
+func (p *planes) Finish(_, _ uint64) (tape.Pages, int) {
+	if p.classes.Count > 1 {
+		return p.classes.Pages, min(p.classes.Held(), p.Ceiling)
+	}
+	return p.classes.Pages, 8 * p.count
 }

@@ -7,10 +7,10 @@
 //
 // Two methods suit two shapes of game. With T taps and C classes, a heap costs about
 //
-//	Register, C <= 32:  T*C/512 shuffles, and a few cycles for the short lags
-//	Planes,   C <= 248: T*C/512 loads or shuffles, and about 16 loads where the short lags are many
+//	Register, C <= 32:    T*C/512 shuffles, and a few cycles for the short lags
+//	Planes,   C <= 1,024: T*C/512 loads or shuffles, and about 16 loads where the short lags are many
 //
-// With more classes than that, the solver's exact path is quicker.
+// Where classes and taps are both very many, the solver's exact path is quicker.
 package propose
 
 import (
@@ -30,23 +30,37 @@ type Block struct {
 type Schedule struct {
 	// Block is the most heaps in a block.
 	Block int
-	// Parts is the number of parts in preparing a block, which may run side by side.
-	Parts int
-	// Lead: block i may be prepared once block i-Lead is proposed.
+	// Stages prepare a block, one after another, in order of falling lead.
+	Stages []Stage
+}
+
+// Stage is one step in preparing a block.
+type Stage struct {
+	// Lead: block i may take this stage once block i-Lead is proposed.
 	Lead int
+	// Parts is the number of its parts, which may run side by side.
+	Parts int
+}
+
+// Lead is the number of blocks that may be in hand.
+func (s Schedule) Lead() int {
+	if len(s.Stages) == 0 {
+		return 1
+	}
+	return s.Stages[0].Lead
 }
 
 // Proposer proposes the heaps from Setting.From on.
 type Proposer interface {
 	Schedule() Schedule
-	// Prepare does one part of a block's work.
-	Prepare(b Block, part int)
+	// Prepare does one part of one stage.
+	Prepare(b Block, stage, part int)
 	// Propose finishes the next block, and returns its end or the first heap whose class is too large.
 	Propose(b Block) uint64
-	// Finish makes sure that proposed heaps have their values on the tape. It returns their class bytes
-	// and the limit of the classes in those: a heap with a larger class has a byte no less than the limit.
-	// It runs side by side with anything.
-	Finish(from, to uint64) (classes []byte, limit int)
+	// Finish makes sure that proposed heaps have their values on the tape. It returns how their class bytes
+	// are paged, and the limit of the classes in those. A heap with a larger class has a byte no less than the limit
+	// in a single page, or None in each of several. It runs side by side with anything.
+	Finish(from, to uint64) (pages tape.Pages, limit int)
 }
 
 // Method plans one kind of proposer, and reports whether it suits the game.
@@ -87,6 +101,16 @@ type Setting struct {
 // Workspace is what proposers keep from one start to the next, while the mask stays the same.
 type Workspace struct {
 	classes, rows tape.Ring
+	classifier    *tape.Classifier
+	outliers      outlierList
+}
+
+func (w *Workspace) classifierFor(s Setting) tape.Classifier {
+	if w.classifier == nil {
+		classifier := tape.NewClassifier(s.Kernels, s.Mask)
+		w.classifier = &classifier
+	}
+	return *w.classifier
 }
 
 // Classes holds a class byte for each proposed heap, as Finish describes it, or None for a rare one.
@@ -96,7 +120,9 @@ func (w *Workspace) Classes() *tape.Ring { return &w.classes }
 type Plan struct {
 	// Memory is about the number of bytes that it needs.
 	Memory uint64
-	Start  func(*Workspace) Proposer
+	// Optional says that the exact path is nearly as quick, and so serves if that memory is not to be had.
+	Optional bool
+	Start    func(*Workspace) Proposer
 }
 
 // Choose picks the method from the game's classes and taps, and reports whether any suits.

@@ -39,9 +39,9 @@ func (p *planes) newRowTaps(live *space.Space) *rowTaps {
 // nothing to the words through a short tap, unless it is an outlier; then the later lanes are done again.
 func (p *planes) settleRows(n uint64, at int, hit []byte) int {
 	r, inWord := p.rows, min(p.count, kernel.WordClasses/8)
-	l := lanes{first: n, classes: p.classes.Bytes[at : at+kernel.Lanes], values: p.Tape.Span(n, n+kernel.Lanes)}
+	l, classes := lanes{first: n, at: at, values: p.Tape.Span(n, n+kernel.Lanes)}, p.classes.lanes(0, at)
 	before, after := &r.free[r.now], &r.free[1-r.now]
-	for full := p.Kernels.Rows(l.classes, hit, hitStride, inWord, r.table, before, after); full != 0; {
+	for full := p.Kernels.Rows(classes, hit, hitStride, inWord, r.table, before, after); full != 0; {
 		lane := bits.TrailingZeros64(full)
 		class, reached := p.redo(at, lane, inWord, hit), uint64(0)
 		if class == 8*p.count {
@@ -49,11 +49,11 @@ func (p *planes) settleRows(n uint64, at int, hit []byte) int {
 				return lane
 			}
 		}
-		l.classes[lane] = byte(min(class, kernel.None))
+		p.classes.put(at+lane, class)
 		if reached != 0 {
-			finished := [kernel.Lanes]byte(l.classes)
-			full = p.Kernels.Rows(l.classes, hit, hitStride, inWord, r.table, before, after)
-			copy(l.classes, finished[:lane+1])
+			finished := [kernel.Lanes]byte(classes)
+			full = p.Kernels.Rows(classes, hit, hitStride, inWord, r.table, before, after)
+			copy(classes, finished[:lane+1])
 		}
 		full &= ^uint64(1) << lane
 	}

@@ -13,49 +13,89 @@ const wideLanes = 256
 
 // tier is the taps of one range of lags, none shorter than its width.
 type tier struct {
-	width    int
-	permuted []kernel.Tap // for kernel.Permute
-	// tiles are programs for kernel.Gather. What each reads fits the first-level cache.
-	tiles [][]int32
+	width int
+	// Each tile's reads fit the first-level cache. Those of `tiles` are programs for kernel.Gather.
+	permuted []permutedTile
+	tiles    [][]int32
+}
+
+// permutedTile is taps for kernel.Permute, which give the options of one page.
+type permutedTile struct {
+	page int
+	taps []kernel.Tap
 }
 
 // permutes reports whether a tap reads class bytes. It must not turn the byte None into a class.
 func (p *planes) permutes(t space.Tap) bool {
-	return p.Kernels.Strengths().QuickPermute && kernel.None^t.Class >= 8*p.count
+	return p.Kernels.Strengths().QuickPermute && (p.classes.Count > 1 || kernel.None^t.Class >= 8*p.count)
 }
 
-// compile sorts the taps into near ones and three tiers.
-func (p *planes) compile(live *space.Space) {
+// compile sorts the taps into near ones and tiers.
+func (p *planes) compile(live *space.Space, leads []int) {
 	// A wider near range pays while it holds few of the taps, and so decides few values.
 	near := kernel.Lanes
 	for p.rows = p.newRowTaps(live); p.rows == nil && near < longestNear && 4*len(live.Lags(0, 2*near)) <= len(live.Taps); {
 		near *= 2
 	}
-	p.near = newNearTaps(live, near)
+	p.near = newNearTaps(p.classes, live, near)
 
 	p.narrow.width, p.wide.width = kernel.Lanes, kernel.Lanes
 	if p.block%wideLanes == 0 {
 		p.wide.width = wideLanes
 	}
-	// Two blocks are in hand at a time, so two workers need no parts. More take narrower gathers.
-	p.far.width, p.parts = p.wide.width, (p.Workers+1)/2
-	if p.parts*p.far.width > p.block {
-		p.far.width = kernel.Lanes
-	}
-	p.parts = min(p.parts, p.block/p.far.width)
-
-	wide, far := max(near, p.wide.width), max(near, 2*p.block)
+	wide := max(near, p.wide.width)
 	p.fill(&p.narrow, live.Lags(near, wide))
-	p.fill(&p.wide, live.Lags(wide, far))
-	p.fill(&p.far, live.From(far))
+	longest := live.Reach() + 1
+	for i, lead := range leads {
+		shortest := max(wide, lead*p.block)
+		// The first stage has the far taps too, and the last must be there to clear the options if no other is.
+		taps := live.Lags(shortest, longest)
+		if len(taps) > 0 || len(p.stages) == 0 && (len(p.Far) > 0 || i == len(leads)-1) {
+			p.addStage(lead, taps, len(live.Taps))
+		}
+		longest = shortest
+	}
+	p.fill(&p.wide, live.Lags(wide, longest))
+	for range p.stages[0].Lead {
+		p.hits = append(p.hits, make([]byte, (p.count+1)*hitStride))
+	}
+}
+
+// addStage gathers some of all the taps so many blocks ahead.
+func (p *planes) addStage(lead int, taps []space.Tap, all int) {
+	// A stage needs its share of the workers, and has `lead` blocks for them. More parts take narrower gathers.
+	t := tier{width: p.wide.width}
+	parts := max(1, (p.Workers*len(taps)/max(all, 1)+lead-1)/lead)
+	if parts*t.width > p.block {
+		t.width = kernel.Lanes
+	}
+	p.fill(&t, taps)
+	p.ahead, p.stages = append(p.ahead, t), append(p.stages, Stage{Lead: lead, Parts: min(parts, p.block/t.width)})
 }
 
 func (p *planes) fill(t *tier, taps []space.Tap) {
-	t.permuted = paired(classTaps(slices.DeleteFunc(slices.Clone(taps), func(t space.Tap) bool { return !p.permutes(t) })))
+	for rest := slices.DeleteFunc(slices.Clone(taps), func(t space.Tap) bool { return !p.permutes(t) }); len(rest) > 0; {
+		count := p.permutedLength(rest)
+		for page := range p.classes.Count {
+			t.permuted = append(t.permuted, permutedTile{page, p.classes.taps(rest[:count], page)})
+		}
+		rest = rest[count:]
+	}
 	for taps = slices.DeleteFunc(slices.Clone(taps), p.permutes); len(taps) > 0; {
 		count := p.tileLength(taps, t.width)
 		t.tiles, taps = append(t.tiles, p.program(taps[:count])), taps[count:]
 	}
+}
+
+// permutedLength is the number of these taps, from the first on, that are permuted together. Taps that lie far apart
+// go a few at a time through a whole block, since the processor fetches ahead only for a few streams.
+func (p *planes) permutedLength(taps []space.Tap) int {
+	const cacheBytes, least = 32 << 10, 16
+	count := 1
+	for bytes := 0; count < len(taps) && (count < least || bytes < cacheBytes); count++ {
+		bytes += p.classes.Count * min(taps[count].Lag-taps[count-1].Lag, p.block)
+	}
+	return count
 }
 
 // tileLength is the number of these taps, from the first on, that go into one program. A program pays for
@@ -63,7 +103,7 @@ func (p *planes) fill(t *tier, taps []space.Tap) {
 func (p *planes) tileLength(taps []space.Tap, width int) int {
 	const cacheBytes = 24 << 10
 	// Nibble rows have half the loads to a tap, and each group costs twice as much.
-	least := 128 * p.fold() * p.fold()
+	least := 128 * p.fold * p.fold
 	count := 1
 	for count < len(taps) && (count < least || p.stacked*(taps[count].Lag-taps[0].Lag+width) <= cacheBytes) {
 		count++
@@ -80,7 +120,7 @@ func (p *planes) program(taps []space.Tap) (program []int32) {
 		target, low int
 		offsets     []int32
 	}
-	groups, classes := make([]group, 8*p.count), 8*p.fold()
+	groups, classes := make([]group, 8*p.count), 8*p.fold
 	for target := range p.stacked {
 		for _, t := range taps {
 			if row := target ^ t.Class/classes; row < p.stacked {
@@ -93,7 +133,7 @@ func (p *planes) program(taps []space.Tap) (program []int32) {
 	slices.SortStableFunc(groups, func(a, b group) int { return cmp.Compare(len(a.offsets), len(b.offsets)) })
 	for _, g := range groups {
 		if len(g.offsets) > 0 {
-			program = kernel.AppendGroup(program, g.target*p.fold()*hitStride, g.low, g.offsets)
+			program = kernel.AppendGroup(program, g.target*p.fold*hitStride, g.low, g.offsets)
 		}
 	}
 	return program
@@ -104,16 +144,24 @@ func (p *planes) program(taps []space.Tap) (program []int32) {
 func (p *planes) apply(t *tier, at places, hit []byte, from, to int) {
 	for _, program := range t.tiles {
 		for i := from; i < to; i += t.width {
-			if p.fold() > 1 {
+			if p.fold > 1 {
 				p.Kernels.GatherNibbles(hit[i:], hitStride, p.stack.Bytes, at.stack+i, program, t.width)
 			} else {
 				p.Kernels.Gather(hit[i:], p.stack.Bytes, at.stack+i, program, t.width)
 			}
 		}
 	}
-	for i := from; i < to && len(t.permuted) > 0; i += kernel.Lanes {
-		p.Kernels.Permute(hit[i:], hitStride, p.count, p.classes.Bytes, at.classes+i, t.permuted)
+	for _, tile := range t.permuted {
+		for i := from; i < to; i += kernel.Lanes {
+			p.permute(hit[i:], tile.page, p.classes.Bytes, tile.page*p.classes.Stride+at.classes+i, tile.taps)
+		}
 	}
+}
+
+// permute gives one page of 64 heaps the options that some taps make of class bytes.
+func (p *planes) permute(hit []byte, page int, classes []byte, at int, taps []kernel.Tap) {
+	// The kernel takes two planes or more, and hit has one to spare.
+	p.Kernels.Permute(p.pageOf(hit, page), hitStride, max(p.planesIn(page), 2), classes, at, taps)
 }
 
 // places holds a heap's offsets in the two rings.

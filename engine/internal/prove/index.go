@@ -87,8 +87,9 @@ type Counts [][2]uint64
 type Chunk struct {
 	From, To uint64
 	Counts   Counts
-	// A class byte below limit is the class of a common heap.
+	// A class byte below limit is the class of a common heap, unless the bytes are paged.
 	limit int
+	paged bool
 }
 
 // Start loads the heaps before s.From. The ring will hold the class byte of each heap that is added, and of
@@ -103,7 +104,7 @@ func (x *Index) Start(s Setting, classes *tape.Ring) {
 	}
 	x.Setting, x.splits, x.lags = s, s.Rule.Splits(), make([][]int32, 2*s.Ceiling)
 	x.sets.Reshape(s.shape())
-	x.sets.Load(s.Tape, s.Mask, s.From, 0, x.sets.SetBit)
+	x.sets.Load(s.Tape, s.From, s.Ahead, x.load)
 	x.stale = make([]atomic.Uint64, s.Ceiling)
 	for class := range x.stale {
 		x.soil(class, s.From)
@@ -132,19 +133,23 @@ func (x *Index) Start(s Setting, classes *tape.Ring) {
 // soil notes bits in a row up to heap n. Calls race, but the heaps in hand lie within a lap.
 func (x *Index) soil(class int, n uint64) { x.stale[class].Store(n + 2*x.sets.Lap() + tape.Edge) }
 
-// Add takes in the proposed heaps from..to-1, and counts them. It uses their class bytes for the
-// classes below limit. Calls for different heaps may run side by side.
-func (x *Index) Add(from, to uint64, classes []byte, limit int) Chunk {
-	counts, values := make(Counts, x.Ceiling), x.Tape.Span(from, to)
-	// Short passes keep the class bytes in the first-level cache.
-	const pass = 16 << 10
-	at := x.sets.At(from)
-	for i := 0; i < len(classes); i += pass {
-		for class := 0; class < limit; class += kernel.SpreadClasses {
-			x.Kernels.Spread(x.sets.Bytes[class*x.sets.Stride+at+i/8:], x.sets.Stride, classes[i:min(i+pass, len(classes))], uint8(class))
+// load sets the bits of some proved heaps.
+func (x *Index) load(from, to uint64) {
+	for class := range x.Ceiling {
+		clear(x.sets.Row(class, from, to))
+	}
+	for n := max(from, 1, x.Tape.Start(x.From)); n < to; n++ {
+		if v := x.Tape.At(n); x.Common(v, n) {
+			x.sets.SetBit(n, x.Class(v))
 		}
 	}
-	outliers := to - from
+}
+
+// Add takes in the proposed heaps from..to-1, and counts them. It uses their class bytes for the
+// classes below limit. Calls for different heaps may run side by side.
+func (x *Index) Add(from, to uint64, pages tape.Pages, limit int) Chunk {
+	counts, outliers := make(Counts, x.Ceiling), to-from
+	x.spread(from, to, pages, limit)
 	for class := range limit {
 		counts[class] = x.Kernels.Count(x.sets.Row(class, from, to))
 		outliers -= counts[class][0] + counts[class][1]
@@ -154,15 +159,16 @@ func (x *Index) Add(from, to uint64, classes []byte, limit int) Chunk {
 			clear(x.sets.Row(class, from, to))
 		}
 	}
+	values, classes := x.Tape.Span(from, to), x.classes.Row(0, from, to)
 	for i := 0; outliers > 0; i += 8 {
-		// Eight bytes at once: the sum carries into the top bit of each that reaches the limit.
+		// Eight bytes at once: the sum carries into the top bit of each that reaches the limit, or lies in another page.
 		const each = 0x0101010101010101
 		if w := binary.LittleEndian.Uint64(classes[i:]); (w&(0x7f*each)+uint64(max(0x80-limit, 0))*each|w)&(0x80*each) == 0 {
 			continue
 		}
 		for j := i; j < i+8; j++ {
 			if class := x.Class(values[j]); class >= limit {
-				x.sets.SetBit(8*at+j, class)
+				x.sets.SetBit(from+uint64(j), class)
 				counts[class][j&1]++
 				outliers--
 			}
@@ -176,5 +182,17 @@ func (x *Index) Add(from, to uint64, classes []byte, limit int) Chunk {
 			x.sets.MirrorRow(class, from, to)
 		}
 	}
-	return Chunk{from, to, counts, limit}
+	return Chunk{from, to, counts, limit, pages.Count > 1}
+}
+
+// spread fills the bitsets of the classes below limit.
+func (x *Index) spread(from, to uint64, pages tape.Pages, limit int) {
+	// Short passes keep the class bytes in the first-level cache.
+	const pass = 16 << 10
+	for n := from; n < to; n += pass {
+		at, end := x.sets.At(n), min(n+pass, to)
+		for class := 0; class < limit; class += kernel.SpreadClasses {
+			x.Kernels.Spread(x.sets.Bytes[class*x.sets.Stride+at:], x.sets.Stride, x.classes.Row(pages.Of(class), n, end), pages.Byte(class))
+		}
+	}
 }

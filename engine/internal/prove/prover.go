@@ -2,6 +2,7 @@ package prove
 
 import (
 	"nimseq/engine/internal/kernel"
+	"nimseq/engine/internal/space"
 	"nimseq/engine/internal/tape"
 )
 
@@ -29,7 +30,11 @@ type Prover struct {
 	heaps       [batch + kernel.ListRoom]int32
 	odd         []int32
 	failures    [mostLessons]uint64
+	barren      space.Rare
 }
+
+// Barren is the last heap and value for which Prove tried every split in vain, or else zero.
+func (p *Prover) Barren() space.Rare { return p.barren }
 
 // Prove settles a chunk, once all the heaps before it are in the index too. It returns the chunk's end,
 // or the first heap that has a rare value below its candidate with no witness in memory.
@@ -38,6 +43,7 @@ func (p *Prover) Prove(x *Index, c Chunk) uint64 {
 		p.lists, p.generation = nil, x.generation
 	}
 	p.lists = append(p.lists, make([]list, max(0, x.Ceiling-len(p.lists)))...)
+	p.barren = space.Rare{}
 	size := int(c.To-c.From) / 8
 	open, above := p.open[:tape.RoundUp(size, kernel.GroupBytes)], p.above[:size]
 	clear(open)
@@ -99,8 +105,11 @@ func (p *Prover) settle(x *Index, c Chunk, target int, firstUnproved uint64, ope
 			if x.Tape.Unsplit(x.Rule, n, v) {
 				continue
 			}
-			part, splits, found := x.scan(n, v)
-			if !found {
+			part, splits, outcome := x.scan(n, v)
+			if outcome == tape.Absent {
+				p.barren = space.Rare{Heap: n, Value: v}
+			}
+			if outcome != tape.Found {
 				return n
 			}
 			x.deepen(part)

@@ -18,25 +18,30 @@ func (x *Index) scatteredPart(run int, length uint64) uint64 {
 func (x *Index) scatterDepth() uint64 { return min(x.scatter.Load(), x.lastPart) }
 
 // scan looks for any split of heap n that is worth v. It returns the smaller part, and about how many splits it tried.
-func (x *Index) scan(n uint64, v uint16) (part uint64, splits int, found bool) {
-	// The runs add up to a quarter of their range, which is little to lose if they all fail.
-	const length, share = 1024, 4
+func (x *Index) scan(n uint64, v uint16) (part uint64, splits int, outcome tape.Outcome) {
+	// The runs add up to at most a quarter of their range, which is little to lose if they all fail.
+	const length, share, mostRuns = 1024, 4, 256
 	depth := x.scatterDepth()
-	for run := range int(depth / (share * length)) {
+	runs := min(int(depth/(share*length)), mostRuns)
+	if x.Tape.Tall.Covers(v) {
+		// The search of all splits is then short, and its witnesses lie in no clump.
+		runs, depth = 0, n
+	}
+	for run := range runs {
 		first := x.scatteredPart(run, length)
-		part, outcome := x.Tape.Search(x.Kernels, x.splits, n, n, first, first+length-1, v)
+		part, outcome = x.Tape.Search(x.Kernels, x.splits, n, n, first, first+length-1, v)
 		if outcome == tape.Found {
-			return part, splits + int(part-first), true
+			return part, splits + int(part-first), outcome
 		}
 		splits += length
 	}
-	part, outcome := x.Tape.Search(x.Kernels, x.splits, n, n, 1, n, v)
+	part, outcome = x.Tape.Search(x.Kernels, x.splits, n, n, 1, n, v)
 	if outcome != tape.Found {
-		return 0, splits, false
+		return 0, splits, outcome
 	}
 	if part > depth {
 		// The first witness is at the near edge of its clump.
 		raise(&x.scatter, part+part/4)
 	}
-	return part, splits + int(part), true
+	return part, splits + int(part), outcome
 }

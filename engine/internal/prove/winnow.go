@@ -39,7 +39,7 @@ func (p *Prover) winnow(x *Index, l *list, heaps []int32, c Chunk, target int) (
 		l.order = append(l.order, uint8(len(l.order)))
 	}
 	least := len(x.runs)
-	if target > 0xff {
+	if target > 0xff || c.paged {
 		least = 0
 	}
 	// shares[i] is a little above the share of its heaps that the run in place i has dropped.

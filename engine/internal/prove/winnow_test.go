@@ -34,13 +34,16 @@ func madeUpIndex(random *rand.Rand, k kernel.Set, rule game.Octal, mask space.Ma
 		classes.Bytes[at] = byte(class)
 	}
 	classes.Reshape(tape.Shape{Rows: 1, Reach: 1024, Ahead: 1024})
-	classes.Load(t, mask, from, kernel.None, put)
-	for n := uint64(from); n < to; n++ {
-		put(classes.At(n), mask.Class(t.At(n)))
+	for n := uint64(from - 1024); n < to; n++ {
+		classes.Bytes[classes.At(n)] = kernel.None
+		if mask.Common(t.At(n), n) {
+			put(classes.At(n), mask.Class(t.At(n)))
+		}
 	}
+	classes.Mirror(from-1024, tape.Edge)
 	x := new(Index)
 	x.Start(Setting{Space: &space.Space{Mask: mask, Rule: rule}, Kernels: k, Tape: t, From: from, Ceiling: ceiling, Depth: 1024, Ahead: 1024}, &classes)
-	return x, x.Add(from, to, classes.Row(0, from, to), limit)
+	return x, x.Add(from, to, tape.Pages{Count: 1}, limit)
 }
 
 // leastWitness tries the parts up to the last by the definition, and returns 0 if none serves.
@@ -112,9 +115,9 @@ func TestADeepClumpIsFoundOnceAndThenAtOnce(t *testing.T) {
 		x.Tape.Prefix[part] = mask.Value(target+random.IntN(256), 0)
 	}
 	v := x.Value(target, 0) ^ x.Pivot()
-	part, inOrder, found := x.scan(c.From, v)
-	if !found || part != leastWitness(x, c.From, keep-1, v) {
-		t.Fatalf("the first scan gives part %d, and found is %v", part, found)
+	part, inOrder, outcome := x.scan(c.From, v)
+	if part != leastWitness(x, c.From, keep-1, v) {
+		t.Fatalf("the first scan gives part %d, with outcome %d", part, outcome)
 	}
 	var l list
 	var p Prover
@@ -129,8 +132,8 @@ func TestADeepClumpIsFoundOnceAndThenAtOnce(t *testing.T) {
 	if splits := tries * kernel.WinnowParts / int(c.To-c.From); splits > inOrder/10 {
 		t.Errorf("a heap still takes %d splits, against %d in order", splits, inOrder)
 	}
-	_, _, found = x.scan(c.From, 0x4000)
-	if found {
+	_, _, outcome = x.scan(c.From, 0x4000)
+	if outcome == tape.Found {
 		t.Error("a scan finds a value that no split gives")
 	}
 }

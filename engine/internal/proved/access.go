@@ -44,6 +44,14 @@ func (a *Access) Reserve(bytes uint64) error {
 // Release gives back the path's share of the memory.
 func (a *Access) Release() { a.state.reserved, a.reserved = a.state.reserved-a.reserved, 0 }
 
+// NoteBarren spares later searches for a value that no split gives the first heap that is not proved. A search of
+// any other heap may have read drafts that are now void, and so counts for nothing.
+func (a *Access) NoteBarren(barren space.Rare) {
+	if barren.Heap == a.state.view.Heaps {
+		a.state.view.Tape.Barren = barren
+	}
+}
+
 // Proof says that the drafts up to a heap are the game's values.
 type Proof struct {
 	// To ends the heaps, which straddle no multiple of tape.Edge.
@@ -103,6 +111,7 @@ func (a *Access) Commit(p Proof) error {
 	if limit := s.prefixLimit(); uint64(len(v.Tape.Prefix)) == b.From && b.From < limit {
 		v.Tape.Prefix = append(v.Tape.Prefix, b.Values[:min(p.To, limit)-b.From]...)
 	}
+	s.extendTall(b)
 	v.Heaps = p.To
 	s.depth, s.deepest = max(s.depth, p.Depth), max(s.deepest, p.Depth)
 	if p.Unwitnessed {

@@ -103,7 +103,7 @@ func (s *State) roomAhead() uint64 {
 // resize makes a window of this size, and fills it from heap `oldest` on, as far back as it can keep.
 func (s *State) resize(size, oldest uint64, fill func(from uint64, dst []uint16)) {
 	v := &s.view
-	next := tape.Tape{Prefix: v.Tape.Prefix, Oldest: oldest, Keep: size - v.Ahead}
+	next := tape.Tape{Prefix: v.Tape.Prefix, Tall: v.Tape.Tall, Barren: v.Tape.Barren, Oldest: oldest, Keep: size - v.Ahead}
 	next.Resize(size)
 	next.Oldest = next.Start(v.Heaps)
 	for n := next.Oldest; n < v.Heaps; {
@@ -146,6 +146,7 @@ func (s *State) EnsureWindow(ctx context.Context, end uint64) (uint64, error) {
 	if err := s.reloadWindow(ctx, min(max(loaded, trail), v.Heaps)); err != nil {
 		return 0, err
 	}
+	s.listTall()
 	return s.serveFar(ctx, end, inWindow)
 }
 

@@ -5,6 +5,7 @@ package tape
 import (
 	"nimseq/engine/game"
 	"nimseq/engine/internal/kernel"
+	"nimseq/engine/internal/space"
 )
 
 // Edge divides the size of every ring, so a span between two multiples of it never wraps.
@@ -16,6 +17,9 @@ type Tape struct {
 	// Seen from heap n, the window holds the Keep heaps before n, but none before Oldest. The rest
 	// of it is room for heaps that are proposed ahead.
 	Keep, Oldest uint64
+	Tall         Tall
+	// Barren is a heap and a value that none of its splits gives, so that no search need show that again.
+	Barren space.Rare
 
 	window []uint16
 	mask   uint64
@@ -93,8 +97,33 @@ const (
 // Only heaps below `known` are read. It tries small parts first, and returns the witness's part;
 // or, with Unknown, a part below which there is no witness.
 func (t *Tape) Search(k kernel.Set, splits []game.Move, n, known, from, to uint64, target uint16) (uint64, Outcome) {
+	if t.Barren == (space.Rare{Heap: n, Value: target}) {
+		return 0, Absent
+	}
 	to = min(to, n/2)
-	for stride := uint64(1024); from <= to; stride *= 2 {
+	// A tall heap costs as much as this many splits in a row.
+	const tallCost = 64
+	// From this part on, the larger part is among the heaps that Tall knows.
+	listed := max(from, n-min(n, t.Tall.Known, known)+1)
+	if !t.Tall.Covers(target) || listed+tallCost*uint64(len(t.Tall.Heaps)) > to {
+		return t.scan(k, splits, n, known, from, to, target)
+	}
+	part, outcome := t.scan(k, splits, n, known, from, listed-1, target)
+	if outcome != Absent {
+		return part, outcome
+	}
+	part, outcome = t.searchTall(splits, n, known, listed, to, target)
+	if outcome != Unknown {
+		return part, outcome
+	}
+	return t.scan(k, splits, n, known, listed, to, target)
+}
+
+// scan is Search through every split in turn.
+func (t *Tape) scan(k kernel.Set, splits []game.Move, n, known, from, to uint64, target uint16) (uint64, Outcome) {
+	// The moves take turns over short strides, so that all but the first find the values in the cache.
+	const longestStride = 1 << 15
+	for stride := uint64(1024); from <= to; stride = min(2*stride, longestStride) {
 		if len(splits) == 1 {
 			stride = to
 		}

@@ -23,6 +23,7 @@ func main() {
 		s.clash()
 		s.match()
 		s.publish()
+		s.classify()
 		s.transpose()
 		s.farSets()
 		s.step(3)
@@ -47,7 +48,9 @@ func main() {
 	gatherNibbles(64)
 	gatherNibbles(128)
 	publishNibbles()
-	permuteNibbles()
+	for planes := 2; planes <= 8; planes += 2 {
+		permuteNibbles(planes)
+	}
 	for planes := 2; planes <= 2*bankPlanes; planes++ {
 		permute(planes)
 	}

@@ -239,14 +239,14 @@ func permute(planes int) {
 	finish()
 }
 
-// permuteNibbles is permute for AVX2: eight planes of 32 heaps, from one shuffle index for each two.
-func permuteNibbles() {
+// permuteNibbles is permute for AVX2: up to eight planes of 32 heaps, from one shuffle index for each two.
+func permuteNibbles(planes int) {
 	s := avx2
-	p := s.function("permute8", "hit *byte, stride int, classes *byte, taps *byte, count int, base uint64", "")
+	p := s.function(fmt.Sprint("permute", planes), "hit *byte, stride int, classes *byte, taps *byte, count int, base uint64", "")
 	hit, stride, classes, taps, count := p[0], p[1], p[2], p[3], p[4]
 	base, bias := s.broadcast(VPBROADCASTB, p[5]), s.load(splat(0x70))
 	low, high, sixteen := s.load(oneHot(0)), s.load(oneHot(8)), s.load(splat(16))
-	sum := s.zeros(8)
+	sum := s.zeros(planes)
 	repeat("tap", count, func() {
 		offset, option := GP64(), YMM()
 		MOVLQSX(at(taps, 0), offset)
