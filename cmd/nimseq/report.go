@@ -87,7 +87,17 @@ func reportRuns(c *cli.Context) error {
 			return fmt.Errorf("--%s is for one run; name one, such as %s", flag, defaultDir("grundy"))
 		}
 	}
+	for _, m := range members {
+		if status.Live(m.Dir) {
+			mentionLive(c, m.Dir)
+		}
+	}
 	return printOverview(c, members)
+}
+
+// mentionLive is for the forms of a report that have no place to say it.
+func mentionLive(c *cli.Context, dir string) {
+	say(c.App.ErrWriter, fmt.Sprintf("%s is live, and this is its last save; `nimseq status %s` says how far it is now", dir, shellQuote(dir)))
 }
 
 // readRun reads a run's report, with the values that any pictures need.
@@ -115,7 +125,7 @@ func reportRun(c *cli.Context, run campaign.Member) error {
 	}
 	pictures := writePictures(c, r)
 	if r.Run.Live && slices.ContainsFunc([]string{"row", "atlas", "format", "claim", "bfile", "counts"}, c.IsSet) {
-		say(c.App.ErrWriter, fmt.Sprintf("%s is live, and this is its last save; `nimseq status %s` says how far it is now", run.Dir, shellQuote(run.Dir)))
+		mentionLive(c, run.Dir)
 	}
 	switch {
 	case c.Bool("row") || c.Bool("atlas") || c.IsSet("format"):

@@ -113,6 +113,8 @@ func TestStatusHasARowForEachRunningGameOfACampaign(t *testing.T) {
 	}
 	text, _ := printed(t, "status", dir)
 	wantWords(t, text, "2 games: 1 to go, 1 solved", "\n"+busyGame+" ")
+	_, note := printed(t, "report", dir)
+	wantWords(t, note, busyGame+" is live")
 
 	lines := filepath.Join(t.TempDir(), "lines")
 	watch := start(t, "sh", "-c", `exec nimseq status "$0" --watch --json >"$1"`, dir, lines)

@@ -126,8 +126,7 @@ func PlanRun(ctx context.Context, snap *checkpoint.Snapshot, goal Goal, o Option
 	var t *trial
 	switch s := shapeOf(report, goal.Known); {
 	case report.Proved != nil:
-		t = &trial{shape: s, report: report, timings: timings{{}, {float64(s.heaps), report.Seconds()}}}
-		t.last.cost = recordedCost(report)
+		t = solvedRun(s, report)
 	case s.heaps <= judgedHeaps || float64(s.heaps)*s.work() < o.work().Seconds():
 		// A trial from heap 0 sees as much as so short a run has.
 		t, err = tryFromStart(ctx, Goal{Game: goal.Game, Known: goal.Known}, o)

@@ -219,6 +219,16 @@ func (t *trial) timeNextHeaps(outer context.Context, snap *checkpoint.Snapshot, 
 	return nil
 }
 
+// solvedRun has nothing left to try, and so goes by its own record.
+func solvedRun(s shape, r *engine.Report) *trial {
+	seconds := 0.0
+	for _, stretch := range r.Stretches {
+		cost := stretch.Seconds * float64(stretch.Threads) / float64(max(stretch.To-stretch.From, 1))
+		seconds += stretch.Seconds * gain(cost, stretch.Threads)
+	}
+	return &trial{shape: s, report: r, timings: timings{{}, {float64(s.heaps), seconds}}, last: measure{cost: recordedCost(r)}}
+}
+
 // recordedCost turns the rate of a run's latest work into the seconds of one core.
 func recordedCost(r *engine.Report) Range {
 	threads := 1

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"nimseq/engine/internal/stopwatch"
 )
 
 // Task is one stretch of work on one thread.
@@ -72,14 +74,14 @@ func (r *Recorder) begin(name string, serial bool, origin ID, after []ID) {
 	r.mu.Lock()
 	t.outer, r.running[thread] = r.running[thread], t
 	r.mu.Unlock()
-	t.began = threadTime()
+	t.began = stopwatch.ThreadTime()
 }
 
 func (r *Recorder) end() ID {
 	if r == nil {
 		return 0
 	}
-	now, thread := threadTime(), threadID()
+	now, thread := stopwatch.ThreadTime(), threadID()
 	defer runtime.UnlockOSThread()
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -108,7 +110,7 @@ func (r *Recorder) split(after []ID) ID {
 	}
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	now, thread := threadTime(), threadID()
+	now, thread := stopwatch.ThreadTime(), threadID()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	t := r.running[thread]
@@ -147,10 +149,13 @@ func (r *Recorder) resume(t *runningTask, origin ID) {
 	t.After, r.running[thread] = append(r.members[origin], origin), t
 	delete(r.members, origin)
 	r.mu.Unlock()
-	t.began = threadTime()
+	t.began = stopwatch.ThreadTime()
 }
 
 // named joins two lists, without their zeros.
 func named(ids []ID, more ...ID) []ID {
 	return slices.DeleteFunc(slices.Concat(ids, more), func(id ID) bool { return id == 0 })
 }
+
+// ProcessTime is the processor time of all threads so far, with what no task counts: the collector and the scheduler.
+func ProcessTime() time.Duration { return stopwatch.ProcessTime() }

@@ -21,12 +21,12 @@ func StartTask(workers int) Clock {
 		return Start()
 	}
 	runtime.LockOSThread()
-	return threadClock{threadTime()}
+	return threadClock{ThreadTime()}
 }
 
 type threadClock struct{ began time.Duration }
 
-func (c threadClock) Elapsed() time.Duration { return threadTime() - c.began }
+func (c threadClock) Elapsed() time.Duration { return ThreadTime() - c.began }
 
 func (threadClock) Stop() { runtime.UnlockOSThread() }
 

@@ -10,7 +10,8 @@ import (
 
 const haveThreadClock = true
 
-func threadTime() time.Duration {
+// ThreadTime is the processor time of the calling thread so far.
+func ThreadTime() time.Duration {
 	var t unix.Timespec
 	_ = unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &t) // It fails only for an unknown clock.
 	return time.Duration(t.Nano())

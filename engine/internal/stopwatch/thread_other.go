@@ -6,4 +6,5 @@ import "time"
 
 const haveThreadClock = false
 
-func threadTime() time.Duration { return 0 }
+// ThreadTime is 0 on a system that has no such clock.
+func ThreadTime() time.Duration { return 0 }
