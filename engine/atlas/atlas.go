@@ -7,6 +7,7 @@ package atlas
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"nimseq/engine/game"
@@ -80,7 +81,7 @@ func Lookup(g game.Game) Entry {
 	}
 	into := restate(r.Game, g, root)
 	e.Computed = new(into.result(r))
-	if slices.Contains(bundled, r.Game) {
+	if slices.Contains(strings.Fields(bundled), r.Game) {
 		e.Bundle = "docs/bundles/" + r.Game
 	}
 	ours := Shape{Heaps: r.Heaps, LastRareHeap: r.LastRareHeap, MaxValue: r.MaxValue}

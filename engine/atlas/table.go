@@ -27,8 +27,10 @@ const (
 //go:embed computed.tsv
 var builtIn string
 
-// bundled are the games whose rows have a bundle in docs/bundles.
-var bundled = []string{"0.106", "0.1564", "0.1712", "0.3154", "0.3156", "0.3546", "0.5246", "4.404"}
+// bundled lists the games whose rows have a bundle in docs/bundles.
+//
+//go:embed bundled.txt
+var bundled string
 
 // builtInRows are read only when they are looked up, so the size of the table costs a command next to nothing.
 var builtInRows = sync.OnceValue(func() []string { return strings.Split(strings.TrimSpace(builtIn), "\n")[1:] })

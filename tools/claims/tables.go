@@ -1,0 +1,196 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"math/bits"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"nimseq/checkpoint"
+	"nimseq/engine/atlas"
+	"nimseq/engine/game"
+	"nimseq/verify"
+)
+
+const longestShown, latestShown, likeliestShown = 8, 3, 12
+
+// claim is a row of the atlas, with its game read.
+type claim struct {
+	atlas.Result
+	game game.Game
+}
+
+func allTables(docs string) ([]table, error) {
+	var claims []claim
+	for _, r := range atlas.Computed() {
+		g, err := game.Parse(r.Game)
+		if err != nil {
+			return nil, err
+		}
+		claims = append(claims, claim{r, g})
+	}
+	novel := distinctNovel(claims)
+	census, err := censusTable(novel)
+	if err != nil {
+		return nil, err
+	}
+	ours, err := periodTable(docs, "| New game | Period | Preperiod | Engine | Plain | Whole |", longestAndLatest(novel))
+	if err != nil {
+		return nil, err
+	}
+	published, err := periodTable(docs, "| Published game | Period | Preperiod | Engine | Plain | Whole |", named(claims, "0.106", "4.404"))
+	return []table{census, ours, published, likeliestTable(claims), furthestTable(claims)}, err
+}
+
+func named(claims []claim, names ...string) (found []claim) {
+	for _, name := range names {
+		found = append(found, claims[slices.IndexFunc(claims, func(c claim) bool { return c.Game == name })])
+	}
+	return found
+}
+
+// distinctNovel keeps the periods that are worth a claim. Some games have the same values for no reason that we can prove,
+// so one whose opening is that of a published game or of an earlier claim, shifts and repeats aside, is not counted.
+func distinctNovel(claims []claim) (novel []claim) {
+	const heapsCompared, valuesCompared = 600, 120
+	opening := func(c claim) string {
+		values := slices.Compact(c.game.Values(heapsCompared))
+		return fmt.Sprint(values[:min(len(values), valuesCompared)])
+	}
+	seen := map[string]bool{}
+	for _, c := range claims {
+		if c.Period > 0 && c.Preperiod+c.Period > heapsCompared/8 && atlas.Tabulated(c.game) != "" {
+			seen[opening(c)] = true
+		}
+	}
+	candidates := slices.DeleteFunc(slices.Clone(claims), func(c claim) bool { return !c.Novel() })
+	slices.SortStableFunc(candidates, func(a, b claim) int { return cmp.Or(len(a.Game)-len(b.Game), cmp.Compare(b.Period, a.Period)) })
+	for _, c := range candidates {
+		key := opening(c)
+		if !seen[key] {
+			novel = append(novel, c)
+		}
+		seen[key] = true
+	}
+	return novel
+}
+
+func censusTable(novel []claim) (table, error) {
+	t := table{heading: "| Codes | Games | Open | Solved | New and not trivial |"}
+	for _, pattern := range []string{"?.????"} {
+		codes, err := game.Family(pattern)
+		if err != nil {
+			return t, err
+		}
+		roots, open, fresh := rootsOf(codes), 0, 0
+		for _, root := range roots {
+			if r := atlas.Lookup(root).Computed; r == nil || r.Period == 0 {
+				open++
+			}
+		}
+		for _, c := range novel {
+			if _, within := roots[c.game.Root().Form.String()]; within {
+				fresh++
+			}
+		}
+		t.add("`"+pattern+"`", commas(len(roots)), commas(open), commas(len(roots)-open), commas(fresh))
+	}
+	return t, nil
+}
+
+func rootsOf(codes []game.Game) map[string]game.Game {
+	roots := map[string]game.Game{}
+	for _, g := range codes {
+		root := g.Root().Form
+		roots[root.String()] = root
+	}
+	return roots
+}
+
+// longestAndLatest picks the longest periods, and then the longest preperiods among the rest.
+func longestAndLatest(novel []claim) []claim {
+	novel = slices.Clone(novel)
+	slices.SortStableFunc(novel, func(a, b claim) int { return cmp.Compare(b.Period, a.Period) })
+	slices.SortStableFunc(novel[longestShown:], func(a, b claim) int { return cmp.Compare(b.Preperiod, a.Preperiod) })
+	return novel[:longestShown+latestShown]
+}
+
+func periodTable(docs, heading string, claims []claim) (table, error) {
+	t := table{heading: heading}
+	for _, c := range claims {
+		replayed, err := replayCells(docs, c.Game)
+		if err != nil {
+			return t, fmt.Errorf("%s: %w", c.Game, err)
+		}
+		t.add(append([]string{c.Game, commas(c.Period), commas(c.Preperiod)}, replayed...)...)
+	}
+	return t, nil
+}
+
+// replayCells gives what a game's receipts show of its bundle: the share that only the engine replayed, the share
+// that the plain method did, and whether together they leave nothing on trust.
+func replayCells(docs, name string) ([]string, error) {
+	receipts := filepath.Join(docs, "receipts", name)
+	if _, err := os.Stat(receipts); errors.Is(err, fs.ErrNotExist) {
+		return []string{"-", "-", "-"}, nil
+	}
+	snap, err := checkpoint.Open(filepath.Join(docs, "bundles", name))
+	if err != nil {
+		return nil, err
+	}
+	sum, err := verify.ReadReceipts(snap, receipts)
+	if err != nil {
+		return nil, err
+	}
+	percent := func(heaps uint64) string {
+		return fmt.Sprintf("%g%%", math.Floor(1000*float64(heaps)/float64(snap.Heaps))/10)
+	}
+	whole := "no"
+	if sum.Complete {
+		whole = "yes"
+	}
+	return []string{percent(sum.Heaps - sum.PlainHeaps), percent(sum.PlainHeaps), whole}, nil
+}
+
+func likeliestTable(claims []claim) table {
+	t := table{heading: "| Open game | Rare heaps | Bound | Bundle |"}
+	open := slices.DeleteFunc(slices.Clone(claims), func(c claim) bool { return c.Period > 0 || c.RareHeaps == nil })
+	slices.SortStableFunc(open, func(a, b claim) int { return cmp.Compare(*a.RareHeaps, *b.RareHeaps) })
+	for _, c := range open[:likeliestShown] {
+		bundle := "no"
+		if atlas.Lookup(c.game).Bundle != "" {
+			bundle = "yes"
+		}
+		t.add(c.Game, commas(*c.RareHeaps), commas(c.ExcludedThrough), bundle)
+	}
+	return t
+}
+
+func furthestTable(claims []claim) table {
+	t := table{heading: "| Listed game | Heaps | Rare heaps | Largest value |"}
+	for _, c := range named(claims, "grundy", "0.007", "0.014", "0.167") {
+		t.add(c.Game, nearPower(c.Heaps), commas(*c.RareHeaps), commas(c.MaxValue))
+	}
+	return t
+}
+
+// nearPower writes a number of heaps as --heaps takes it.
+func nearPower(heaps uint64) string {
+	power := bits.Len64(heaps) - 1
+	switch heaps - 1<<power {
+	case 0:
+		return fmt.Sprint("2^", power)
+	case 1:
+		return fmt.Sprint("2^", power, "+1")
+	}
+	return commas(heaps)
+}
+
+func commas[T int | uint64](n T) string { return humanize.Comma(int64(n)) }
