@@ -47,11 +47,20 @@ func Certificate(ctx context.Context, path string, opt Options) (*Result, error)
 	if filepath.Base(path) != checkpoint.CertificateFile && (!bytes.Contains(text, []byte(`"format"`)) || !bytes.Contains(text, []byte(`"preperiod"`))) {
 		return nil, fmt.Errorf("%s is neither a run directory nor a certificate; a run that proves a period writes %s, and nimseq period writes one with --certificate", path, checkpoint.CertificateFile)
 	}
+	return checkText(ctx, path, text, opt)
+}
+
+// Proof is Certificate for one that is not in a file of its own. Its faults are put down to `where`.
+func Proof(ctx context.Context, where string, c *period.Certificate, opt Options) (*Result, error) {
+	return checkText(ctx, where, c.Bytes(), opt)
+}
+
+func checkText(ctx context.Context, path string, text []byte, opt Options) (*Result, error) {
 	if err := opt.request().Check(); err != nil {
 		return nil, err
 	}
 	a := &audit{Options: opt, share: opt.request().Resolve(0), result: newResult(opt)}
-	err = a.proveFile(ctx, text)
+	err := a.proveFile(ctx, text)
 	if refuted, ok := errors.AsType[refutation](err); ok {
 		a.fault(path, Range{}, string(refuted), nextForRefuted)
 	} else if err != nil {

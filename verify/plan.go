@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"nimseq/checkpoint"
+	"nimseq/engine/game"
 )
 
 // briefSeconds is the time that the default replay aims at.
@@ -132,7 +133,7 @@ func (a *audit) newest(starts []uint64, end uint64) Range {
 // estimate is the seconds that a replay of r should take.
 func (a *audit) estimate(r Range, method Method) float64 {
 	if method == Plain {
-		return plainSeconds(r, a.snap.Space, len(a.rule.Splits())) / float64(a.share.Workers)
+		return plainSeconds(r, a.snap.Sparse, len(a.snap.Rare), len(a.rule.Splits())) / float64(a.share.Workers)
 	}
 	// The heaps of each of the run's stretches take the time that they took then.
 	seconds := 0.0
@@ -145,11 +146,20 @@ func (a *audit) estimate(r Range, method Method) float64 {
 	return seconds
 }
 
+// PlainSeconds estimates the time that one core takes to compute the first heaps of a game by the plain method.
+// rareHeaps is nil without a sparse space.
+func PlainSeconds(rule game.Octal, heaps uint64, rareHeaps *uint64) float64 {
+	if rareHeaps == nil {
+		return plainSeconds(Range{0, heaps}, false, 0, len(rule.Splits()))
+	}
+	return plainSeconds(Range{0, heaps}, true, int(*rareHeaps), len(rule.Splits()))
+}
+
 // plainSeconds models the plain method on one core: some 5 ns for each rare heap, or 1 ns for each split.
-func plainSeconds(r Range, space checkpoint.Space, splits int) float64 {
+func plainSeconds(r Range, sparse bool, rareHeaps, splits int) float64 {
 	perMove := float64(r.From+r.To) / 4
-	if space.Sparse {
-		perMove = min(perMove, 5*float64(len(space.Rare)))
+	if sparse {
+		perMove = min(perMove, 5*float64(rareHeaps))
 	}
 	return float64(r.size()) * (50 + float64(splits)*perMove) / 1e9
 }

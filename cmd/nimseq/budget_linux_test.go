@@ -64,6 +64,7 @@ func TestEveryCommandKeepsToTheLeastBudget(t *testing.T) {
 		"period 0.16 --memory 32MiB",
 		"move 0.106 3000000 77 --memory 32MiB",
 		"survey '0.1?' --memory 32MiB",
+		"hunt 0.100052 0.100056 --for 1m --memory 32MiB",
 		"plan 0.106 --heaps 2^22 --memory 32MiB",
 	}
 	dir := t.TempDir()

@@ -47,27 +47,18 @@ func runCampaign(c *cli.Context) error {
 	if err := exclusive(c, "format", "json"); err != nil {
 		return err
 	}
+	if dir := huntToResume(c); dir != "" {
+		return runHunt(c, dir, nil)
+	}
 	cfg, err := campaignConfig(c)
 	if err != nil {
 		return err
 	}
-	if err := limitMemory(cfg.Tuning, cfg.Dir); err != nil {
-		return err
-	}
-	if cfg.Threads > 0 && cfg.Threads < runtime.GOMAXPROCS(0) {
-		// This also holds the collector, and the turns that mostly wait for the disk, to the threads.
-		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cfg.Threads))
-	}
-	display := showCampaign(c, &cfg)
-	games, err := campaign.Run(c.Context, cfg)
-	display.Stop()
+	mentionKnownGames(c, cfg)
+	games, err := carryOutCampaign(c, cfg)
 	switch {
 	case games == nil:
 		return err
-	case c.Err() != nil && err != nil:
-		err = fmt.Errorf("%w; the games are saved in %s, and the same command goes on from there", signalCause(c.Context, err), cfg.Dir)
-		// The table is due all the same, as one run's report is.
-		c.Context = context.WithoutCancel(c.Context)
 	case len(games) == 0 && cfg.Pick != nil:
 		say(c.App.ErrWriter, "none of the games is open and passes the tests given")
 	case len(games) == 0:
@@ -76,13 +67,39 @@ func runCampaign(c *cli.Context) error {
 	return cmp.Or(err, printCampaign(c, cfg.Dir, games))
 }
 
-func campaignConfig(c *cli.Context) (campaign.Config, error) {
+// carryOutCampaign runs a campaign under its display. Unless the games are nil, their table is due whatever the error.
+func carryOutCampaign(c *cli.Context, cfg campaign.Config) ([]game.Game, error) {
+	if err := limitMemory(cfg.Tuning, cfg.Dir); err != nil {
+		return nil, err
+	}
+	if cfg.Threads > 0 && cfg.Threads < runtime.GOMAXPROCS(0) {
+		// This also holds the collector, and the turns that mostly wait for the disk, to the threads.
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cfg.Threads))
+	}
+	display := showCampaign(c, &cfg)
+	games, err := campaign.Run(c.Context, cfg)
+	display.Stop()
+	if games != nil && c.Err() != nil && err != nil {
+		err = fmt.Errorf("%w; the games are saved in %s, and the same command goes on from there", signalCause(c.Context, err), cfg.Dir)
+		// The table is due all the same, as one run's report is.
+		c.Context = context.WithoutCancel(c.Context)
+	}
+	return games, err
+}
+
+// sharedConfig holds the flags that run and hunt have in common.
+func sharedConfig(c *cli.Context, dir string) campaign.Config {
 	part := flagValue[shard](c, "shard")
-	cfg := campaign.Config{
-		Dir: cmp.Or(c.String("dir"), defaultDir("")), For: flagValue[time.Duration](c, "for"), Each: flagValue[time.Duration](c, "each"),
-		Pick: pickOf(c), Shard: int(part.index), Shards: int(part.of), Disk: flagValue[uint64](c, "disk"), Tuning: tuningOf(c),
+	return campaign.Config{
+		Dir: dir, For: flagValue[time.Duration](c, "for"),
+		Shard: int(part.index), Shards: int(part.of), Disk: flagValue[uint64](c, "disk"), Tuning: tuningOf(c),
 		SaveEvery: flagValue[time.Duration](c, "save-every"), Version: release(), NoLock: c.Bool("no-lock"),
 	}
+}
+
+func campaignConfig(c *cli.Context) (campaign.Config, error) {
+	cfg := sharedConfig(c, cmp.Or(c.String("dir"), defaultDir("")))
+	cfg.Each, cfg.Pick = flagValue[time.Duration](c, "each"), pickOf(c)
 	args, err := arguments(c, 0, anyNumber)
 	if err != nil {
 		return cfg, err
@@ -110,6 +127,9 @@ func campaignConfig(c *cli.Context) (campaign.Config, error) {
 func gamesIn(c *cli.Context, dir string) (games []game.Game, err error) {
 	members, err := campaign.List(dir)
 	for _, m := range members {
+		if m.SolvedInScreen() {
+			continue
+		}
 		if m.Game != nil && filepath.Base(m.Dir) == m.Game.DirName() {
 			games = append(games, *m.Game)
 		} else {
@@ -190,6 +210,9 @@ func showCampaign(c *cli.Context, cfg *campaign.Config) *progress.Pool {
 		}
 		done := p.Solved + p.Stopped + p.SetAside
 		totals := fmt.Sprintf("%s to go, %s solved", quantity.Count(p.Games-done), quantity.Count(p.Solved))
+		if p.Unscreened > 0 {
+			totals += ", " + quantity.Count(p.Unscreened) + " to screen"
+		}
 		if p.SetAside > 0 {
 			totals += ", " + quantity.Count(p.SetAside) + " set aside"
 		}

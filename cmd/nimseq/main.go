@@ -16,6 +16,7 @@ func commands() []*cli.Command {
 	return []*cli.Command{
 		runCommand(),
 		statusCommand(),
+		huntCommand(),
 		reportCommand(),
 		gamesCommand(),
 		planCommand(),

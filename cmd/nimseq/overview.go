@@ -87,12 +87,12 @@ func printCampaign(c *cli.Context, dir string, games []game.Game) error {
 	if err != nil {
 		return err
 	}
-	return printOverview(c, members)
+	return printOverview(c, members, nil)
 }
 
 // printOverview prints a row for each run, and writes the pictures that the flags ask for.
-func printOverview(c *cli.Context, members []campaign.Member) error {
-	o, err := printRows(c, members)
+func printOverview(c *cli.Context, members []campaign.Member, choice *report.Choice) error {
+	o, err := printRows(c, members, choice)
 	if o != nil && wantsPictures(c) {
 		return cmp.Or(writeIndex(c, o, shareFor(c, members)), err)
 	}
@@ -108,13 +108,14 @@ func shareFor(c *cli.Context, members []campaign.Member) budget.Share {
 }
 
 // printRows prints the table that the flags ask for, and then fails if a run has a problem.
-func printRows(c *cli.Context, members []campaign.Member) (*report.Overview, error) {
+func printRows(c *cli.Context, members []campaign.Member, choice *report.Choice) (*report.Overview, error) {
 	o, err := report.ReadOverview(c.Context, members, shareFor(c, members), func(dir string) {
 		say(c.App.ErrWriter, "left out "+dir+", since another run of its game has gone as far")
 	})
 	if err != nil {
 		return nil, err
 	}
+	o.Choose(choice)
 	problem := o.Err()
 	if isBareDamage(problem) {
 		problem = fmt.Errorf("%w; %s", problem, repairAdvice(o.Damaged()...))

@@ -31,8 +31,9 @@ Examples:
   nimseq report runs/grundy --claim --receipts receipts --author 'A. Name'
   nimseq report runs/grundy --bfile record-heaps --header > b180121.txt
   nimseq report runs --html index.html
+  nimseq report runs --open --sort rare
   nimseq report runs/0.167 runs/0.174 --row --format latex`,
-		Flags: []cli.Flag{
+		Flags: append(choiceFlags(),
 			htmlFlag(), figuresFlag(),
 			&cli.BoolFlag{Name: "claim", Usage: "print what to send to the keeper of a table"},
 			&cli.StringFlag{Name: "receipts", Usage: "count verify's receipts in `PATH`, a directory or a pack, beside the run's own"},
@@ -44,7 +45,7 @@ Examples:
 			&cli.BoolFlag{Name: "atlas", Usage: "print a row for each standard form, as the table that the games command embeds"},
 			&cli.BoolFlag{Name: "merge", Usage: "with --atlas, keep the embedded rows where they go further"},
 			formatFlag(), memoryFlag(), jsonFlag(),
-		},
+		),
 		Action: reportRuns,
 	}
 }
@@ -79,12 +80,16 @@ func reportRuns(c *cli.Context) error {
 	if err := checkOutputs(c); err != nil {
 		return err
 	}
-	if !many {
+	choice, err := choiceOf(c)
+	if err != nil {
+		return err
+	}
+	if !many && choice == nil {
 		return reportRun(c, members[0])
 	}
 	for _, flag := range []string{"claim", "counts", "bfile"} {
 		if c.IsSet(flag) {
-			return fmt.Errorf("--%s is for one run; name one, such as %s", flag, defaultDir("grundy"))
+			return fmt.Errorf("--%s is for one run, not a table of games; name one, such as %s", flag, defaultDir("grundy"))
 		}
 	}
 	for _, m := range members {
@@ -92,7 +97,7 @@ func reportRuns(c *cli.Context) error {
 			mentionLive(c, m.Dir)
 		}
 	}
-	return printOverview(c, members)
+	return printOverview(c, members, choice)
 }
 
 // mentionLive is for the forms of a report that have no place to say it.
@@ -129,7 +134,7 @@ func reportRun(c *cli.Context, run campaign.Member) error {
 	}
 	switch {
 	case c.Bool("row") || c.Bool("atlas") || c.IsSet("format"):
-		_, err = printRows(c, []campaign.Member{run})
+		_, err = printRows(c, []campaign.Member{run}, nil)
 		return cmp.Or(err, pictures)
 	case c.Bool("claim"):
 		err = printClaim(c, snap, r)

@@ -99,6 +99,7 @@ func runOne(c *cli.Context) error {
 			cfg.Notice(fmt.Sprintf("resuming %s in %s at heap %s", p.Game, cfg.Dir, quantity.Count(p.From)))
 		}
 		if !worked {
+			mentionAtlas(cfg.Notice, p.Game, p.From)
 			target = goal{heaps: cfg.Heaps}.of(p.Game)
 			worked, lookout = true, forecast.NewLookout(cfg.Dir, target.Forecast(), cfg.Memory)
 		}

@@ -13,6 +13,9 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/cmd/nimseq/internal/progress"
+	"nimseq/cmd/nimseq/internal/report"
+	"nimseq/engine/atlas"
+	"nimseq/engine/game"
 	"nimseq/engine/sequence"
 )
 
@@ -62,7 +65,10 @@ func withReachAdvice(err error) error {
 	if !ok {
 		return err
 	}
+	known := atlas.Lookup(reach.Game)
 	switch _, isOctal := reach.Game.Octal(); {
+	case known.Computed != nil && known.Computed.Period > 0:
+		return fmt.Errorf("%w; %s", err, periodAdvice(reach.Game, known))
 	case reach.Dir != "":
 		return fmt.Errorf("%w; go further with nimseq run --dir %s", err, shellQuote(reach.Dir))
 	case reach.Limit < sequence.Limit(reach.Game):
@@ -71,6 +77,15 @@ func withReachAdvice(err error) error {
 		return fmt.Errorf("%w; use nimseq run, which goes further", err)
 	}
 	return err
+}
+
+// periodAdvice names a period that the atlas knows, and the way to the values that it gives.
+func periodAdvice(g game.Game, known atlas.Entry) string {
+	found := report.Earlier(*known.Computed, "")
+	if known.Bundle != "" && known.Computed.Game == g.String() {
+		return fmt.Sprintf("%s; in place of the game, give its bundle %s from nimseq's source", found, known.Bundle)
+	}
+	return fmt.Sprintf("%s; `nimseq run %s` proves it again, and then its directory answers", found, shellQuote(g.String()))
 }
 
 // String names the target in a result.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -41,7 +42,7 @@ func verifyCampaign(c *cli.Context, dir string, opt verify.Options) error {
 	var firstErr error
 	for i, m := range members {
 		display.Set(uint64(i), filepath.Base(m.Dir))
-		if !m.Started {
+		if !m.Started && !m.SolvedInScreen() {
 			result.NotStarted = append(result.NotStarted, filepath.Base(m.Dir))
 			continue
 		}
@@ -53,7 +54,7 @@ func verifyCampaign(c *cli.Context, dir string, opt verify.Options) error {
 		var checked *verify.Result
 		err := limitMemory(tuningOf(c), m.Dir)
 		if err == nil {
-			checked, err = verify.Run(c.Context, m.Dir, optionsFor(m.Dir, opt))
+			checked, err = verifyMember(c.Context, m, opt)
 		}
 		if c.Err() != nil {
 			display.Stop()
@@ -74,10 +75,18 @@ func verifyCampaign(c *cli.Context, dir string, opt verify.Options) error {
 	return nil
 }
 
+// verifyMember checks a game's run, or the period that a hunt's screen found.
+func verifyMember(ctx context.Context, m campaign.Member, opt verify.Options) (*verify.Result, error) {
+	if m.SolvedInScreen() {
+		return verify.Proof(ctx, campaign.Home(filepath.Dir(m.Dir)), m.Screened.Certificate, opt)
+	}
+	return verify.Run(ctx, m.Dir, optionsFor(m.Dir, opt))
+}
+
 // isOpen is false for a run that cannot be read, so that its fault is reported.
 func isOpen(m campaign.Member) bool {
 	if !m.Started {
-		return true
+		return !m.SolvedInScreen()
 	}
 	snap, err := checkpoint.Open(m.Dir)
 	if err != nil || len(snap.Damage) > 0 {

@@ -43,18 +43,23 @@ type standing struct {
 	size uint64
 	// findings are its news, whether announced or not.
 	findings []News
+	// proof is a hunt's period, which is announced only after its replay.
+	proof *Proof
 }
 
 // judgedHeaps is where a report starts to say enough for Config.Pick.
 const judgedHeaps = 1 << 16
 
-func standingOf(r *engine.Report, goal Goal) standing {
+func (c *campaign) standingOf(r *engine.Report, goal Goal) standing {
 	s := standing{heaps: r.Heaps, solved: r.Proved != nil, weight: weightOf(r), size: sizeOf(r.Dir), findings: findingsOf(r, goal)}
 	for _, stretch := range r.Stretches {
 		s.had += time.Duration(stretch.Seconds * float64(stretch.Threads) * float64(time.Second))
 	}
 	if n := len(r.Stretches); n > 0 && r.Rate > 0 {
 		s.cost = costOf(r.Rate, r.Stretches[n-1].Threads)
+	}
+	if c.Hunt != nil {
+		s.judge(r)
 	}
 	return s
 }
@@ -134,7 +139,7 @@ func (c *campaign) readRuns(ctx context.Context) error {
 			return budget.Guard(func() error {
 				if p.form != nil {
 					if r, err := engine.ReadReport(p.Dir); err == nil && len(r.Damage) == 0 && r.Game.String() == p.Game.String() {
-						s := standingOf(r, p.Goal)
+						s := c.standingOf(r, p.Goal)
 						picking <- struct{}{}
 						defer func() { <-picking }()
 						c.take(p, r, s)

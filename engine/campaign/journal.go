@@ -31,9 +31,10 @@ const (
 	RecordPassed Kind = "record"
 	SetAside     Kind = "set aside"
 
-	// started has what a command asked for, and takenUp undoes SetAside. Neither is news.
-	started Kind = "started"
-	takenUp Kind = "taken up"
+	// started has what a command asked for, screened has a Screening, and takenUp undoes SetAside. None is news.
+	started  Kind = "started"
+	screened Kind = "screened"
+	takenUp  Kind = "taken up"
 )
 
 // News is something that a campaign announced and keeps.
@@ -45,6 +46,8 @@ type News struct {
 	Heap uint64 `json:"heap,omitempty"`
 	// Text reads on from the game's name and a colon.
 	Text string `json:"text,omitempty"`
+	// Replayed names the method by which a hunt checked a period.
+	Replayed string `json:"replayed,omitempty"`
 }
 
 // entry is one line of a journal.
@@ -59,6 +62,9 @@ type entry struct {
 	// Dealt are the standard forms that it dealt out to so many Shards, in order.
 	Shards int      `json:"shards,omitempty"`
 	Dealt  []string `json:"dealt,omitempty"`
+	// Families are those that a hunt added.
+	Families []string   `json:"families,omitempty"`
+	Screened *Screening `json:"screened,omitempty"`
 }
 
 // journal appends to a file that no other process writes, here or on another machine.

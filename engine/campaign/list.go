@@ -25,6 +25,8 @@ type Member struct {
 	SetAside string
 	// News is what was announced of the game, the oldest first.
 	News []News
+	// Screened is nil unless a hunt has screened the game.
+	Screened *Screening
 
 	// asideAt is the number of heaps at which it was set aside.
 	asideAt uint64
@@ -98,12 +100,17 @@ func named(dir string, entries []entry) (members []Member) {
 
 // addNews gives each member what the journals say of it.
 func addNews(members []Member, entries []entry) {
-	about := map[string][]News{}
+	about, screenings := map[string][]News{}, map[string]*Screening{}
 	for _, e := range entries {
-		about[e.Game] = append(about[e.Game], e.News)
+		if e.Screened == nil {
+			about[e.Game] = append(about[e.Game], e.News)
+			continue
+		}
+		e.Screened.Time, screenings[e.Game] = e.Time, e.Screened
 	}
 	for i, m := range members {
 		if m.Game != nil && filepath.Base(m.Dir) == m.Game.DirName() {
+			members[i].Screened = screenings[m.Game.String()]
 			for _, n := range about[m.Game.String()] {
 				members[i].note(n)
 			}

@@ -12,6 +12,7 @@ import (
 	"nimseq/engine"
 	"nimseq/engine/budget"
 	"nimseq/engine/internal/space"
+	"nimseq/engine/period"
 )
 
 func commas(n uint64) string { return humanize.Comma(int64(n)) }
@@ -25,14 +26,17 @@ func findingsOf(r *engine.Report, goal Goal) (news []News) {
 		}
 	}
 	if c := r.Proved; c != nil {
-		return append(news, News{Kind: PeriodProved, Heap: c.Preperiod,
-			Text: fmt.Sprintf("period %s from heap %s, proved", commas(c.Period), commas(c.Preperiod))})
+		return append(news, periodNews(c))
 	}
 	if goal.Record > 0 && r.Heaps > goal.Record {
 		news = append(news, News{Kind: RecordPassed, Heap: goal.Record,
 			Text: fmt.Sprintf("passed the published bound of %s heaps", commas(goal.Record))})
 	}
 	return news
+}
+
+func periodNews(c *period.Certificate) News {
+	return News{Kind: PeriodProved, Heap: c.Preperiod, Text: fmt.Sprintf("period %s from heap %s, proved", commas(c.Period), commas(c.Preperiod))}
 }
 
 func rareHeapNews(heap uint64, value uint16) News {

@@ -46,6 +46,8 @@ type Config struct {
 	// Pick, if set, keeps only the open games whose reports it accepts. It is asked once a game has 2^16
 	// heaps, and again after each of its turns.
 	Pick func(*engine.Report) bool
+	// Hunt is nil for an ordinary campaign.
+	Hunt *Hunt
 	// Shard, from 1 to Shards, keeps only this machine's part of the games, unless Shards is 0.
 	Shard, Shards int
 	// Disk and Tuning cover all the games together. The budgets are stored, and 0 leaves one as it is.
@@ -67,6 +69,8 @@ type Config struct {
 type Progress struct {
 	// Of all the Games, some are Solved, some have Stopped at a limit or were not picked, and some are SetAside.
 	Games, Solved, Stopped, SetAside int
+	// Unscreened are those that a hunt has yet to screen.
+	Unscreened int
 	// Running are the games whose turn it is.
 	Running []Running
 }
@@ -90,6 +94,7 @@ type campaign struct {
 	bystanders []*player
 	machine    machine
 	turns      []*turn
+	unscreened int
 	// clock times the turns, and leaves out time stopped or asleep.
 	clock *stopwatch.Stopwatch
 	// deadline is zero without For.
@@ -129,6 +134,10 @@ func Run(ctx context.Context, cfg Config) (games []game.Game, err error) {
 	}
 	c.clock = stopwatch.Start()
 	defer c.clock.Stop()
+	if c.Hunt != nil {
+		c.screen(ctx)
+		c.lineUp()
+	}
 	c.schedule(ctx)
 	games = []game.Game{}
 	for _, p := range c.players() {
@@ -146,7 +155,7 @@ func (c Config) check() error {
 			return err
 		}
 	}
-	if len(c.Goals) == 0 {
+	if len(c.Goals) == 0 && c.Hunt == nil {
 		return c.refuse("was given no games; name some")
 	}
 	if c.Shards != 0 && (c.Shard < 1 || c.Shard > c.Shards) {
@@ -220,6 +229,9 @@ func (c *campaign) enrol(ctx context.Context) error {
 		c.Goals, start.Dealt = deal(c.Goals, c.Shard, c.Shards, entries)
 		start.Shards = c.Shards
 	}
+	if c.Hunt != nil {
+		c.Goals, start.Families = c.Hunt.takeUp(c.Goals, entries)
+	}
 	start.Games = c.gather(entries)
 	if err := c.readRuns(ctx); err != nil {
 		return err
@@ -236,12 +248,13 @@ func (c *campaign) enrol(ctx context.Context) error {
 	if err := c.fitDisk(ctx); err != nil {
 		return err
 	}
-	if len(start.Games)+len(start.Dealt) > 0 || start.Memory != memory || start.Disk != disk {
+	if len(start.Games)+len(start.Dealt)+len(start.Families) > 0 || start.Memory != memory || start.Disk != disk {
 		if err := cmp.Or(c.journal.add(start), c.journal.sync()); err != nil {
 			return err
 		}
 	}
 	// A kill may have come between a save and its news.
+	c.confirmSaved(ctx)
 	for _, p := range c.players() {
 		c.review(p)
 	}

@@ -45,7 +45,7 @@ func (f *form) waiting() bool { return !f.running && (f.wanted || f.behind) }
 // light reports whether the form's next turn is an opening, or a little copying.
 func (f *form) light() bool {
 	switch {
-	case f.wide:
+	case f.wide, f.leader.Screened != nil:
 		return false
 	case f.wanted:
 		return f.leader.heaps < openingHeaps
@@ -198,7 +198,7 @@ func (c *campaign) timeLeft(t *turn) time.Duration {
 }
 
 func (c *campaign) show() {
-	var p Progress
+	p := Progress{Unscreened: c.unscreened}
 	for _, t := range c.turns {
 		if seen := t.seen(); t.computes() && seen.Heaps > 0 {
 			c.lookOut(t.leader, seen)
@@ -233,6 +233,9 @@ func (c *campaign) leave(t *turn, last engine.Progress) {
 	}
 	f.running, f.behind, f.worked = false, t.retry, f.worked || t.goes
 	f.settle(c.Each)
+	if !f.wanted {
+		t.leader.lookout = nil
+	}
 	// The cousins of a leader that has failed have followed nobody.
 	if f.leader != nil && f.leader != t.leader && t.leader.failed {
 		f.behind = true

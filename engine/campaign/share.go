@@ -41,11 +41,14 @@ func (m machine) share(most int) (share budget.Share, ways int) {
 	return share, ways
 }
 
+// candidateWeight is that of a game whose period awaits its proof.
+const candidateWeight = 4
+
 // weightOf is a game's claim on time. Games that have settled had few rare heaps, and a candidate is nearly a period.
 func weightOf(r *engine.Report) float64 {
 	switch {
 	case r.AwaitsProof:
-		return 4
+		return candidateWeight
 	case r.Sparse && len(r.Rare) < 200:
 		return 3
 	case r.Sparse && len(r.Rare) < 2000:

@@ -35,6 +35,9 @@ type turn struct {
 	// retry says that a run of it is to try again with a larger share.
 	retry bool
 
+	// proof belongs to the run's goroutine.
+	proof *Proof
+
 	// The run's goroutine writes these.
 	mu sync.Mutex
 	// loaded is the time at which the run began to compute, and 0 before that.
@@ -113,6 +116,9 @@ func (c *campaign) start(ctx context.Context, t *turn) {
 	go func() {
 		defer t.end()
 		sound := !t.goes || c.carryOut(timed, t, t.leader, lead)
+		if sound && t.proof != nil {
+			c.inbox <- c.confirm(ctx, t.leader, *t.proof, lead.Tuning)
+		}
 		for i, p := range followers {
 			if sound && ctx.Err() == nil {
 				c.carryOut(ctx, t, p, follow[i])
@@ -147,7 +153,8 @@ func (c *campaign) carryOut(ctx context.Context, t *turn, p *player, cfg engine.
 	}
 	var s standing
 	if report != nil {
-		s = standingOf(report, p.Goal)
+		s = c.standingOf(report, p.Goal)
+		t.proof = s.proof
 	}
 	c.inbox <- func() {
 		if report != nil {

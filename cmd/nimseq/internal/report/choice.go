@@ -67,15 +67,15 @@ func choose[Row chosen](rows []Row, c Choice) []Row {
 	return kept
 }
 
-// standsFor orders the games of one root: first the one that was run, and then the plainest.
+// standsFor orders the games of one root: first one with a period, then one that was run, and then the plainest.
 func (r rank) standsFor(other rank) int {
-	if r.borrowed != other.borrowed {
-		if r.borrowed {
+	last := func(b bool) int {
+		if b {
 			return 1
 		}
-		return -1
+		return 0
 	}
-	return cmp.Or(cmp.Compare(r.repeats, other.repeats), cmp.Compare(len(r.game), len(other.game)))
+	return cmp.Or(last(r.period == 0)-last(other.period == 0), last(r.borrowed)-last(other.borrowed), cmp.Compare(r.repeats, other.repeats), cmp.Compare(len(r.game), len(other.game)))
 }
 
 func (c Choice) admits(r rank) bool {
@@ -131,3 +131,32 @@ func (g *knownGame) rank() rank {
 }
 
 func (g *knownGame) fold(cousins []string) { g.Cousins = cousins }
+
+// Choose keeps the rows of a choice, or all of them if that is nil. A row with a problem stays, so that no damage goes unsaid.
+func (o *Overview) Choose(c *Choice) {
+	if c == nil {
+		return
+	}
+	var sound, troubled []*Row
+	for _, row := range o.Rows {
+		if row.err != nil || row.Game == nil {
+			troubled = append(troubled, row)
+		} else {
+			sound = append(sound, row)
+		}
+	}
+	o.Rows = append(choose(sound, *c), troubled...)
+}
+
+func (row *Row) rank() rank {
+	r := rank{game: row.title(), root: row.root.Form.String(), repeats: row.root.Times, heaps: row.Heaps, borrowed: row.ComputedAs != nil}
+	if row.Period != nil {
+		r.period = row.Period.Period
+	}
+	if row.RareHeaps != nil {
+		r.rare = new(uint64(*row.RareHeaps))
+	}
+	return r
+}
+
+func (row *Row) fold(cousins []string) { row.Cousins = cousins }

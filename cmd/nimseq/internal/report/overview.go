@@ -132,11 +132,7 @@ func (o *Overview) shareAmongCousins() {
 		if err != nil {
 			continue
 		}
-		row.ComputedAs, row.Heaps, row.MaxValue, row.RareHeaps = leader.Game, r.Heaps, leader.MaxValue, leader.RareHeaps
-		row.Period, row.ExcludedThrough, row.Candidate, row.LastRareHeap, row.Digest = provedPeriod(r), nil, nil, nil, nil
-		if row.Period == nil {
-			row.ExcludedThrough = &r.ExcludedThrough
-		}
+		row.take(r)
 		row.Published = lookUp(*row.rule, r.Heaps, leader.own.rate, r.RareHeaps != nil)
 	}
 }
@@ -146,6 +142,9 @@ func (o *Overview) Results() (results []atlas.Result) {
 	for _, row := range o.Rows {
 		if row.own != nil {
 			results = append(results, row.own.Result)
+		}
+		if row.screened != nil {
+			results = append(results, *row.screened)
 		}
 	}
 	return results

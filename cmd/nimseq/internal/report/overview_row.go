@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -32,19 +33,26 @@ type Row struct {
 	Published
 	SameAs *sequence.Likeness `json:"same_as"`
 	// ComputedAs names a cousin whose run went further, and gave this row its figures. RareHeaps are then that game's.
-	ComputedAs *string         `json:"computed_as"`
-	Dir        string          `json:"dir"`
-	Live       bool            `json:"live"`
-	Seconds    float64         `json:"seconds"`
-	SetAside   *string         `json:"set_aside"`
-	Problem    *string         `json:"problem"`
-	News       []campaign.News `json:"announcements"`
+	ComputedAs *string `json:"computed_as"`
+	Dir        string  `json:"dir"`
+	Live       bool    `json:"live"`
+	Seconds    float64 `json:"seconds"`
+	// Rate is the heaps a second of the latest work, and Replayed the method by which a hunt checked the period.
+	Rate     float64 `json:"rate"`
+	Replayed string  `json:"replayed,omitempty"`
+	// Cousins are the other games that have been folded into this row.
+	Cousins  []string        `json:"cousins,omitempty"`
+	SetAside *string         `json:"set_aside"`
+	Problem  *string         `json:"problem"`
+	News     []campaign.News `json:"announcements"`
 
 	rule *game.Game
 	// err is what Problem says.
 	err error
 	// own is what the row's own run found; nil if it has no heaps to show.
 	own *ownRun
+	// screened is what a hunt's screen found, or nil.
+	screened *atlas.Result
 }
 
 type ownRun struct {
@@ -55,24 +63,72 @@ type ownRun struct {
 }
 
 func readRow(ctx context.Context, m campaign.Member, compared uint64, share budget.Share) *Row {
-	row := &Row{Dir: m.Dir, News: orEmpty(m.News), Published: Published{Bounds: []Bound{}}}
+	row := newRow(m.Game)
+	row.Dir, row.News = m.Dir, orEmpty(m.News)
+	for _, n := range m.News {
+		row.Replayed = cmp.Or(n.Replayed, row.Replayed)
+	}
 	if m.SetAside != "" {
 		row.SetAside = &m.SetAside
-	}
-	if m.Game != nil {
-		row.name(*m.Game)
 	}
 	if m.Started {
 		if row.err = row.read(ctx, compared, share); row.err != nil {
 			row.Problem = new(row.err.Error())
 		}
 	}
+	if m.Screened != nil {
+		row.addScreening(m.Screened)
+	}
 	return row
 }
 
-func (row *Row) name(g game.Game) {
-	row.rule, row.Game, row.Name, row.Published = &g, new(g.String()), g.Name(), lookUp(g, 0, 0, false)
+// newRow is the row of a game that has no heaps yet, or of none if that is nil.
+func newRow(g *game.Game) *Row {
+	row := &Row{News: []campaign.News{}, Published: Published{Bounds: []Bound{}}}
+	if g != nil {
+		row.rule, row.Game, row.Name, row.Published = g, new(g.String()), g.Name(), lookUp(*g, 0, 0, false)
+	}
+	return row
 }
+
+// take gives the row the figures of a result that is in its game's heaps.
+func (row *Row) take(r atlas.Result) {
+	row.Heaps, row.MaxValue, row.Period, row.Candidate = r.Heaps, uint32(r.MaxValue), provedPeriod(r), nil
+	row.RareHeaps, row.LastRareHeap, row.ExcludedThrough, row.Digest = nil, nil, nil, nil
+	if r.RareHeaps != nil {
+		row.RareHeaps = new(int(*r.RareHeaps))
+	}
+	if r.Period == 0 {
+		row.ExcludedThrough = &r.ExcludedThrough
+	}
+	if r.Game != *row.Game {
+		row.ComputedAs = &r.Game
+		return
+	}
+	if r.LastRareHeap > 0 {
+		row.LastRareHeap = &r.LastRareHeap
+	}
+	if r.Digest != (checkpoint.Digest{}) {
+		row.Digest = &r.Digest
+	}
+}
+
+// addScreening shows what a hunt's screen found, unless the game's run has gone further.
+func (row *Row) addScreening(s *campaign.Screening) {
+	r := atlas.Result{Game: *row.Game, Date: s.Time.UTC().Format(monthLayout), Heaps: s.Heaps, MaxValue: s.MaxValue,
+		RareHeaps: s.RareHeaps, LastRareHeap: s.LastRareHeap, ExcludedThrough: s.ExcludedThrough, Digest: s.Digest}
+	if c := s.Certificate; c != nil {
+		r.Preperiod, r.Period, r.Certificate = c.Preperiod, c.Period, c.Kind
+	}
+	row.screened = &r
+	row.Seconds += s.Seconds
+	if row.Period == nil && row.Heaps < s.Heaps && row.err == nil {
+		row.take(r)
+		row.Rate, row.Replayed = float64(s.Heaps)/max(s.Seconds, 1e-9), s.Replayed
+	}
+}
+
+const monthLayout = "2006-01"
 
 // read fills in what it can. With one save damaged, that is the report of the other.
 func (row *Row) read(ctx context.Context, compared uint64, share budget.Share) error {
@@ -91,6 +147,7 @@ func (row *Row) read(ctx context.Context, compared uint64, share budget.Share) e
 	r := FromEngine(e)
 	row.rule, row.Game, row.Name, row.Published = new(e.Game), r.Game, r.Name, r.Published
 	row.Live, row.Seconds = status.Live(row.Dir), e.Seconds()
+	row.Rate = e.Rate
 	damage := slices.Clone(e.Damage)
 	if r.Heaps > 0 {
 		row.Heaps, row.MaxValue, row.RareHeaps, row.LastRareHeap, row.Digest = r.Heaps, r.MaxValue, r.RareHeaps, r.LastRareHeap, r.Digest
@@ -135,9 +192,12 @@ func resultOf(e *engine.Report) atlas.Result {
 	if n := len(e.Stretches); n > 0 {
 		ended = endOf(e.Stretches[n-1])
 	}
-	r.Date = ended.UTC().Format("2006-01")
+	r.Date = ended.UTC().Format(monthLayout)
 	if e.Sparse {
 		r.RareHeaps = new(uint64(len(e.Rare)))
+	}
+	if e.Sparse && len(e.Rare) > 0 {
+		r.LastRareHeap = e.Rare[len(e.Rare)-1].Heap
 	}
 	if c := e.Proved; c != nil {
 		r.Preperiod, r.Period, r.Certificate = c.Preperiod, c.Period, c.Kind

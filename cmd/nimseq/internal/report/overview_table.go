@@ -42,6 +42,9 @@ func (o *Overview) Table() *tabular.Table {
 		func(r *Row) bool { return r.Game != nil && r.Period == nil && r.PublishedPeriod == nil },
 	), []column{
 		{Title: "to pass", Key: "seconds_to_pass", OmitEmpty: true, Cell: (*Row).timeToPass},
+		{Title: "time", OmitEmpty: true, Cell: (*Row).timeCell},
+		{Title: "heaps/s", OmitEmpty: true, Cell: (*Row).rateCell},
+		{Title: "cousins", OmitEmpty: true, Cell: func(r *Row) tabular.Cell { return cousinsCell(r.Cousins) }},
 		{Title: "same as", OmitEmpty: true, Cell: ofLikeness(func(l sequence.Likeness) tabular.Cell {
 			if l.Shift == 0 {
 				return tabular.Text(l.Other)
@@ -53,6 +56,8 @@ func (o *Overview) Table() *tabular.Table {
 		{Key: "through", Cell: ofLikeness(func(l sequence.Likeness) tabular.Cell { return tabular.Count(l.Through) })},
 		{Key: "digest", Cell: func(r *Row) tabular.Cell { return tabular.Optional(r.Digest, digestCell) }},
 		{Title: "note", Key: "note", OmitEmpty: true, Cell: func(r *Row) tabular.Cell { return tabular.Text(r.note()) }},
+		{Key: "seconds", Cell: (*Row).timeCell},
+		{Key: "rate", Cell: (*Row).rateCell},
 	}))
 	keys := boundNotes(t)
 	if slices.Contains(t.Shown().Titles, "to pass") {
@@ -81,6 +86,20 @@ func (row *Row) currentBounds() (bounds []atlas.Bound) {
 		bounds = append(bounds, b.Bound)
 	}
 	return bounds
+}
+
+func (row *Row) timeCell() tabular.Cell {
+	if row.Seconds == 0 {
+		return tabular.Cell{}
+	}
+	return tabular.Seconds(row.Seconds)
+}
+
+func (row *Row) rateCell() tabular.Cell {
+	if row.Rate == 0 {
+		return tabular.Cell{}
+	}
+	return tabular.Figure(quantity.Short(row.Rate), fmt.Sprintf("%.0f", row.Rate))
 }
 
 func (row *Row) timeToPass() tabular.Cell {
@@ -117,6 +136,8 @@ func (row *Row) note() string {
 	}
 	if p, ours := row.PublishedPeriod, row.Period; p != nil && ours == nil {
 		notes = append(notes, "has a published period")
+	} else if known := row.computed; ours == nil && known != nil && known.Period > 0 {
+		notes = append(notes, "the atlas has its period, "+count(known.Period))
 	} else if p != nil && (ours.Preperiod != p.Preperiod || ours.Period != p.Period) {
 		notes = append(notes, fmt.Sprintf("published as period %s from heap %s (%s)", count(p.Period), count(p.Preperiod), cite(p.Credit, row.game)))
 	}
