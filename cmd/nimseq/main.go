@@ -103,7 +103,8 @@ Counts:
   1000000, 1,000,000, 2^30, 1.5e9, 2^30+1
 
 Exit status:
-  0 done; 1 a check found a fault; 2 a wrong call; 3 the disk, the memory or a lock is in the way`
+  0 done, 1 a check found a fault, 2 a wrong call,
+  3 the disk, the memory or a lock is in the way`
 
 const appHelp = `{{.Name}}: {{.Usage}}
 
