@@ -56,11 +56,12 @@ func printCompletion(c *cli.Context) error {
 
 // gameNames are the words that a command takes for a game, if it takes any.
 func gameNames(command *cli.Command) string {
-	if !strings.Contains(command.ArgsUsage, "GAME") {
+	first, _, _ := strings.Cut(command.ArgsUsage, " ")
+	if !strings.Contains(first, "GAME") && !strings.Contains(first, "FAMILY") {
 		return ""
 	}
 	names := game.Names()
-	if strings.Contains(command.ArgsUsage, "...") && !strings.Contains(command.ArgsUsage, "HEAP") {
+	if strings.Contains(first, "...") {
 		names = append(names, "open")
 	}
 	return strings.Join(names, " ")

@@ -65,12 +65,13 @@ func TestWalkthroughs(t *testing.T) {
 	t.Parallel()
 	walkthroughs := map[string]struct{ smaller, want []string }{
 		"Set a record": {
-			[]string{"plan 0.167", "plan 0.167 --heaps 2^16", "--heaps record", "--heaps 2^18"},
+			[]string{"plan 0.167", "plan 0.167 --heaps 2^16 --trial 0.1s", "--heaps record", "--heaps 2^18"},
 			[]string{"preperiod + period > 262,137", "100% of the heaps", "Your Name"},
 		},
 		"Hunt for a new period": {
-			[]string{"0.1?????", "0.10000?", "--for 1h", "--for 1s", "--for 8h", "--for 1s"},
-			[]string{"0.10000"},
+			// Both games settle at once, so the hunt ends by itself.
+			[]string{"'0.1?????'", "0.100052 0.100056"},
+			[]string{"0.100052", "0.100056"},
 		},
 		"Check someone else's bundle": {
 			[]string{"--all --plain", "--through 2^17 --plain"},
