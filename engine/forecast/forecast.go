@@ -250,7 +250,7 @@ const (
 // judge gives a forecast its outlook and its warnings.
 func (l leg) judge(f *Forecast, goal uint64, o Options, memory uint64) {
 	list := l.warnings(goal, memory)
-	if !l.dense() && goal > 0 && !fits(f.Memory, memory) && o.Memory != 0 {
+	if !l.dense() && goal > 0 && !fits(f.Memory, memory) {
 		list = append(list, slowerWithin(memory, f.Memory))
 	}
 	if l.recorded {
