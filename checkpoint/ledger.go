@@ -35,11 +35,11 @@ type Stretch struct {
 	Threads int    `json:"threads"`
 }
 
-// Fault is a heap at which the plain method disagreed with the engine while it ran.
+// Fault is a heap at or soon after which a recheck disagreed with the run.
 type Fault struct {
 	Time time.Time `json:"time"`
 	Heap uint64    `json:"heap"`
-	// Value is what the engine had.
+	// Value is what the run had, where that is known.
 	Value uint16 `json:"value"`
 	// RolledBackTo is the number of heaps that were kept.
 	RolledBackTo uint64 `json:"rolled_back_to"`

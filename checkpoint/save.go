@@ -16,6 +16,9 @@ const CertificateFile = "certificate.json"
 // ReceiptsDir is where a run or a bundle keeps receipts of its own. No save lists them.
 const ReceiptsDir = "receipts"
 
+// OwnReceipts is the pack of a run that replays its own legs.
+const OwnReceipts = ReceiptsDir + "/own.jsonl"
+
 const (
 	identityFile = "nimseq.json"
 	lockFile     = "lock"

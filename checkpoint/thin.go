@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"io/fs"
 	"path"
 	"slices"
 )
@@ -45,8 +46,9 @@ const (
 // It keeps room for three saves, since the older one stays until the new one is whole.
 func (s *Store) makeRoom(file, save uint64, drop thinning) error {
 	save = max(save, s.sizes[saveFiles[0]], s.sizes[saveFiles[1]])
+	receipts := s.receiptsSize()
 	need := func() uint64 {
-		total := 3*onDisk(save+diskBlock+entryBound*uint64(len(s.sizes))) + onDisk(file) + 3*diskBlock
+		total := 3*onDisk(save+diskBlock+entryBound*uint64(len(s.sizes))) + onDisk(file) + 3*diskBlock + receipts
 		for name, size := range s.sizes {
 			if name != saveFiles[0] && name != saveFiles[1] {
 				total += onDisk(size) + entryBound
@@ -81,6 +83,15 @@ func (s *Store) makeRoom(file, save uint64, drop thinning) error {
 	next.Values = slices.DeleteFunc(slices.Clone(next.Values), func(f File) bool { return f.From >= prefix && dropped(f) })
 	s.values, s.points = values, points
 	return s.writeSave(next)
+}
+
+// receiptsSize is the room for the run's own receipts, with some for those that may come before the next save.
+func (s *Store) receiptsSize() uint64 {
+	info, err := fs.Stat(s.fsys, OwnReceipts)
+	if err != nil {
+		return 0
+	}
+	return onDisk(uint64(info.Size())) + 4*diskBlock
 }
 
 // thin chooses the files to keep so as to free some bytes: values go first, the oldest first,

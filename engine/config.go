@@ -44,6 +44,8 @@ type Config struct {
 	OnEvent func(Event)
 	// Notice, if set, is told in one line of a damaged file, a hardware fault or a suspect heap.
 	Notice func(string)
+	// AfterSave, if set, is handed each save, and says how many heaps have been computed twice. An error stops the run.
+	AfterSave func(*checkpoint.Snapshot) (twice uint64, err error)
 }
 
 // Check returns the error with which Run would refuse the call, as far as that does not depend on the directory.

@@ -21,6 +21,8 @@ type directory struct {
 	books  *bookkeeper
 	clock  *stopwatch.Stopwatch
 	notice notifier
+	// afterSave is that of the Config.
+	afterSave func(*checkpoint.Snapshot) (uint64, error)
 }
 
 // acquire locks and opens a run, which the caller must close. With startOver, one with no sound save goes back to heap 0.
@@ -40,7 +42,7 @@ func (p platform) acquire(cfg Config, startOver bool) (*directory, error) {
 		return nil, err
 	}
 	snap := store.Snapshot()
-	d := &directory{platform: p, share: cfg.Resolve(snap.Memory), store: store, notice: cfg.Notice}
+	d := &directory{platform: p, share: cfg.Resolve(snap.Memory), store: store, notice: cfg.Notice, afterSave: cfg.AfterSave}
 	if d.game, d.rule, err = archive.GameOf(snap); err != nil {
 		store.Close()
 		return nil, err

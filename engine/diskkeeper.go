@@ -8,6 +8,7 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine/budget"
+	"nimseq/engine/game"
 	"nimseq/engine/internal/audit"
 	"nimseq/engine/internal/given"
 	"nimseq/engine/internal/solver"
@@ -17,13 +18,14 @@ import (
 // diskKeeper keeps a driver's work in a run directory, from one save on: after a fault, the run makes a new one.
 type diskKeeper struct {
 	*work
-	books    *bookkeeper
-	schedule *schedule
-	file     *checkpoint.Gatherer
-	trail    trailKeeper
-	audit    *audit.Sampler
-	suspects suspects
-	reporter *reporter
+	books     *bookkeeper
+	schedule  *schedule
+	file      *checkpoint.Gatherer
+	trail     trailKeeper
+	rule      game.Octal
+	afterSave func(*checkpoint.Snapshot) (uint64, error)
+	suspects  suspects
+	reporter  *reporter
 	// step is the solver's work since it last stopped.
 	step step
 	// urgent asks for a save at once, after a discovery, and lateRare for a stop to see whether there is one.
@@ -123,7 +125,10 @@ func (k *diskKeeper) store(point, save bool) error {
 	defer k.reporter.turnTo(k.reporter.progress.Doing)
 	k.reporter.turnTo(status.Saving)
 	st := k.solver.State()
-	err := k.audit.Check(st)
+	err := audit.Check(k.rule, st)
+	if save || st.Trail > 0 { // A restart point counts only from the next save on.
+		err = cmp.Or(k.solver.Check(), err)
+	}
 	if err != nil {
 		return err
 	}
@@ -140,6 +145,11 @@ func (k *diskKeeper) store(point, save bool) error {
 		err = k.books.commit(st, k.tally, k.watch)
 	}
 	k.schedule.stored(st, point, save)
+	if err == nil && save && k.afterSave != nil {
+		k.reporter.turnTo(status.Replaying)
+		k.reporter.twice, err = k.afterSave(k.books.store.Snapshot())
+		k.schedule.saved()
+	}
 	return cmp.Or(err, short)
 }
 
@@ -181,7 +191,7 @@ func (d *directory) newKeeper(st checkpoint.State, r *reporter, source given.Sou
 		books: d.books, reporter: r,
 		schedule: newSchedule(d.pace.within(d.share), d.clock.Elapsed, d.store.Snapshot(), st),
 		file:     file,
-		audit:    audit.New(d.rule, d.clock.Elapsed, st.Heaps),
+		rule:     d.rule, afterSave: d.afterSave,
 		suspects: suspects{books: d.books, notice: d.notice, reporter: r, saveEvery: d.pace.save},
 	}
 	old := d.archive(d.share)

@@ -7,7 +7,6 @@ import (
 	"math/bits"
 
 	"nimseq/checkpoint"
-	"nimseq/engine/internal/audit"
 	"nimseq/engine/internal/solver"
 )
 
@@ -43,7 +42,7 @@ func drive(ctx context.Context, w *work, k keeper, limit uint64) error {
 		if err == nil || ctx.Err() != nil && isCancellation(err) {
 			err = d.examine(ctx)
 		}
-		if is[*audit.FaultError](err) {
+		if is[*solver.FaultError](err) {
 			return err
 		}
 		finished := d.solver.Heaps() == d.limit || d.watch.Proved() != nil

@@ -157,7 +157,8 @@ func TestExaminationIsSavedAsItGoes(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer d.close()
-	r := &run{directory: d}
+	r := &run{directory: d, reporter: newReporter(cfg.Config, d.game, checkpoint.Space{}, 1, time.Now())}
+	defer r.reporter.status.Stop()
 	if err := r.resume(t.Context()); err != nil {
 		t.Fatal(err)
 	}

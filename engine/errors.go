@@ -68,6 +68,15 @@ func wrongCall(format string, args ...any) error {
 	return &causedError{CauseCall, fmt.Errorf(format, args...)}
 }
 
+// FaultLimit is the number of faults at which a process gives up.
+const FaultLimit = 3
+
+// TooManyFaults is the error of a run that has met the last of them, and is left with so many heaps.
+func TooManyFaults(last error, heaps uint64) error {
+	return &causedError{CauseMachine, fmt.Errorf("%w; that is fault %d, so the run stops at heap %d: "+
+		"test this machine's memory and cooling, and verify the run on another", last, FaultLimit, heaps)}
+}
+
 // ErrUnsupportedGame says that a game is not of a kind that the engine computes. Package sequence takes every game.
 var ErrUnsupportedGame = errors.New("a run takes finite octal codes, finite subtraction sets and codes that end in 1s")
 

@@ -81,10 +81,13 @@ func (k *memoryKeeper) due(heaps uint64) bool {
 }
 
 func (k *memoryKeeper) stopped(last bool) error {
-	if !last && k.atPower != nil && bits.OnesCount64(k.solver.Heaps()) == 1 {
+	if last {
+		return k.solver.Check()
+	}
+	if k.atPower != nil && bits.OnesCount64(k.solver.Heaps()) == 1 {
 		k.atPower(k.solver.Space())
 	}
-	if !last && k.due(k.solver.Heaps()) {
+	if k.due(k.solver.Heaps()) {
 		k.old.Remember(k.solver)
 	}
 	return nil

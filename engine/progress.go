@@ -61,6 +61,7 @@ type reporter struct {
 	// tally is nil until the last save is loaded.
 	tally   *checkpoint.Tally
 	shownAt time.Time
+	twice   uint64
 	// The findings below heap `seen`, and this candidate, are no news.
 	seen      uint64
 	candidate *period.Certificate
@@ -118,7 +119,7 @@ func (r *reporter) show() {
 }
 
 func (r *reporter) work() status.Work {
-	return status.Work{Game: r.name, Heaps: r.progress.Heaps, Sparse: r.progress.Sparse, Doing: r.progress.Doing}
+	return status.Work{Game: r.name, Heaps: r.progress.Heaps, Sparse: r.progress.Sparse, Doing: r.progress.Doing, Twice: r.twice}
 }
 
 // stopped announces what is new since the solver last stopped.

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"nimseq/checkpoint"
 	"nimseq/engine/archive"
 	"nimseq/engine/budget"
-	"nimseq/engine/internal/audit"
 	"nimseq/engine/internal/given"
+	"nimseq/engine/internal/solver"
 	"nimseq/engine/status"
 	"nimseq/engine/trace"
 )
@@ -158,14 +157,11 @@ func (r *run) resume(ctx context.Context) error {
 	return err
 }
 
-// faultLimit is the number of faults at which a process gives up.
-const faultLimit = 3
-
 // work drives the run, and takes it back to the last save after each fault.
 func (r *run) work(ctx context.Context) error {
 	for faults := 1; ; faults++ {
 		err := drive(ctx, r.keeper.work, r.keeper, r.cfg.Heaps)
-		fault, ok := errors.AsType[*audit.FaultError](err)
+		fault, ok := errors.AsType[*solver.FaultError](err)
 		if !ok {
 			r.reporter.show()
 			return err
@@ -174,9 +170,8 @@ func (r *run) work(ctx context.Context) error {
 			return err
 		}
 		saved := r.store.Snapshot().Heaps
-		if faults == faultLimit {
-			return fmt.Errorf("%w; that is fault %d, so the run stops at heap %d: test this machine's memory and cooling, "+
-				"and verify the run on another", fault, faults, saved)
+		if faults == FaultLimit {
+			return TooManyFaults(fault, saved)
 		}
 		r.notice.say("hardware fault? %v; going back to the save at heap %d", fault, saved)
 		if err = r.resume(ctx); err != nil {

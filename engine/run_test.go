@@ -205,7 +205,7 @@ func (s faultySolver) State() checkpoint.State {
 
 func TestFaultRollsBack(t *testing.T) {
 	want := mustRun(t, configFor(t, "0.106", 200_000))
-	for faults := 1; faults <= faultLimit; faults++ {
+	for faults := 1; faults <= FaultLimit; faults++ {
 		cfg := configFor(t, "0.106", 70_000)
 		mustRun(t, cfg)
 		left, notices := faults, 0
@@ -215,7 +215,7 @@ func TestFaultRollsBack(t *testing.T) {
 		if len(r.Faults) != faults || r.Faults[0].RolledBackTo != 70_000 || notices == 0 {
 			t.Fatalf("%d faults are recorded as %+v, with %v", faults, r.Faults, err)
 		}
-		if faults == faultLimit {
+		if faults == FaultLimit {
 			mustBlame(t, err, CauseMachine, "so the run stops at heap 70000")
 			r = mustRun(t, cfg)
 		}

@@ -43,9 +43,17 @@ func (a *audit) withReplays(err error, legs []Range) error {
 	return err
 }
 
-// sideBySide divides the budget among the legs that are to be replayed at once, unless it is too small for one.
+// sideBySide says how many legs are replayed at once, and on what share.
 // The plain proposer takes up to a third of the work, and so feeds three threads. The engine uses them all.
 func (a *audit) sideBySide(legs []Range) (each budget.Share, workers int, err error) {
+	if a.Plain {
+		return a.divide(legs, (a.share.Workers+2)/3)
+	}
+	return a.divide(legs, 1)
+}
+
+// divide shares the budget among at most so many legs, unless it is too small for one.
+func (a *audit) divide(legs []Range, most int) (each budget.Share, workers int, err error) {
 	places := uint64(0)
 	for _, r := range legs {
 		for _, heap := range []uint64{r.From, r.To} {
@@ -56,12 +64,8 @@ func (a *audit) sideBySide(legs []Range) (each budget.Share, workers int, err er
 			places = max(places, r.To)
 		}
 	}
-	most := 1
-	if a.Plain {
-		fit := a.share.Memory / max(2*bytesPerPlace*places, budget.MinMemory)
-		most = min((a.share.Workers+2)/3, len(legs), int(fit))
-	}
-	each, workers = a.share.Divide(most)
+	fit := a.share.Memory / max(2*bytesPerPlace*places, budget.MinMemory)
+	each, workers = a.share.Divide(min(most, len(legs), int(fit)))
 	err = each.ForJob().Reserve(bytesPerPlace * places)
 	if err != nil && !a.snap.Sparse {
 		// The engine's window then holds them all, and is a power of two with room ahead.

@@ -31,10 +31,7 @@ func matchIf(agrees bool) match {
 
 // weigh reports whether a receipt counts, and notes in it what it covers.
 func (a *audit) weigh(ctx context.Context, r *receipt) (bool, error) {
-	if !r.sound() || r.From >= r.To || r.To > a.snap.Heaps {
-		return false, nil
-	}
-	if last := a.segmentOf(r.To - 1); a.chain[last] != r.Chain || a.snap.Segments[last].To != r.To {
+	if !a.isOfTheseRecords(*r) {
 		return false, nil
 	}
 	if ok, err := a.statesAgree(*r); !ok || err != nil {
@@ -50,6 +47,14 @@ func (a *audit) weigh(ctx context.Context, r *receipt) (bool, error) {
 	}
 	r.coversValues, r.coversAnchors = values == covered, anchors == covered
 	return anchors != contradicted, err
+}
+
+func (a *audit) isOfTheseRecords(r receipt) bool {
+	if !r.sound() || r.From >= r.To || r.To > a.snap.Heaps {
+		return false
+	}
+	last := a.segmentOf(r.To - 1)
+	return a.chain[last] == r.Chain && a.snap.Segments[last].To == r.To
 }
 
 // excused reports whether one of the receipts that count makes a replay of a leg needless.

@@ -81,6 +81,8 @@ type audit struct {
 
 	mu     sync.Mutex
 	result Result
+	// damage names the files that could not be read.
+	damage []string
 }
 
 // Run checks the run or bundle in dir. Faults are part of the result; an error means that the check was not
@@ -133,10 +135,7 @@ func (a *audit) checkRun(ctx context.Context) (*Result, error) {
 	}
 	starts := soundStarts(snap, damage)
 	var earlier []receipt
-	err = a.checkCertificate(ctx, starts)
-	if err == nil {
-		err = a.checkWatch(ctx)
-	}
+	err = a.checkClaims(ctx, starts)
 	if err == nil {
 		earlier, err = book.read(ctx, a)
 	}
@@ -155,6 +154,14 @@ func (a *audit) checkRun(ctx context.Context) (*Result, error) {
 	}
 	a.sumUp(fresh, append(earlier, later...))
 	return &a.result, nil
+}
+
+// checkClaims checks the certificate and the bound, as far as that takes no replay.
+func (a *audit) checkClaims(ctx context.Context, starts []uint64) error {
+	if err := a.checkCertificate(ctx, starts); err != nil {
+		return err
+	}
+	return a.checkWatch(ctx)
 }
 
 // replayAll replays legs, side by side where one of them would not keep the cores busy.
@@ -225,6 +232,9 @@ func (a *audit) damaged(d *checkpoint.Damage) {
 		next = "copy the zip file again from where it came, or unpack it and compute the file anew with nimseq repair"
 	}
 	a.fault(d.File, Range{d.From, d.To}, d.Problem, next)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.damage = append(a.damage, d.File)
 }
 
 // wrongFile records a file that can be computed again, and whose checksum vouches for wrong contents.

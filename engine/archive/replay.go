@@ -22,6 +22,7 @@ type Solver interface {
 	Heaps() uint64
 	Space() checkpoint.Space
 	State() checkpoint.State
+	Check() error
 	Trail() solver.Trail
 	Held(from uint64, dst []uint16) bool
 	Kernels() string

@@ -2,6 +2,7 @@ package budget
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"time"
 
@@ -47,11 +48,14 @@ func (s Share) Parallel(work func(worker int) error) error {
 	return cmp.Or(err, others.Wait())
 }
 
+// ErrPanic is in the error that Guard makes of a panic.
+var ErrPanic = errors.New("internal error")
+
 // Guard turns a panic into an error. On a worker's goroutine nobody else could catch it.
 func Guard(work func() error) (err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
-			err = fmt.Errorf("internal error: %v", fault)
+			err = fmt.Errorf("%w: %v", ErrPanic, fault)
 		}
 	}()
 	return work()

@@ -24,6 +24,7 @@ const (
 	StoringTrail     Activity = "storing values for far taps"
 	SearchingWitness Activity = "searching for a suspect's witness"
 	SearchingPeriod  Activity = "looking for a period"
+	Replaying        Activity = "computing heaps a second time"
 	Saving           Activity = "saving"
 )
 

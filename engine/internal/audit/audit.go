@@ -1,60 +1,24 @@
-// Package audit rechecks a sample of heaps by the plain method before a state is stored, to catch faulty hardware.
+// Package audit rechecks the newest heaps by the plain method before a state is stored. That catches a path whose
+// tables have gone wrong and stay so, which the hashes of the values cannot.
 package audit
 
 import (
-	"fmt"
-	"math/rand/v2"
-	"time"
-
 	"nimseq/checkpoint"
 	"nimseq/engine/game"
+	"nimseq/engine/internal/proved"
 	"nimseq/engine/internal/space"
 )
 
-// auditShare is the part of the time that rechecking takes: one in so many.
-const auditShare = 200
-
-// Sampler goes through the states of one run.
-type Sampler struct {
-	rule game.Octal
-	now  func() time.Duration
-	// Heaps below done have had their turn, which ended at doneAt.
-	done   uint64
-	doneAt time.Duration
-}
-
-// New returns a sampler for the heaps after these. The clock is the time at work.
-func New(rule game.Octal, now func() time.Duration, heaps uint64) *Sampler {
-	return &Sampler{rule: rule, now: now, done: heaps, doneAt: now()}
-}
-
-// FaultError names a heap whose value is wrong.
-type FaultError struct{ checkpoint.Heap }
-
-func (e *FaultError) Error() string {
-	return fmt.Sprintf("heap %d was given value %d, which the plain method refutes", e.Heap.Heap, e.Value)
-}
-
-// Check tries the newest heap, and random ones of the window for as long as its share of the time lasts.
-func (a *Sampler) Check(st checkpoint.State) error {
-	first := st.Heaps - uint64(len(st.Window))
-	if first > uint64(len(st.Prefix)) && len(st.Rare) > 0 {
-		// Only a heap whose splits with rare parts all lie in the window can be judged in full.
-		first = min(first+st.Rare[len(st.Rare)-1].Heap+a.rule.Reach(), st.Heaps-1)
-	}
-	first = max(first, a.done)
-	deadline := a.now() + (a.now()-a.doneAt)/auditShare
-	defer func() { a.done, a.doneAt = st.Heaps, a.now() }()
-	if first >= st.Heaps {
-		return nil
-	}
-	p := plain{State: st, rule: a.rule, splits: a.rule.Splits()}
-	for n, left := st.Heaps-1, st.Heaps-first; left > 0; n, left = first+rand.Uint64N(st.Heaps-first), left-1 {
-		if v, _ := p.value(n); p.refutes(n, v) {
-			return &FaultError{checkpoint.Heap{Heap: n, Value: v}}
-		}
-		if a.now() > deadline {
-			break
+// Check fails with a *proved.FaultError if one of the newest heaps is wrong. It tries up to about a million splits.
+func Check(rule game.Octal, st checkpoint.State) error {
+	const mostSplits, mostHeaps = 1 << 20, 256
+	p := plain{State: st, rule: rule, splits: rule.Splits()}
+	heaps := min(mostHeaps, uint64(len(st.Window)), st.Heaps/mostHeaps+1)
+	for back := uint64(1); back <= heaps && p.tried < mostSplits; back++ {
+		n := st.Heaps - back
+		v, _ := p.value(n)
+		if p.refutes(n, v) {
+			return &proved.FaultError{Heap: checkpoint.Heap{Heap: n, Value: v}, Reason: "the plain method refutes the value"}
 		}
 	}
 	return nil
@@ -65,6 +29,7 @@ type plain struct {
 	checkpoint.State
 	rule   game.Octal
 	splits []game.Move
+	tried  int
 }
 
 func (p *plain) value(n uint64) (v uint16, held bool) {
@@ -93,6 +58,7 @@ func (p *plain) refutes(n uint64, v uint16) bool {
 		}
 	}
 	split := func(a uint64) {
+		p.tried += len(p.splits)
 		for _, m := range p.splits {
 			if a+m.Removed < n && (!m.Unequal || 2*a+m.Removed != n) {
 				option(a, n-m.Removed-a)

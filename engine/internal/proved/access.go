@@ -91,6 +91,10 @@ func (a *Access) Commit(p Proof) error {
 	}
 	anyRare := len(v.Splits) > 0 && v.Mask.RareHeaps(p.Counts) > 0
 	b.LateRare = anyRare && v.Sparse() && p.To > min(s.horizon(), v.LastRare()+tape.Edge)
+	staying, err := s.checkLeaving(p.To)
+	if err != nil {
+		return err
+	}
 	if err := s.far.spill.write(b.From, b.Values); err != nil {
 		return err
 	}
@@ -98,6 +102,7 @@ func (a *Access) Commit(p Proof) error {
 		return err
 	}
 
+	s.windowSeals = staying.with(b.From, b.Values)
 	for parity, byValue := range p.Counts {
 		total := &v.Counts[parity]
 		*total = append(*total, make([]uint64, max(0, len(byValue)-len(*total)))...)
@@ -109,7 +114,7 @@ func (a *Access) Commit(p Proof) error {
 		v.Rare = appendRare(v.Rare, v.Mask, b.From, b.Values)
 	}
 	if limit := s.prefixLimit(); uint64(len(v.Tape.Prefix)) == b.From && b.From < limit {
-		v.Tape.Prefix = append(v.Tape.Prefix, b.Values[:min(p.To, limit)-b.From]...)
+		s.lengthenPrefix(append(v.Tape.Prefix, b.Values[:min(p.To, limit)-b.From]...))
 	}
 	s.extendTall(b)
 	v.Heaps = p.To

@@ -91,7 +91,7 @@ func (s *State) affordableNear() uint64 {
 	switch {
 	case len(v.Rare) < manyRare:
 		return min(PowerOfTwo(s.setting.Budget.Memory/bytesPerNearHeap+1), window) / 2
-	case v.LastRare()+s.setting.Rule.Reach()+2*margin+v.Ahead >= window:
+	case v.LastRare()+s.setting.Rule.Reach()+2*margin+s.room() >= window:
 		return window / 4 // The rest is for the cursors.
 	}
 	return window

@@ -99,6 +99,8 @@ type State struct {
 	// deepest is how deep witnesses have lain. A saved depth covers the far rare heaps too, which the prefix must not.
 	deepest uint64
 	far     farTaps
+	// prefixSeals and windowSeals cover all the values that a path may read.
+	prefixSeals, windowSeals seals
 	// revised is the last power of two at which the mask was revised.
 	revised uint64
 	// suspect is how far the last search of History came.

@@ -53,9 +53,12 @@ func (s *State) restore(saved checkpoint.State) error {
 	if err := s.checkCounts(prefix, window); err != nil {
 		return err
 	}
-	s.view.Tape.Prefix = prefix
+	s.lengthenPrefix(prefix)
 	start := saved.Heaps - uint64(len(window))
-	s.resize(PowerOfTwo(uint64(len(window))+s.view.Ahead), start, func(from uint64, dst []uint16) { copy(dst, window[from-start:]) })
+	fill := func(from uint64, dst []uint16) { copy(dst, window[from-start:]) }
+	if err := s.resize(PowerOfTwo(uint64(len(window))+s.room()), start, fill); err != nil {
+		return err
+	}
 	if overlap := prefix[min(start, uint64(len(prefix))):]; !slices.Equal(overlap, window[:len(overlap)]) {
 		return errors.New("its prefix and its window disagree")
 	}
@@ -90,6 +93,8 @@ func (s *State) checkCounts(held ...[]uint16) error {
 	return nil
 }
 
+var errRareDisagree = errors.New("its rare heaps and its values disagree")
+
 // checkRare matters most: a rare heap missing from the list would spoil every later value unnoticed.
 func (s *State) checkRare() error {
 	v := &s.view
@@ -108,7 +113,7 @@ func (s *State) checkRare() error {
 	for _, r := range v.Rare {
 		if r.Heap <= previous || r.Heap >= v.Heaps || v.Mask.Common(r.Value, r.Heap) ||
 			int(r.Value) >= len(v.Counts[0]) || s.Held(r.Heap, value) && value[0] != r.Value {
-			return errors.New("its rare heaps and its values disagree")
+			return errRareDisagree
 		}
 		previous = r.Heap
 	}

@@ -33,7 +33,7 @@ func (s *State) trailWindow() uint64 {
 
 // trailPlaces is the size of a window that holds the trail.
 func (s *State) trailPlaces() uint64 {
-	return max(PowerOfTwo(s.trailWindow()+s.view.Ahead), s.view.Tape.Size())
+	return max(PowerOfTwo(s.trailWindow()+s.room()), s.view.Tape.Size())
 }
 
 // trailFits reports whether the window can hold the trail.
@@ -62,7 +62,7 @@ func (s *State) besideTrail() uint64 {
 // lacksSlack reports whether a window that holds the trail may have dropped the values just before it.
 // The files of a trail start at an edge, which in a long run lies far back.
 func (s *State) lacksSlack() bool {
-	keep := min(s.trailPlaces()-s.view.Ahead, s.setting.Limits.Window)
+	keep := min(s.trailPlaces()-s.room(), s.setting.Limits.Window)
 	return keep < s.trailWindow()+checkpoint.TrailStep(s.view.Heaps)
 }
 

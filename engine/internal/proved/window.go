@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"nimseq/engine/internal/space"
 	"nimseq/engine/internal/tape"
 )
 
@@ -100,10 +101,13 @@ func (s *State) roomAhead() uint64 {
 	return max(min(s.usefulAhead(), s.spareWindow()/2, s.setting.Limits.Window), tape.Edge)
 }
 
+// room is the part of the window that keeps no values: that for drafts, and an edge whose values await their check.
+func (s *State) room() uint64 { return s.view.Ahead + tape.Edge }
+
 // resize makes a window of this size, and fills it from heap `oldest` on, as far back as it can keep.
-func (s *State) resize(size, oldest uint64, fill func(from uint64, dst []uint16)) {
+func (s *State) resize(size, oldest uint64, fill func(from uint64, dst []uint16)) error {
 	v := &s.view
-	next := tape.Tape{Prefix: v.Tape.Prefix, Tall: v.Tape.Tall, Barren: v.Tape.Barren, Oldest: oldest, Keep: size - v.Ahead}
+	next := tape.Tape{Prefix: v.Tape.Prefix, Tall: v.Tape.Tall, Barren: v.Tape.Barren, Oldest: oldest, Keep: size - s.room()}
 	next.Resize(size)
 	next.Oldest = next.Start(v.Heaps)
 	for n := next.Oldest; n < v.Heaps; {
@@ -111,7 +115,10 @@ func (s *State) resize(size, oldest uint64, fill func(from uint64, dst []uint16)
 		fill(n, dst)
 		n += uint64(len(dst))
 	}
-	v.Tape, s.drafter = next, nil
+	return s.refill(func() error {
+		v.Tape, s.drafter = next, nil
+		return nil
+	})
 }
 
 // EnsureWindow readies the prefix, the window and the far taps to go on towards heap `end`.
@@ -119,10 +126,10 @@ func (s *State) resize(size, oldest uint64, fill func(from uint64, dst []uint16)
 func (s *State) EnsureWindow(ctx context.Context, end uint64) (uint64, error) {
 	v, t := &s.view, &s.view.Tape
 	least := s.minWindow() + margin
-	if least+v.Ahead > LargestWindow {
+	if least+s.room() > LargestWindow {
 		return 0, ErrWindowLimit
-	} else if least+v.Ahead > s.affordableWindow() {
-		return 0, s.setting.Budget.Short(bytesPerPlace * PowerOfTwo(least+s.usefulAhead()))
+	} else if least+s.room() > s.affordableWindow() {
+		return 0, s.setting.Budget.Short(bytesPerPlace * PowerOfTwo(least+s.usefulAhead()+tape.Edge))
 	}
 	s.growPrefix(end)
 	loaded, wanted := s.witnessLengths(end)
@@ -131,12 +138,14 @@ func (s *State) EnsureWindow(ctx context.Context, end uint64) (uint64, error) {
 		trail = s.trailWindow()
 	}
 	t.Oldest = t.Start(v.Heaps)
-	size := PowerOfTwo(max(wanted, least, trail) + v.Ahead)
+	size := PowerOfTwo(max(wanted, least, trail) + s.room())
 	// Only a trail may take a window beyond what is affordable for witnesses.
 	if size > t.Size() || trail == 0 && t.Size() > s.affordableWindow() {
-		s.resize(size, t.Oldest, func(from uint64, dst []uint16) { s.Held(from, dst) })
+		if err := s.resize(size, t.Oldest, func(from uint64, dst []uint16) { s.Held(from, dst) }); err != nil {
+			return 0, err
+		}
 	}
-	t.Keep = min(t.Size()-v.Ahead, max(s.setting.Limits.Window, least))
+	t.Keep = min(t.Size()-s.room(), max(s.setting.Limits.Window, least))
 	if s.setting.History == nil && !t.Whole(v.Heaps) {
 		loaded = s.minWindow()
 	}
@@ -153,11 +162,11 @@ func (s *State) EnsureWindow(ctx context.Context, end uint64) (uint64, error) {
 // witnessLengths returns how many values the prefix and the window are to hold at once, and the window in time.
 func (s *State) witnessLengths(end uint64) (loaded, wanted uint64) {
 	v := &s.view
-	affordable := min(s.affordableWindow()-v.Ahead, s.setting.Limits.Window)
+	affordable := min(s.affordableWindow()-s.room(), s.setting.Limits.Window)
 	// A game with few taps runs so fast that a window beyond the cache would slow it.
-	wanted = min(uint64(len(v.Splits)*len(v.Rare))<<15, generous-v.Ahead, max(s.spareWindow(), v.Ahead)-v.Ahead)
+	wanted = min(uint64(len(v.Splits)*len(v.Rare))<<15, generous-s.room(), max(s.spareWindow(), s.room())-s.room())
 	if s.setting.History == nil && len(v.Splits) > 0 {
-		wanted = generous - v.Ahead
+		wanted = generous - s.room()
 	}
 	loaded = max(min(s.witnessWindow(), affordable), s.minWindow())
 	return loaded, min(max(wanted, loaded+loaded/8), end, affordable)
@@ -183,14 +192,11 @@ func (s *State) reloadPrefix(ctx context.Context, length uint64) error {
 	if err := s.read(ctx, have, longer[have:]); err != nil {
 		return err
 	}
-	t.Prefix, s.drafter = longer, nil
-	if !s.view.Sparse() {
-		return nil
+	if s.view.Sparse() && slices.ContainsFunc(s.view.Rare, func(r space.Rare) bool { return r.Heap < length && longer[r.Heap] != r.Value }) {
+		return s.broken(errRareDisagree)
 	}
-	if err := s.checkRare(); err != nil {
-		t.Prefix = longer[:have]
-		return s.broken(err)
-	}
+	s.lengthenPrefix(longer)
+	s.drafter = nil
 	return nil
 }
 
@@ -198,13 +204,19 @@ func (s *State) reloadPrefix(ctx context.Context, length uint64) error {
 func (s *State) reloadWindow(ctx context.Context, length uint64) error {
 	t := &s.view.Tape
 	first := s.view.Heaps - length
-	for n := first; n < t.Oldest; {
-		dst := t.Span(n, t.Oldest)
-		if err := s.read(ctx, n, dst); err != nil {
-			return err
-		}
-		n, s.drafter = n+uint64(len(dst)), nil
+	if first >= t.Oldest {
+		return nil
 	}
-	t.Oldest = min(t.Oldest, first)
-	return nil
+	s.drafter = nil
+	return s.refill(func() error {
+		for n := first; n < t.Oldest; {
+			dst := t.Span(n, t.Oldest)
+			if err := s.read(ctx, n, dst); err != nil {
+				return err
+			}
+			n += uint64(len(dst))
+		}
+		t.Oldest = first
+		return nil
+	})
 }

@@ -28,6 +28,8 @@ type (
 	Suspect = proved.Suspect
 	// Trail is the newest values, as far back as the taps of late rare heaps read.
 	Trail = proved.Trail
+	// FaultError says that a value in memory is wrong.
+	FaultError = proved.FaultError
 	// Limits cap the values and the window.
 	Limits = proved.Limits
 	// Shortfall says that a larger budget would allow a faster path.

@@ -84,11 +84,15 @@ func (s *Solver) Advance(ctx context.Context, to uint64, sink func(Batch) error)
 		// The mask is next revised at a power of two.
 		end, err := s.state.EnsureWindow(ctx, min(to, 1<<bits.Len64(s.Heaps())))
 		if err == nil {
-			err = s.cheapest(end).Advance(ctx, end)
+			// A value that faulty memory has changed may lie outside a path's tables.
+			err = budget.Guard(func() error { return s.cheapest(end).Advance(ctx, end) })
 		}
-		if errors.Is(err, ErrValueLimit) || errors.Is(err, ErrWindowLimit) {
+		switch {
+		case errors.Is(err, ErrValueLimit), errors.Is(err, ErrWindowLimit):
 			return fmt.Errorf("stopped at heap %d: %w", s.Heaps(), err)
-		} else if err != nil {
+		case errors.Is(err, budget.ErrPanic):
+			return &FaultError{Heap: checkpoint.Heap{Heap: s.Heaps()}, Reason: "the solver met an " + err.Error()}
+		case err != nil:
 			return err
 		}
 	}
@@ -127,6 +131,9 @@ func (s *Solver) State() State { return s.state.Save() }
 
 // Trail describes the values that the far taps read.
 func (s *Solver) Trail() Trail { return s.state.Trail() }
+
+// Check holds the values in memory against their hashes, and fails with a *FaultError if any has changed.
+func (s *Solver) Check() error { return s.state.Check() }
 
 // Held fills dst with the values from heap `from` on, if they are all in memory.
 func (s *Solver) Held(from uint64, dst []uint16) bool { return s.state.Held(from, dst) }
