@@ -643,33 +643,37 @@ TEXT ·clashAVX2(SB), NOSPLIT, $0-32
 	VMOVDQU splatff<>+0(SB), Y1
 	VMOVDQU (AX), Y2
 	VMOVDQU 32(AX), Y3
+	VMOVDQU splatff<>+0(SB), Y4
+	VMOVDQU splatff<>+0(SB), Y5
 	TESTQ   DX, DX
 	JZ      pair_end
 
 pair:
 	MOVLQSX      (CX), BX
-	VPBROADCASTD 4(CX), Y4
-	VPXOR        (AX)(BX*1), Y4, Y4
-	VPXOR        Y2, Y4, Y4
-	VPMINUB      Y4, Y0, Y0
-	VPBROADCASTD 4(CX), Y4
-	VPXOR        32(AX)(BX*1), Y4, Y4
-	VPXOR        Y3, Y4, Y4
-	VPMINUB      Y4, Y1, Y1
+	VPBROADCASTD 4(CX), Y6
+	VPXOR        (AX)(BX*1), Y6, Y6
+	VPXOR        Y2, Y6, Y6
+	VPMINUB      Y6, Y0, Y0
+	VPBROADCASTD 4(CX), Y6
+	VPXOR        32(AX)(BX*1), Y6, Y6
+	VPXOR        Y3, Y6, Y6
+	VPMINUB      Y6, Y1, Y1
 	MOVLQSX      8(CX), BX
-	VPBROADCASTD 12(CX), Y4
-	VPXOR        (AX)(BX*1), Y4, Y4
-	VPXOR        Y2, Y4, Y4
-	VPMINUB      Y4, Y0, Y0
-	VPBROADCASTD 12(CX), Y4
-	VPXOR        32(AX)(BX*1), Y4, Y4
-	VPXOR        Y3, Y4, Y4
-	VPMINUB      Y4, Y1, Y1
+	VPBROADCASTD 12(CX), Y6
+	VPXOR        (AX)(BX*1), Y6, Y6
+	VPXOR        Y2, Y6, Y6
+	VPMINUB      Y6, Y4, Y4
+	VPBROADCASTD 12(CX), Y6
+	VPXOR        32(AX)(BX*1), Y6, Y6
+	VPXOR        Y3, Y6, Y6
+	VPMINUB      Y6, Y5, Y5
 	ADDQ         $0x00000010, CX
 	DECQ         DX
 	JNZ          pair
 
 pair_end:
+	VPMINUB   Y4, Y0, Y0
+	VPMINUB   Y5, Y1, Y1
 	VPXOR     Y2, Y2, Y2
 	VPCMPEQB  Y2, Y0, Y0
 	VPCMPEQB  Y2, Y1, Y1
@@ -1970,23 +1974,25 @@ TEXT ·clashAVX512(SB), NOSPLIT, $0-32
 	MOVQ      pairs+16(FP), DX
 	VMOVDQU64 splatff<>+0(SB), Z0
 	VMOVDQU64 (AX), Z1
+	VMOVDQU64 splatff<>+0(SB), Z2
 	TESTQ     DX, DX
 	JZ        pair_end
 
 pair:
 	MOVLQSX      (CX), BX
-	VPBROADCASTD 4(CX), Z2
-	VPTERNLOGQ   $0x96, (AX)(BX*1), Z1, Z2
-	VPMINUB      Z2, Z0, Z0
+	VPBROADCASTD 4(CX), Z3
+	VPTERNLOGQ   $0x96, (AX)(BX*1), Z1, Z3
+	VPMINUB      Z3, Z0, Z0
 	MOVLQSX      8(CX), BX
-	VPBROADCASTD 12(CX), Z2
-	VPTERNLOGQ   $0x96, (AX)(BX*1), Z1, Z2
-	VPMINUB      Z2, Z0, Z0
+	VPBROADCASTD 12(CX), Z3
+	VPTERNLOGQ   $0x96, (AX)(BX*1), Z1, Z3
+	VPMINUB      Z3, Z2, Z2
 	ADDQ         $0x00000010, CX
 	DECQ         DX
 	JNZ          pair
 
 pair_end:
+	VPMINUB   Z2, Z0, Z0
 	VPTESTNMB Z0, Z0, K1
 	KMOVQ     K1, AX
 	MOVQ      AX, ret+24(FP)

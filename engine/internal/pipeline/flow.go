@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -36,6 +37,8 @@ type flow struct {
 	// One idle worker at a time is watching tasksDone, and the others sleep.
 	tasksDone atomic.Uint64
 	watching  bool
+	// A worker is woken only while those awake leave a core free.
+	awake, cores int
 	// blocks and chunks hold the work in hand, oldest first.
 	blocks []*block
 	chunks []*chunk
@@ -89,6 +92,7 @@ func (f *flow) begin(proposer propose.Proposer, index *prove.Index, provers []pr
 // run works until the heaps below end are committed, one cannot be proved, a commit fails or ctx ends.
 func (f *flow) run(ctx context.Context, end uint64) error {
 	f.end, f.finished, f.err = end, false, nil
+	f.awake, f.cores = len(f.provers), runtime.NumCPU()
 	group, join := trace.Fork(ctx)
 	defer join()
 	err := f.access.Budget.Parallel(func(worker int) error {
@@ -97,6 +101,9 @@ func (f *flow) run(ctx context.Context, end uint64) error {
 	})
 	return cmp.Or(f.err, err)
 }
+
+// expiry is the heap at which the plan is made anew, since the shares of the classes drift. No work in hand goes past it.
+func (f *flow) expiry() uint64 { return tape.RoundUp(f.view.Heaps+f.view.Heaps/4, tape.Edge) }
 
 // resumable reports whether run may be called again: the work in hand starts where the commits ended.
 func (f *flow) resumable() bool {
@@ -116,7 +123,10 @@ func (f *flow) work(ctx context.Context, group *trace.Group, p *prove.Prover) {
 			f.await()
 			continue
 		}
-		f.ready.Signal()
+		if f.awake < min(f.cores, len(f.provers)) {
+			f.awake++
+			f.ready.Signal()
+		}
 		f.mu.Unlock()
 		var after func(trace.ID)
 		next.begin(group)
@@ -141,7 +151,7 @@ func (f *flow) work(ctx context.Context, group *trace.Group, p *prove.Prover) {
 func (f *flow) await() {
 	const moment = 200 * time.Microsecond
 	seen := f.tasksDone.Load()
-	if !f.watching {
+	if !f.watching && f.awake <= f.cores {
 		f.watching = true
 		f.mu.Unlock()
 		for began := time.Now(); f.tasksDone.Load() == seen; {
@@ -153,6 +163,7 @@ func (f *flow) await() {
 		f.watching = false
 	}
 	if f.tasksDone.Load() == seen && !f.finished {
+		f.awake--
 		f.ready.Wait()
 	}
 }

@@ -111,8 +111,7 @@ func ceiling(v *proved.View) int {
 
 // Advance commits heaps up to end, or up to the first that it cannot prove; or none, if no proposer suits the game.
 func (p *Path) Advance(ctx context.Context, end uint64) (err error) {
-	// The shares of the classes drift, so a plan serves only until the heaps have grown by a quarter.
-	if f := p.flow; f == nil || !p.access.DraftsStand() || f.committed > f.view.Heaps+f.view.Heaps/4 {
+	if p.flow == nil || !p.access.DraftsStand() || p.flow.committed >= p.flow.expiry() {
 		p.drop()
 		if p.flow, err = p.start(end); p.flow == nil {
 			return err
@@ -120,7 +119,7 @@ func (p *Path) Advance(ctx context.Context, end uint64) (err error) {
 	}
 	p.access.Begin()
 	f := p.flow
-	err = f.run(ctx, end)
+	err = f.run(ctx, min(end, f.expiry()))
 	p.access.NoteBarren(f.barren)
 	if f.committed+kernel.Lanes > f.firstUnproved {
 		p.firstHeap = f.firstUnproved + 1
@@ -176,10 +175,8 @@ func (p *Path) start(end uint64) (*flow, error) {
 // listDepth bounds the parts in the prover's lists. Deeper lists find better parts, but miss the cache
 // and lengthen the window that must be stored.
 func listDepth(sparse *space.Space) uint64 {
-	switch classes := len(sparse.Frequent); {
-	case classes > 256:
-		return 1 << 18
-	case classes > 40:
+	const fewClasses = 40
+	if len(sparse.Frequent) > fewClasses {
 		return 1 << 16
 	}
 	return 1 << 14

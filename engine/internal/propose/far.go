@@ -48,7 +48,7 @@ func (s Setting) follows(tap, first *tape.FarTap) bool {
 func (p *planes) strikeFar(hit []byte, from, to uint64) {
 	o := farScratch.Get().(*farOptions)
 	defer farScratch.Put(o)
-	for page := range p.classes.Count {
+	for page := range p.planePages {
 		for _, group := range p.far {
 			if !p.allSilent(group, from, to) {
 				p.addRow(o, group, page, from, to)

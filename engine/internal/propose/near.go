@@ -62,13 +62,12 @@ func newNearTaps(c classBytes, live *space.Space, reach int) (n nearTaps) {
 // the later lanes whose class it gives. So a lane that was never doubted has been tried against the
 // final class of every tap's source.
 func (p *planes) settle(n uint64, at int, hit []byte) int {
-	l := lanes{first: n, at: at, values: p.Tape.Span(n, n+kernel.Lanes)}
 	for doubted := p.guess(at, hit); doubted != 0; {
 		lane := bits.TrailingZeros64(doubted)
 		class := p.redo(at, lane, 0, hit)
 		if class == 8*p.count {
 			var reached uint64
-			if class, reached = p.beyond(&l, lane); class >= p.Ceiling {
+			if class, reached = p.beyond(n+uint64(lane), at+lane); class >= p.end {
 				return lane
 			}
 			doubted |= reached
@@ -76,7 +75,6 @@ func (p *planes) settle(n uint64, at int, hit []byte) int {
 		p.classes.put(at+lane, class)
 		doubted = (doubted | p.givenBy(at, lane, class)) & (^uint64(1) << lane)
 	}
-	p.writeValues(&l)
 	return kernel.Lanes
 }
 
@@ -87,15 +85,15 @@ func (p *planes) guess(at int, hit []byte) (doubted uint64) {
 	for {
 		full := p.leastUnhit(&inPage, at, hit)
 		clashing := p.clashing(&inPage, at, &p.near.outer)
-		if bits.OnesCount64(clashing) < worthAnotherRound {
-			return full | clashing | p.clashing(&inPage, at, &p.near.inner)
-		}
-		for page := range p.classes.Count {
+		for page := range p.planePages {
 			classes, hit := p.classes.lanes(page, at), p.pageOf(hit, page)
 			for rest := clashing & inPage[page]; rest != 0; rest &= rest - 1 {
 				lane := bits.TrailingZeros64(rest)
 				strike(hit, lane, int(classes[lane]))
 			}
+		}
+		if bits.OnesCount64(clashing) < worthAnotherRound {
+			return full | clashing | p.clashing(&inPage, at, &p.near.inner)
 		}
 	}
 }
@@ -104,7 +102,10 @@ func (p *planes) guess(at int, hit []byte) (doubted uint64) {
 // It returns those with none.
 func (p *planes) leastUnhit(inPage *[mostPages]uint64, at int, hit []byte) (full uint64) {
 	full = ^uint64(0)
-	for page := range p.classes.Count {
+	for page := p.planePages; page < p.classes.Count; page++ {
+		blankLanes(p.classes.lanes(page, at), full)
+	}
+	for page := range p.planePages {
 		classes := p.classes.lanes(page, at)
 		none := p.Kernels.Mex(classes, p.pageOf(hit, page), hitStride, p.planesIn(page))
 		blankLanes(classes, ^full)
@@ -115,7 +116,7 @@ func (p *planes) leastUnhit(inPage *[mostPages]uint64, at int, hit []byte) (full
 
 // clashing returns the lanes whose class one of these taps gives.
 func (p *planes) clashing(inPage *[mostPages]uint64, at int, taps *[mostPages][]kernel.Tap) (lanes uint64) {
-	for page := range p.classes.Count {
+	for page := range p.planePages {
 		if inPage[page] != 0 {
 			lanes |= p.Kernels.Clash(p.classes.Bytes, page*p.classes.Stride+at, taps[page]) & inPage[page]
 		}
@@ -133,43 +134,6 @@ func (p *planes) givenBy(at, lane, class int) (lanes uint64) {
 		}
 	}
 	return lanes
-}
-
-// lanes is the 64 heaps in hand.
-type lanes struct {
-	first uint64
-	// at is the place of their class bytes.
-	at      int
-	values  []uint16
-	written int // of the values
-}
-
-func (p *planes) writeBelow(l *lanes, end int) {
-	for ; l.written < end; l.written++ {
-		l.values[l.written] = p.Value(p.classes.class(l.at+l.written), l.first+uint64(l.written))
-	}
-}
-
-// writeValues puts the finished lanes on the tape.
-func (p *planes) writeValues(l *lanes) {
-	if l.written == 0 && p.classes.Count == 1 {
-		p.Kernels.Expand(l.values, p.classes.lanes(0, l.at), p.expansion)
-	} else {
-		p.writeBelow(l, kernel.Lanes)
-	}
-}
-
-// beyond finishes a lane whose classes within the planes are all hit. It returns the lane's class, and
-// the later lanes to which it gave options.
-func (p *planes) beyond(l *lanes, lane int) (class int, reached uint64) {
-	n := l.first + uint64(lane)
-	p.writeBelow(l, lane)
-	if class = p.plainMex(n); class >= p.Ceiling {
-		return class, 0
-	}
-	l.values[lane] = p.Value(class, n)
-	l.written++
-	return class, p.scatter(n, class)
 }
 
 // strike notes that a heap has an option of this class.

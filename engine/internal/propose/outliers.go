@@ -21,9 +21,9 @@ type outliers struct {
 	waiting, spare [][]outlierHeap
 	block          Block
 	hit            []byte
-	// parts and given serve plainMex.
-	parts []space.Rare
-	given *tape.Marks
+	// parts are the taps that read only delivered heaps.
+	parts                     []space.Rare
+	givenClasses, givenValues *tape.Marks
 }
 
 // effect sets a bit in hit. Its place there is relative to the outlier's, and so includes the lag.
@@ -75,8 +75,8 @@ func (p *planes) loadOutliers(list *outlierList) {
 		buckets *= 2
 	}
 	o.effects, o.waiting = make([][]effect, p.Ceiling), make([][]outlierHeap, buckets)
-	o.block, o.given = Block{From: p.From, To: p.From}, new(tape.Marks)
-	o.parts = asParts(p.Taps)
+	o.block, o.parts = Block{From: p.From, To: p.From}, asParts(p.Space.From(p.Ahead+1))
+	o.givenClasses, o.givenValues = new(tape.Marks), new(tape.Marks)
 
 	list.update(p.Setting, 8*p.count)
 	for _, h := range list.heaps {
@@ -92,7 +92,7 @@ func (p *planes) effects(class int) []effect {
 		*effects = []effect{}
 		for _, t := range p.Taps {
 			// A tap that reads class bytes sees the outlier there.
-			seen := class < p.classes.Held() && p.live(t) && p.permutes(t) && t.Lag >= kernel.Lanes
+			seen := p.live(t) && p.permutes(t) && t.Lag >= kernel.Lanes
 			if given := class ^ t.Class; given < 8*p.count && !seen {
 				*effects = append(*effects, effect{int32(t.Lag), int32(given/8*hitStride + t.Lag), 1 << (given % 8)})
 			}
@@ -150,15 +150,20 @@ func (p *planes) scatter(n uint64, class int) (lanes uint64) {
 	return lanes
 }
 
-// plainMex tries every tap on heap n, whose classes within the planes are all hit.
-func (p *planes) plainMex(n uint64) int {
-	given := p.outliers.given
-	clear(given[:p.Value(p.Ceiling-1, n)+1])
-	p.Tape.Mark(given, n, p.outliers.parts)
-	p.markFar(given, n)
-	class := 8 * p.count
-	for class < p.Ceiling && given[p.Value(class, n)] == tape.Given {
-		class++
+// beyond finishes heap n, whose classes within the planes are all hit and whose class byte lies at this place.
+// It returns the heap's class, and the later lanes of its 64 to which it gave options.
+func (p *planes) beyond(n uint64, at int) (class int, reached uint64) {
+	o := &p.outliers
+	clear(o.givenClasses[:p.end])
+	clear(o.givenValues[:p.Value(p.end-1, n)+1])
+	// Only the delivered heaps are sure to have their values on the tape.
+	p.classes.mark(o.givenClasses, at, p.Lags(0, p.Ahead+1))
+	p.Tape.Mark(o.givenValues, n, o.parts)
+	p.markFar(o.givenValues, n)
+	for class = 8 * p.count; class < p.end; class++ {
+		if o.givenClasses[class] != tape.Given && o.givenValues[p.Value(class, n)] != tape.Given {
+			return class, p.scatter(n, class)
+		}
 	}
-	return class
+	return p.end, 0
 }

@@ -25,12 +25,10 @@ func (c classBytes) put(at, class int) {
 	for page := range c.Count {
 		c.Bytes[page*c.Stride+at] = kernel.None
 	}
-	if class < c.Held() {
-		c.Bytes[c.Of(class)*c.Stride+at] = c.Byte(class)
-	}
+	c.Bytes[c.Of(class)*c.Stride+at] = c.Byte(class)
 }
 
-// class reads the class of the heap at this place, which some page must hold.
+// class reads the class of the common heap at this place.
 func (c classBytes) class(at int) int {
 	// Every other page has None, and no branch could guess which does not.
 	class, low := 0, kernel.None
@@ -50,6 +48,28 @@ func (c classBytes) taps(taps []space.Tap, page int) (out []kernel.Tap) {
 		}
 	}
 	return paired(out)
+}
+
+// mark notes the class of each tap's option for the heap at this place. A rare heap marks a place beyond every class.
+func (c classBytes) mark(given *tape.Marks, at int, taps []space.Tap) {
+	for page := range c.Count {
+		var classOf [256]uint16
+		for b := range classOf {
+			classOf[b] = uint16(page*c.Size() + b)
+		}
+		classOf[kernel.None] = 1 << 15
+		row := c.Bytes[page*c.Stride:][:at]
+		option := func(t *space.Tap) uint16 { return classOf[row[at-t.Lag]] ^ uint16(t.Class) }
+		rest := taps
+		// On many virtual machines a load may not pass an earlier store, so four loads come first.
+		for ; len(rest) > 4; rest = rest[4:] {
+			a, b, c, d := option(&rest[0]), option(&rest[1]), option(&rest[2]), option(&rest[3])
+			given[a], given[b], given[c], given[d] = tape.Given, tape.Given, tape.Given, tape.Given
+		}
+		for i := range rest {
+			given[option(&rest[i])] = tape.Given
+		}
+	}
 }
 
 // blankLanes writes None to some of 64 class bytes.

@@ -31,6 +31,8 @@ const (
 type planes struct {
 	Setting
 	count      int // of planes
+	planePages int // the pages that have planes
+	end        int // the least class at which the proposer stops
 	stacked    int // rows in the stack: none if no tap reads them
 	fold       int // planes to a row
 	block      int
@@ -56,12 +58,15 @@ func Planes(s Setting) (Plan, bool) {
 		return Plan{}, false
 	}
 	p := &planes{Setting: s, count: count, fold: s.planesPerRow(), far: s.sharing(), classes: classBytes{Pages: s.pagesFor(count)}}
+	if p.classes.Count > mostPages {
+		return Plan{}, false
+	}
 	block, leads := s.pacing()
-	p.block = block
+	p.block, p.planePages, p.end = block, p.classes.Of(8*count-1)+1, min(s.Ceiling, p.classes.Held())
 	live := *s.Space
 	live.Taps = slices.DeleteFunc(slices.Clone(s.Taps), func(t space.Tap) bool { return !p.live(t) })
-	stack := tape.Shape{Ahead: 2 * planeBlock, Form: p.classes.Count}
-	classes := tape.Shape{Rows: p.classes.Count, Reach: max(longestNear, s.Depth), Ahead: s.Ahead}
+	stack := tape.Shape{Ahead: 2 * planeBlock, Form: p.classes.Size()}
+	classes := tape.Shape{Rows: p.classes.Count, Reach: max(longestNear, s.Depth, min(s.Reach(), s.Ahead)), Ahead: s.Ahead}
 	for _, t := range live.Taps {
 		if p.permutes(t) {
 			classes.Reach = max(classes.Reach, t.Lag)
@@ -70,7 +75,7 @@ func Planes(s Setting) (Plan, bool) {
 		}
 	}
 	memory := stack.Memory() + classes.Memory() + uint64(s.Reach()/8+leads[0]*count*hitStride)
-	return Plan{Memory: memory, Optional: p.classes.Count > 1, Start: func(w *Workspace) Proposer {
+	return Plan{Memory: memory, Optional: p.planePages > 1, Start: func(w *Workspace) Proposer {
 		p.classes.Ring, p.stack, p.classifier = &w.classes, &w.rows, w.classifierFor(s)
 		p.classes.Reshape(classes)
 		p.stack.Reshape(stack)
@@ -107,7 +112,7 @@ func (p *planes) load(w *Workspace) {
 	var classes [kernel.Lanes]byte
 	p.stack.Load(p.Tape, p.From, p.Ahead, func(from, to uint64) {
 		for n, at := from, p.stack.At(from); n < to; n, at = n+kernel.Lanes, at+kernel.Lanes {
-			for page := range p.classes.Count {
+			for page := range p.planePages {
 				p.classifier.Heaps(classes[:], p.Tape, n, p.From, p.classes.Band(page))
 				p.publish(at, page, classes[:])
 			}
@@ -160,7 +165,7 @@ func (p *planes) Propose(b Block) uint64 {
 			if done := settle(b.From+uint64(i), at.classes+i, hit[i:]); done < kernel.Lanes {
 				return b.From + uint64(i+done)
 			}
-			for page := 0; page < p.classes.Count && p.stacked > 0; page++ {
+			for page := 0; page < p.planePages && p.stacked > 0; page++ {
 				p.publish(at.stack+i, page, p.classes.lanes(page, at.classes+i))
 			}
 		}
@@ -170,9 +175,15 @@ func (p *planes) Propose(b Block) uint64 {
 	return b.To
 }
 
-func (p *planes) Finish(_, _ uint64) (tape.Pages, int) {
-	if p.classes.Count > 1 {
-		return p.classes.Pages, min(p.classes.Held(), p.Ceiling)
+func (p *planes) Finish(from, to uint64) (tape.Pages, int) {
+	values := p.Tape.Span(from, to)
+	if p.classes.Count == 1 {
+		p.Kernels.Expand(values, p.classes.Row(0, from, to), p.expansion)
+		return p.classes.Pages, 8 * p.count
 	}
-	return p.classes.Pages, 8 * p.count
+	at := p.classes.At(from)
+	for i := range values {
+		values[i] = p.Value(p.classes.class(at+i), uint64(i))
+	}
+	return p.classes.Pages, p.end
 }

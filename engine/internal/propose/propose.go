@@ -58,8 +58,8 @@ type Proposer interface {
 	// Propose finishes the next block, and returns its end or the first heap whose class is too large.
 	Propose(b Block) uint64
 	// Finish makes sure that proposed heaps have their values on the tape. It returns how their class bytes
-	// are paged, and the limit of the classes in those. A heap with a larger class has a byte no less than the limit
-	// in a single page, or None in each of several. It runs side by side with anything.
+	// are paged, and the limit of the classes in those. A heap with a larger class has a byte no less than the limit,
+	// and there is none such among several pages. It runs side by side with anything.
 	Finish(from, to uint64) (pages tape.Pages, limit int)
 }
 

@@ -54,6 +54,9 @@ func (c shape) makeUp(random *rand.Rand, k kernel.Set) Setting {
 	// A tap gives a common option exactly where it reads a common heap.
 	tapValue := func(class, lag int) uint16 { return mask.Value(class, uint64(lag)) ^ mask.Value(0, 0) }
 	sparse := &space.Space{Mask: mask, Share: slices.Repeat([]float64{1 / float64(c.seen)}, c.seen)}
+	for class := range c.classes {
+		sparse.Frequent = append(sparse.Frequent, class)
+	}
 	for range c.taps {
 		lag, class := 1+random.IntN(1+random.IntN(c.reach)), random.IntN(c.tapClasses)
 		sparse.Taps = append(sparse.Taps, space.Tap{Lag: lag, Value: tapValue(class, lag), Class: class})
@@ -146,7 +149,7 @@ func (c shape) check(t *testing.T, s Setting) (largest int, stopped bool) {
 			largest = max(largest, s.Class(values[n]))
 		}
 		if reached < end {
-			if class := s.Class(values[reached]); class < min(2*max(c.seen, 16), s.Ceiling) {
+			if class := s.Class(values[reached]); class < min(2*max(c.seen, 16), s.Ceiling, max(c.classes, kernel.None)) {
 				t.Fatalf("it stops at heap %d, whose class is only %d", reached, class)
 			}
 			return largest, true
@@ -188,7 +191,8 @@ func TestProposalsEqualTheDefinition(t *testing.T) {
 		{shape{"a register of 32 classes", Register, 32, 32, 32, 90, 500, 3, 0, 4096}, 24},
 		{shape{"rows", Planes, 64, 64, 64, 300, 200, 4, 0, 2048}, 64},
 		{shape{"one page", Planes, 128, 128, 128, 700, 30_000, 9, 0, 4096}, 100},
-		{shape{"one page with many outliers", Planes, 512, 512, 200, 1800, 9000, 9, 0, 1536}, 256},
+		{shape{"one page with many outliers", Planes, 250, 256, 120, 800, 30_000, 9, 0, 1536}, 160},
+		{shape{"outliers in pages that have no planes", Planes, 512, 512, 200, 1800, 30_000, 9, 0, 1536}, 256},
 		{shape{"two pages", Planes, 256, 256, 256, 1300, 20_000, 9, 0, 1536}, 200},
 		{shape{"a last page of one plane", Planes, 512, 512, 264, 2200, 5000, 9, 0, 1536}, 384},
 		{shape{"five pages", Planes, 1024, 1024, 600, 5000, 40_000, 9, 0, 1280}, 600},

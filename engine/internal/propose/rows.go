@@ -27,7 +27,7 @@ func (p *planes) newRowTaps(live *space.Space) *rowTaps {
 	}
 	// Comparing pays where few heaps fit the word, or where the short taps decide few values.
 	const mostPlanes, leastShare = 16, 32
-	if p.count > mostPlanes || leastShare*len(short) < len(live.Taps) {
+	if p.classes.Count > 1 || p.count > mostPlanes || leastShare*len(short) < len(live.Taps) {
 		return nil
 	}
 	r := &rowTaps{table: kernel.NewRowTable(classTaps(short))}
@@ -39,13 +39,13 @@ func (p *planes) newRowTaps(live *space.Space) *rowTaps {
 // nothing to the words through a short tap, unless it is an outlier; then the later lanes are done again.
 func (p *planes) settleRows(n uint64, at int, hit []byte) int {
 	r, inWord := p.rows, min(p.count, kernel.WordClasses/8)
-	l, classes := lanes{first: n, at: at, values: p.Tape.Span(n, n+kernel.Lanes)}, p.classes.lanes(0, at)
+	classes := p.classes.lanes(0, at)
 	before, after := &r.free[r.now], &r.free[1-r.now]
 	for full := p.Kernels.Rows(classes, hit, hitStride, inWord, r.table, before, after); full != 0; {
 		lane := bits.TrailingZeros64(full)
 		class, reached := p.redo(at, lane, inWord, hit), uint64(0)
 		if class == 8*p.count {
-			if class, reached = p.beyond(&l, lane); class >= p.Ceiling {
+			if class, reached = p.beyond(n+uint64(lane), at+lane); class >= p.end {
 				return lane
 			}
 		}
@@ -58,6 +58,5 @@ func (p *planes) settleRows(n uint64, at int, hit []byte) int {
 		full &= ^uint64(1) << lane
 	}
 	r.now = 1 - r.now
-	p.writeValues(&l)
 	return kernel.Lanes
 }

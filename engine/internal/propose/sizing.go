@@ -10,7 +10,7 @@ import (
 // livePlanes returns the number of planes that costs least, or 0 if the exact path is quicker than any.
 func livePlanes(s Setting) int {
 	// Outliers take their time in the sequential step, which keeps more workers waiting.
-	outlierCost := float64(min(max(s.Workers, 2), 8))
+	outlierCost := float64(min(max(s.Workers, 2), 32))
 	tapCost := func(count int) float64 { return s.planeCost()*float64(count) + outlierCost*s.Beyond(8*count) }
 	best := 2
 	for count := best; count <= min(mostPages*tape.PageClasses, s.Ceiling)/8; count += s.planesPerRow() {
@@ -43,17 +43,21 @@ func (s Setting) planeCost() float64 {
 	return cost
 }
 
-// pagesFor returns the fewest pages that serve so many planes.
+// pagesFor returns the fewest pages that serve so many planes, and hold every class so far.
 func (s Setting) pagesFor(planes int) tape.Pages {
 	// In a single page, no near tap may turn the byte None into a class in the planes.
 	most := kernel.None / 8
 	for _, t := range s.Lags(0, longestNear) {
 		most = min(most, max((kernel.None^t.Class)/8, tape.PageClasses/8))
 	}
-	if planes <= most {
+	classes := 8 * planes
+	for _, class := range s.Frequent {
+		classes = max(classes, class+1)
+	}
+	if planes <= most && classes <= kernel.None {
 		return tape.Pages{Count: 1}
 	}
-	return tape.Pages{Count: tape.RoundUp(8*planes, tape.PageClasses) / tape.PageClasses}
+	return tape.Pages{Count: tape.RoundUp(classes, tape.PageClasses) / tape.PageClasses}
 }
 
 // planesPerRow is the number of planes that a row of the stack stands for.
@@ -68,9 +72,14 @@ func (s Setting) planesPerRow() int {
 // sequential step, so many workers are better off with short blocks. They find enough to do only if the longer taps
 // are tried further ahead.
 func (s Setting) pacing() (block int, leads []int) {
-	const manyWorkers, manyTaps = 4, 600
-	if s.Workers >= manyWorkers && len(s.Taps) >= manyTaps {
-		return min(longestNear/2, s.LongestBlock), []int{32, 8, 2}
+	const severalWorkers, manyWorkers, manyTaps = 4, 12, 600
+	switch {
+	case s.Workers < severalWorkers || len(s.Taps) < manyTaps:
+		block, leads = planeBlock, []int{2}
+	case s.Workers < manyWorkers:
+		block, leads = 2*wideLanes, []int{8, 2}
+	default:
+		block, leads = wideLanes, []int{32, 6, 2}
 	}
-	return min(planeBlock, s.LongestBlock), []int{2}
+	return min(block, s.LongestBlock), leads
 }

@@ -34,7 +34,7 @@ func (p *planes) permutes(t space.Tap) bool {
 func (p *planes) compile(live *space.Space, leads []int) {
 	// A wider near range pays while it holds few of the taps, and so decides few values.
 	near := kernel.Lanes
-	for p.rows = p.newRowTaps(live); p.rows == nil && near < longestNear && 4*len(live.Lags(0, 2*near)) <= len(live.Taps); {
+	for p.rows = p.newRowTaps(live); p.rows == nil && near < min(longestNear, max(2*p.block, wideLanes)) && 4*len(live.Lags(0, 2*near)) <= len(live.Taps); {
 		near *= 2
 	}
 	p.near = newNearTaps(p.classes, live, near)
@@ -63,9 +63,10 @@ func (p *planes) compile(live *space.Space, leads []int) {
 
 // addStage gathers some of all the taps so many blocks ahead.
 func (p *planes) addStage(lead int, taps []space.Tap, all int) {
-	// A stage needs its share of the workers, and has `lead` blocks for them. More parts take narrower gathers.
+	// About half the workers prepare. A stage needs its share of those, and has `lead` blocks for them.
+	// More parts take narrower gathers.
 	t := tier{width: p.wide.width}
-	parts := max(1, (p.Workers*len(taps)/max(all, 1)+lead-1)/lead)
+	parts := max(1, (p.Workers/2*len(taps)/max(all, 1)+lead-1)/lead)
 	if parts*t.width > p.block {
 		t.width = kernel.Lanes
 	}
@@ -76,7 +77,7 @@ func (p *planes) addStage(lead int, taps []space.Tap, all int) {
 func (p *planes) fill(t *tier, taps []space.Tap) {
 	for rest := slices.DeleteFunc(slices.Clone(taps), func(t space.Tap) bool { return !p.permutes(t) }); len(rest) > 0; {
 		count := p.permutedLength(rest)
-		for page := range p.classes.Count {
+		for page := range p.planePages {
 			t.permuted = append(t.permuted, permutedTile{page, p.classes.taps(rest[:count], page)})
 		}
 		rest = rest[count:]

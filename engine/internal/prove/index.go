@@ -161,7 +161,7 @@ func (x *Index) Add(from, to uint64, pages tape.Pages, limit int) Chunk {
 	}
 	values, classes := x.Tape.Span(from, to), x.classes.Row(0, from, to)
 	for i := 0; outliers > 0; i += 8 {
-		// Eight bytes at once: the sum carries into the top bit of each that reaches the limit, or lies in another page.
+		// Eight bytes at once: the sum carries into the top bit of each that reaches the limit.
 		const each = 0x0101010101010101
 		if w := binary.LittleEndian.Uint64(classes[i:]); (w&(0x7f*each)+uint64(max(0x80-limit, 0))*each|w)&(0x80*each) == 0 {
 			continue

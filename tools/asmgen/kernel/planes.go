@@ -139,8 +139,10 @@ func (s isa) clash() {
 	for i := range own {
 		own[i] = s.load(at(classes, i*s.bytes))
 	}
+	// Each tap of a pair has its own least, or their latencies would add up.
+	sums := [2]differences{d, s.differences()}
 	repeat("pair", pairs, func() {
-		for t := range 2 {
+		for t, d := range sums {
 			offset := GP64()
 			MOVLQSX(at(taps, 8*t), offset)
 			for i := range own {
@@ -151,6 +153,9 @@ func (s isa) clash() {
 		}
 		advance(taps, 16)
 	})
+	for i, v := range d.least {
+		VPMINUB(sums[1].least[i], v, v)
+	}
 	result(d.matches())
 }
 
