@@ -193,7 +193,7 @@ func TestProposalsEqualTheDefinition(t *testing.T) {
 		{shape{"one page", Planes, 128, 128, 128, 700, 30_000, 9, 0, 4096}, 100},
 		{shape{"one page with many outliers", Planes, 250, 256, 120, 800, 30_000, 9, 0, 1536}, 160},
 		{shape{"outliers in pages that have no planes", Planes, 512, 512, 200, 1800, 30_000, 9, 0, 1536}, 256},
-		{shape{"two pages", Planes, 256, 256, 256, 1300, 20_000, 9, 0, 1536}, 200},
+		{shape{"two pages", Planes, 256, 256, 256, 820, 20_000, 9, 0, 1536}, 140},
 		{shape{"a last page of one plane", Planes, 512, 512, 264, 2200, 5000, 9, 0, 1536}, 384},
 		{shape{"five pages", Planes, 1024, 1024, 600, 5000, 40_000, 9, 0, 1280}, 600},
 	} {
