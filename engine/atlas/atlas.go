@@ -40,6 +40,7 @@ type Bound struct {
 
 // Entry is what is known of one game, in its own heaps.
 type Entry struct {
+	Root game.Root
 	// Period is the published period, and Open the table that lists the game as unsolved. Either may be nil.
 	Period *Period
 	Open   *Credit
@@ -64,7 +65,7 @@ type Shape struct {
 func Lookup(g game.Game) Entry {
 	root := g.Root()
 	listed := published()[root.Form.String()]
-	e := Entry{Bounds: restated(listed.Bounds, g, root), OlderBounds: restated(listed.OlderBounds, g, root)}
+	e := Entry{Root: root, Bounds: restated(listed.Bounds, g, root), OlderBounds: restated(listed.OlderBounds, g, root)}
 	if p := listed.Period; p != nil {
 		e.Period = new(*p)
 		e.Period.Preperiod, e.Period.Period = restate(p.ListedAs, g, root).period(p.Preperiod, p.Period)

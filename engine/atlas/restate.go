@@ -1,6 +1,10 @@
 package atlas
 
-import "nimseq/engine/game"
+import (
+	"sync"
+
+	"nimseq/engine/game"
+)
 
 // restatement takes figures from the heaps of one game to those of another with the same root.
 type restatement struct {
@@ -9,8 +13,15 @@ type restatement struct {
 	target game.Game
 }
 
+// listedRoots holds the game.Root of each name in this package's data that has been looked up. Many cousins ask for each.
+var listedRoots sync.Map
+
 func restate(listedAs string, g game.Game, root game.Root) restatement {
-	return restatement{mustParse(listedAs).Root(), root, g}
+	from, known := listedRoots.Load(listedAs)
+	if !known {
+		from, _ = listedRoots.LoadOrStore(listedAs, mustParse(listedAs).Root())
+	}
+	return restatement{from.(game.Root), root, g}
 }
 
 // shifted is a heap as it moves between two games that repeat their values equally often.

@@ -84,7 +84,8 @@ func (row *huntRow) compare(other *huntRow) int {
 }
 
 func atlasRow(q *hunt.Quarry) *Row {
-	row := newRow(&q.Game)
+	row := newRow()
+	row.name(q.Game)
 	if ours := q.Known.Computed; ours != nil {
 		row.take(*ours)
 	} else if p := q.Known.Period; p != nil {

@@ -74,11 +74,11 @@ func provedPeriod(r atlas.Result) *Period {
 func Know(games []game.Game) *Known {
 	k := &Known{Games: []*knownGame{}}
 	for _, g := range games {
-		e, root := atlas.Lookup(g), g.Root()
+		e := atlas.Lookup(g)
 		form, shift := g.Standard()
 		reduced, _ := g.Reduced()
 		entry := &knownGame{Game: g.String(), Name: g.Name(), StandardForm: form.String(), Shift: shift, ReducedForm: reduced.String(),
-			Root: root.Form.String(), Repeats: root.Times, rule: g,
+			Root: e.Root.Form.String(), Repeats: e.Root.Times, rule: g,
 			Status: unlisted, Period: e.Period, ListedOpen: e.Open, Bounds: e.Bounds, OlderBounds: e.OlderBounds}
 		if e.Computed != nil {
 			entry.addOwn(*e.Computed)

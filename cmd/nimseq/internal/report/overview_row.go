@@ -63,7 +63,7 @@ type ownRun struct {
 }
 
 func readRow(ctx context.Context, m campaign.Member, compared uint64, share budget.Share) *Row {
-	row := newRow(m.Game)
+	row := newRow()
 	row.Dir, row.News = m.Dir, orEmpty(m.News)
 	for _, n := range m.News {
 		row.Replayed = cmp.Or(n.Replayed, row.Replayed)
@@ -76,19 +76,20 @@ func readRow(ctx context.Context, m campaign.Member, compared uint64, share budg
 			row.Problem = new(row.err.Error())
 		}
 	}
+	if row.Game == nil && m.Game != nil {
+		row.name(*m.Game)
+	}
 	if m.Screened != nil {
 		row.addScreening(m.Screened)
 	}
 	return row
 }
 
-// newRow is the row of a game that has no heaps yet, or of none if that is nil.
-func newRow(g *game.Game) *Row {
-	row := &Row{News: []campaign.News{}, Published: Published{Bounds: []Bound{}}}
-	if g != nil {
-		row.rule, row.Game, row.Name, row.Published = g, new(g.String()), g.Name(), lookUp(*g, 0, 0, false)
-	}
-	return row
+func newRow() *Row { return &Row{News: []campaign.News{}, Published: Published{Bounds: []Bound{}}} }
+
+// name is for a row that has no run to read.
+func (row *Row) name(g game.Game) {
+	row.rule, row.Game, row.Name, row.Published = &g, new(g.String()), g.Name(), lookUp(g, 0, 0, false)
 }
 
 // take gives the row the figures of a result that is in its game's heaps.
@@ -152,7 +153,7 @@ func (row *Row) read(ctx context.Context, compared uint64, share budget.Share) e
 	if r.Heaps > 0 {
 		row.Heaps, row.MaxValue, row.RareHeaps, row.LastRareHeap, row.Digest = r.Heaps, r.MaxValue, r.RareHeaps, r.LastRareHeap, r.Digest
 		row.Period, row.Candidate, row.ExcludedThrough = r.Period, r.Candidate, r.ExcludedThrough
-		row.own = &ownRun{Result: resultOf(e), rate: e.Rate}
+		row.own = &ownRun{Result: resultOf(e), rate: e.Rate, opening: make([]uint32, 0, min(compared, r.Heaps))}
 		onDamage := func(d *checkpoint.Damage) { damage = append(damage, d) }
 		err = archive.Open(snap, share, onDamage).Each(ctx, 0, min(compared, r.Heaps), func(_ uint64, values []uint16) error {
 			row.own.opening = widen(row.own.opening, values)
@@ -178,7 +179,6 @@ func (r *ownRun) continued(length int) []uint32 {
 }
 
 func widen(wide []uint32, values []uint16) []uint32 {
-	wide = slices.Grow(wide, len(values))
 	for _, v := range values {
 		wide = append(wide, uint32(v))
 	}

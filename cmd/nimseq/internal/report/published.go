@@ -41,7 +41,7 @@ func lookUp(g game.Game, heaps uint64, rate float64, sparse bool) Published {
 	form, shift := g.Standard()
 	reduced, _ := g.Reduced()
 	p := Published{StandardForm: form.String(), ReducedForm: reduced.String(), Shift: shift, PublishedPeriod: known.Period,
-		Bounds: []Bound{}, OlderBounds: known.OlderBounds, game: g.String(), computed: known.Computed, bundle: known.Bundle, root: g.Root()}
+		Bounds: []Bound{}, OlderBounds: known.OlderBounds, game: g.String(), computed: known.Computed, bundle: known.Bundle, root: known.Root}
 	for _, published := range known.Bounds {
 		b := Bound{Bound: published, Passed: heaps > published.Heaps}
 		if !b.Passed && rate > 0 {
