@@ -93,6 +93,9 @@ func Seconds(s float64) string {
 
 // Between writes a range of seconds to two figures, in the unit that suits its start: 14 to 45 hours.
 func Between(least, most float64) string {
+	if most > 0 && most < 1 {
+		return "under a second"
+	}
 	units := []struct {
 		name    string
 		seconds float64

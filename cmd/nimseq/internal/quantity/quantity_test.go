@@ -89,7 +89,7 @@ func TestFormats(t *testing.T) {
 
 func TestRangesOfTime(t *testing.T) {
 	for want, seconds := range map[string][2]float64{
-		"0.2 to 0.41 seconds": {0.2, 0.412}, "50 to 120 seconds": {50, 123}, "14 to 45 hours": {14 * 3600, 45 * 3600},
+		"under a second": {0.2, 0.412}, "0.62 to 1.3 seconds": {0.623, 1.26}, "50 to 120 seconds": {50, 123}, "14 to 45 hours": {14 * 3600, 45 * 3600},
 		"0 seconds": {0, 0}, "32,000 to 63,000 years": {1e12, 2e12},
 	} {
 		if got := Between(seconds[0], seconds[1]); got != want {
