@@ -20,7 +20,8 @@ type Space struct {
 	Rule game.Octal
 	// LastRare is the last rare heap, or 0.
 	LastRare uint64
-	// Taps give every common option, in order of lag.
+	// Taps give every common option, in order of lag. A rare value shares its class with a common one, so a tap
+	// must never read a rare heap: the prover could not see that mistake.
 	Taps []Tap
 	// Share[c] is the share of the common heaps that have class c, up to the largest class.
 	Share []float64
