@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"math"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 )
@@ -139,8 +140,9 @@ func (r *reader) bytes(n uint64) []byte {
 }
 
 func (r *reader) list() []uint64 {
-	var list []uint64
-	for n := r.atMost(uint64(len(r.data))); n > 0 && !r.bad; n-- {
+	n := r.atMost(uint64(len(r.data)))
+	list := slices.Grow([]uint64(nil), int(n))
+	for ; n > 0 && !r.bad; n-- {
 		list = append(list, r.number())
 	}
 	return list

@@ -83,24 +83,32 @@ func distinctNovel(claims []claim) (novel []claim) {
 }
 
 func censusTable(novel []claim) (table, error) {
-	t := table{heading: "| Codes | Games | Open | Solved | New and not trivial |"}
-	for _, pattern := range []string{"?.????"} {
+	t := table{heading: "| Codes | Games | Not searched | Open | Solved | New and not trivial |"}
+	for _, pattern := range []string{"?.????", "?.?????"} {
 		codes, err := game.Family(pattern)
 		if err != nil {
 			return t, err
 		}
-		roots, open, fresh := rootsOf(codes), 0, 0
+		roots := rootsOf(codes)
+		var unsearched, open, solved, fresh int
 		for _, root := range roots {
-			if r := atlas.Lookup(root).Computed; r == nil || r.Period == 0 {
+			r := atlas.Lookup(root).Computed
+			switch {
+			case r == nil:
+				unsearched++
+			case r.Period == 0:
 				open++
+			default:
+				solved++
 			}
 		}
 		for _, c := range novel {
-			if _, within := roots[c.game.Root().Form.String()]; within {
+			_, within := roots[c.game.Root().Form.String()]
+			if within {
 				fresh++
 			}
 		}
-		t.add("`"+pattern+"`", commas(len(roots)), commas(open), commas(len(roots)-open), commas(fresh))
+		t.add("`"+pattern+"`", commas(len(roots)), commas(unsearched), commas(open), commas(solved), commas(fresh))
 	}
 	return t, nil
 }
