@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -72,10 +71,7 @@ func carryOutCampaign(c *cli.Context, cfg campaign.Config) ([]game.Game, error) 
 	if err := limitMemory(cfg.Tuning, cfg.Dir); err != nil {
 		return nil, err
 	}
-	if cfg.Threads > 0 && cfg.Threads < runtime.GOMAXPROCS(0) {
-		// This also holds the collector, and the turns that mostly wait for the disk, to the threads.
-		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cfg.Threads))
-	}
+	defer keepToThreads(cfg.Threads)()
 	display := showCampaign(c, &cfg)
 	games, err := campaign.Run(c.Context, cfg)
 	display.Stop()
@@ -93,7 +89,7 @@ func sharedConfig(c *cli.Context, dir string) campaign.Config {
 	return campaign.Config{
 		Dir: dir, For: flagValue[time.Duration](c, "for"),
 		Shard: int(part.index), Shards: int(part.of), Disk: flagValue[uint64](c, "disk"), Tuning: tuningOf(c),
-		SaveEvery: flagValue[time.Duration](c, "save-every"), Version: release(), NoLock: c.Bool("no-lock"),
+		SaveEvery: flagValue[time.Duration](c, "save-every"), Version: release(), NoLock: c.Bool("no-lock"), Twice: c.Bool("twice"),
 	}
 }
 

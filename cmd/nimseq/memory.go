@@ -95,3 +95,14 @@ func keepToQuota() {
 }
 
 func coresWithin(quota float64, cores int) int { return min(int(math.Ceil(quota)), cores) }
+
+// keepToThreads holds the whole process to a number of cores, unless that is 0. A campaign's light turns and
+// the replay behind a search have goroutines beside the workers.
+func keepToThreads(threads int) (restore func()) {
+	before := runtime.GOMAXPROCS(0)
+	if threads <= 0 || threads >= before {
+		return func() {}
+	}
+	runtime.GOMAXPROCS(threads)
+	return func() { runtime.GOMAXPROCS(before) }
+}

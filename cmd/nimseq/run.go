@@ -19,6 +19,7 @@ import (
 	"nimseq/engine/campaign"
 	"nimseq/engine/forecast"
 	"nimseq/engine/status"
+	"nimseq/engine/twice"
 )
 
 func runCommand() *cli.Command {
@@ -48,6 +49,7 @@ Examples:
 			diskFlag(),
 			memoryFlag(),
 			durationFlag("save-every", "save after every `TIME` (default: 30s)"),
+			&cli.BoolFlag{Name: "twice", Usage: "wait until all that is reported has been computed twice, even with no core to spare"},
 			choiceFlag("kernels", "", "use this instruction `SET`, not the best", budget.Kernels()...),
 			noLockFlag(), jsonFlag(),
 			&cli.StringFlag{Name: "cpuprofile", Hidden: true},
@@ -78,6 +80,7 @@ func runOne(c *cli.Context) error {
 	if cfg.Heaps, err = heapsOf(flagValue[goal](c, "heaps"), cfg); err != nil {
 		return err
 	}
+	defer keepToThreads(cfg.Threads)()
 	job := progress.Job{Unit: "heaps", Total: cfg.Heaps}
 	if cfg.For > 0 {
 		job.Deadline = time.Now().Add(cfg.For)
@@ -116,7 +119,7 @@ func runOne(c *cli.Context) error {
 			cfg.Notice(fmt.Sprintf("heap %s is a late rare heap, of value %d", quantity.Count(e.Heap), e.Value))
 		}
 	}
-	result, err := engine.Run(c.Context, cfg)
+	result, err := twice.Run(c.Context, twice.Config{Config: cfg, Wait: c.Bool("twice")})
 	display.Stop()
 	if result == nil {
 		return err

@@ -57,6 +57,8 @@ type Config struct {
 	SaveEvery time.Duration
 	Version   string
 	NoLock    bool
+	// Twice has each turn end only once its heaps have been computed twice.
+	Twice bool
 
 	// Progress is called a few times a second, OnNews once for each piece of news, and Notice with
 	// a warning or with what a run has to say. Each may be nil, and all are called by Run's own goroutine.

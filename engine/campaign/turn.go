@@ -12,6 +12,7 @@ import (
 	"nimseq/engine/budget"
 	"nimseq/engine/forecast"
 	"nimseq/engine/status"
+	"nimseq/engine/twice"
 )
 
 // turn is a form's time on the machine: its leader's run goes on, and then its cousins copy the new values.
@@ -115,13 +116,13 @@ func (c *campaign) start(ctx context.Context, t *turn) {
 	timed, t.end = context.WithCancel(ctx)
 	go func() {
 		defer t.end()
-		sound := !t.goes || c.carryOut(timed, t, t.leader, lead)
+		sound := !t.goes || c.carryOut(ctx, timed, t, t.leader, lead)
 		if sound && t.proof != nil {
 			c.inbox <- c.confirm(ctx, t.leader, *t.proof, lead.Tuning)
 		}
 		for i, p := range followers {
 			if sound && ctx.Err() == nil {
-				c.carryOut(ctx, t, p, follow[i])
+				c.carryOut(ctx, ctx, t, p, follow[i])
 			}
 		}
 		c.inbox <- func() { c.leave(t, t.seen()) }
@@ -141,11 +142,15 @@ func (c *campaign) configOf(t *turn, p *player) engine.Config {
 	}
 }
 
-// carryOut runs one game on the turn's goroutine, and reports whether all went well.
-func (c *campaign) carryOut(ctx context.Context, t *turn, p *player, cfg engine.Config) bool {
+// carryOut runs one game on the turn's goroutine until `timed` ends, and reports whether all went well.
+func (c *campaign) carryOut(ctx, timed context.Context, t *turn, p *player, cfg engine.Config) bool {
 	var report *engine.Report
 	err := budget.Guard(func() (err error) {
-		report, err = engine.Run(ctx, cfg)
+		if c.Twice {
+			report, err = twice.Run(ctx, twice.Config{Config: cfg, Wait: true, EndSearch: timed.Done()})
+		} else {
+			report, err = engine.Run(timed, cfg)
+		}
 		return err
 	})
 	if errors.Is(err, context.Canceled) {
