@@ -45,7 +45,7 @@ Examples:
 			threadsFlag(), diskFlag(), memoryFlag(),
 			durationFlag("save-every", "save after every `TIME` (default: 30s)"),
 			parsedFlag("shard", "", "take only part `I/N` of the games", parseShard),
-			noLockFlag(), formatFlag(), jsonFlag(),
+			twiceFlag(), noLockFlag(), formatFlag(), jsonFlag(),
 		},
 		Action: func(c *cli.Context) error {
 			families, err := arguments(c, 0, anyNumber)

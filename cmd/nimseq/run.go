@@ -49,7 +49,7 @@ Examples:
 			diskFlag(),
 			memoryFlag(),
 			durationFlag("save-every", "save after every `TIME` (default: 30s)"),
-			&cli.BoolFlag{Name: "twice", Usage: "wait until all that is reported has been computed twice, even with no core to spare"},
+			twiceFlag(),
 			choiceFlag("kernels", "", "use this instruction `SET`, not the best", budget.Kernels()...),
 			noLockFlag(), jsonFlag(),
 			&cli.StringFlag{Name: "cpuprofile", Hidden: true},
@@ -70,6 +70,10 @@ func run(c *cli.Context) (err error) {
 		return runCampaign(c)
 	}
 	return runOne(c)
+}
+
+func twiceFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "twice", Usage: "wait until all that is reported has been computed twice, even with no core to spare"}
 }
 
 func runOne(c *cli.Context) error {

@@ -19,9 +19,9 @@ func (h *history) Values(ctx context.Context, from uint64, dst []uint16) error {
 	a := h.archive
 	a.OnRead()
 	if h.solver != a.owner {
-		outer := a.waiting
-		a.waiting = append(outer, h.solver)
-		defer func() { a.waiting = slices.Delete(a.waiting, len(outer), len(a.waiting)) }()
+		outer := len(a.waiting)
+		a.waiting = append(a.waiting, h.solver)
+		defer func() { a.waiting = slices.Delete(a.waiting, outer, len(a.waiting)) }()
 	}
 	// To read ahead as far as the solver's next heap would start the same search again.
 	return a.Read(ctx, from, dst, h.solver.Heaps())

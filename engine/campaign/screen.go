@@ -13,6 +13,7 @@ import (
 	"nimseq/engine/budget"
 	"nimseq/engine/game"
 	"nimseq/engine/period"
+	"nimseq/engine/twice"
 )
 
 // Screening is what a hunt's screen found of a game. It is kept in the journal, and most games need nothing more.
@@ -64,7 +65,7 @@ func (c *campaign) screen(ctx context.Context) {
 			p := waiting[0]
 			waiting = waiting[1:]
 			go func() {
-				s, err := c.Hunt.screen(ctx, p.Goal.Game, share.Request())
+				s, err := c.screenGame(ctx, p.Goal.Game, share.Request())
 				c.inbox <- func() { c.keepScreening(p, s, err) }
 			}()
 		}
@@ -83,18 +84,25 @@ func (c *campaign) screen(ctx context.Context) {
 	}
 }
 
-func (h *Hunt) screen(ctx context.Context, g game.Game, tuning engine.Tuning) (s *Screening, err error) {
-	err = budget.Guard(func() error {
+func (c *campaign) screenGame(ctx context.Context, g game.Game, tuning engine.Tuning) (s *Screening, err error) {
+	find := func() (*engine.Report, error) {
 		r, err := engine.Find(ctx, g, engine.FindConfig{Heaps: shortScreen, Tuning: tuning})
 		if err == nil && r.Proved == nil && ScreenHeaps(rareHeapsOf(r)) > shortScreen {
-			r, err = engine.Find(ctx, g, engine.FindConfig{Heaps: longScreen, Tuning: tuning})
+			return engine.Find(ctx, g, engine.FindConfig{Heaps: longScreen, Tuning: tuning})
+		}
+		return r, err
+	}
+	err = budget.Guard(func() error {
+		r, err := find()
+		if err == nil && c.Twice {
+			r, err = twice.Again(r, find)
 		}
 		if err != nil {
 			return err
 		}
 		s = screeningOf(r)
 		if r.Proved != nil {
-			s.Replayed, err = h.replay(ctx, Proof{r.Proved, s.RareHeaps, s.Seconds}, tuning)
+			s.Replayed, err = c.Hunt.replay(ctx, Proof{r.Proved, s.RareHeaps, s.Seconds}, tuning)
 		}
 		return err
 	})

@@ -68,11 +68,12 @@ func Run(ctx context.Context, cfg Config) (*engine.Report, error) {
 	for {
 		report, err := stretch(ctx)
 		mismatch, mismatched := errors.AsType[mismatchError](err)
-		if mismatched {
+		switch {
+		case mismatched:
 			report, err = r.settle(ctx, mismatch)
-		} else if errors.Is(err, errShareAnew) {
+		case errors.Is(err, errShareAnew):
 			err = ctx.Err()
-		} else {
+		default:
 			return report, err
 		}
 		last = cmp.Or(report, last)
