@@ -10,6 +10,7 @@ import (
 	"nimseq/engine/budget"
 	"nimseq/engine/game"
 	"nimseq/engine/internal/kernel"
+	"nimseq/engine/trace"
 )
 
 // A heap wants at first, and at least, so many holes. A few more cost little, since they crowd above the mex,
@@ -45,9 +46,9 @@ type block struct {
 	// nextBand is the first that no worker has taken.
 	nextBand atomic.Int32
 
-	// mutex guards all writes during a round.
-	mutex sync.Mutex
-	heaps []pendingHeap
+	// During a round, a row's lock guards all writes for its heaps.
+	rowLocks []sync.Mutex
+	heaps    []pendingHeap
 	// holes lists the bands in which a row of heaps has any, in order.
 	holes [][]bandHoles
 }
@@ -90,6 +91,7 @@ func (b *block) reset() {
 	b.tierBands, b.enough = 1<<bits.Len16(slices.Max(b.basis[:]))/bandLabels, slices.Repeat([]int32{firstEnough}, b.arcs)
 	b.wanted, b.rowWanted = make([]int32, b.q*b.stride), make([]atomic.Int32, b.q)
 	b.heaps, b.holes = make([]pendingHeap, b.q*b.stride), make([][]bandHoles, b.q)
+	b.rowLocks = make([]sync.Mutex, b.q)
 	b.walkers = make([]walker, b.workers.Workers)
 	for i := range b.walkers {
 		b.walkers[i].reset(b)
@@ -157,15 +159,33 @@ func (b *block) wants(residue int, band int32) bool {
 
 // walk takes the bands of the round in order, on all workers. If ctx ends first, the block is spoilt.
 func (b *block) walk(ctx context.Context) error {
-	return b.workers.Parallel(func(worker int) error {
+	group, join := trace.Fork(ctx)
+	defer join()
+	return b.workers.Parallel(func(worker int) (err error) {
 		// A band that no row wants is followed by none that any does.
-		for w := &b.walkers[worker]; w.enter(b, b.nextBand.Add(1)-1); b.note(w) {
-			if err := w.walk(ctx, b); err != nil {
-				return err
-			}
+		for wanted := true; wanted && err == nil; {
+			group.Parallel("walk")
+			wanted, err = b.walkBand(ctx, &b.walkers[worker])
+			group.End()
 		}
-		return nil
+		return err
 	})
+}
+
+// walkBand takes the next band, and reports whether any row has wanted it.
+func (b *block) walkBand(ctx context.Context, w *walker) (wanted bool, err error) {
+	if !w.enter(b, b.nextBand.Add(1)-1) {
+		return false, nil
+	}
+	if err := w.walk(ctx, b); err != nil {
+		return false, err
+	}
+	for row := range b.q {
+		if b.rowWanted[row].Load() > w.Band && !w.hasFilled(row*b.stride) {
+			b.note(w, row)
+		}
+	}
+	return true, nil
 }
 
 // takeWork returns the work of the walks since its last call.
@@ -176,42 +196,33 @@ func (b *block) takeWork() (work int) {
 	return work
 }
 
-// note takes the holes from a walker's marks. A heap that still wants the band has done so all along,
+// note takes a row's holes from a walker's marks. A heap that still wants the band has done so all along,
 // and kept its rows in the walk while it lacked a label.
-func (b *block) note(w *walker) {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	for row := range b.q {
-		if b.rowWanted[row].Load() <= w.Band {
+func (b *block) note(w *walker, row int) {
+	b.rowLocks[row].Lock()
+	defer b.rowLocks[row].Unlock()
+	first := row * b.stride
+	marks, wanted := (*[lanes]uint32)(w.Marks[first:]), (*[lanes]int32)(b.wanted[first:])
+	found := bandHoles{band: w.Band}
+	for lane, word := range marks {
+		if ^word == 0 || wanted[lane] <= w.Band {
 			continue
 		}
-		first := row * b.stride
-		marks, wanted := (*[lanes]uint32)(w.Marks[first:]), (*[lanes]int32)(b.wanted[first:])
-		all := ^uint32(0)
-		for i := 0; i < lanes; i += 4 {
-			all &= marks[i] & marks[i+1] & marks[i+2] & marks[i+3]
-		}
-		if ^all == 0 {
-			continue
-		}
-		found := bandHoles{band: w.Band}
-		for lane, word := range marks {
-			if h := &b.heaps[first+lane]; ^word != 0 && wanted[lane] > w.Band {
-				found.lanes[lane] = ^word
-				h.lacks, h.lastBand = h.lacks-int32(bits.OnesCount32(^word)), max(h.lastBand, w.Band)
-				if h.lacks <= 0 {
-					h.bound = h.lastBand | (b.tierBands - 1) + 1
-					atomic.StoreInt32(&wanted[lane], h.bound)
-				}
-			}
-		}
-		if found.lanes != [lanes]uint32{} {
-			at := len(b.holes[row])
-			for at > 0 && b.holes[row][at-1].band > w.Band {
-				at--
-			}
-			b.holes[row] = slices.Insert(b.holes[row], at, found)
-			b.rowWanted[row].Store(slices.Max(wanted[:]))
+		h := &b.heaps[first+lane]
+		found.lanes[lane] = ^word
+		h.lacks, h.lastBand = h.lacks-int32(bits.OnesCount32(^word)), max(h.lastBand, w.Band)
+		if h.lacks <= 0 {
+			h.bound = h.lastBand | (b.tierBands - 1) + 1
+			atomic.StoreInt32(&wanted[lane], h.bound)
 		}
 	}
+	if found.lanes == [lanes]uint32{} {
+		return
+	}
+	at := len(b.holes[row])
+	for at > 0 && b.holes[row][at-1].band > w.Band {
+		at--
+	}
+	b.holes[row] = slices.Insert(b.holes[row], at, found)
+	b.rowWanted[row].Store(slices.Max(wanted[:]))
 }

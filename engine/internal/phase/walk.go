@@ -85,6 +85,15 @@ func (w *walker) toggle(arc int) {
 
 func (w *walker) done() bool { return w.partArcs[0] == 0 }
 
+// hasFilled reports whether the heaps of a row, from this slot on, have every label of the band.
+func (w *walker) hasFilled(slot int) bool {
+	marks, all := (*[lanes]uint32)(w.Marks[slot:]), ^uint32(0)
+	for i := 0; i < lanes; i += 4 {
+		all &= marks[i] & marks[i+1] & marks[i+2] & marks[i+3]
+	}
+	return ^all == 0
+}
+
 // walk marks the options in the band that splits into two filed heaps give. A row leaves once its heaps have
 // all that they want, so a row that stays has met every source.
 func (w *walker) walk(ctx context.Context, b *block) error {
