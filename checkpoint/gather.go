@@ -21,6 +21,7 @@ type Gatherer struct {
 
 // Gather takes up the file that the last save left unfinished. It leaves out every file of more than mostHeaps.
 func (s *Store) Gather(mostHeaps uint64) (*Gatherer, error) {
+	s.catchUp()
 	g := &Gatherer{store: s, mostHeaps: mostHeaps}
 	return g, g.takeUp(s.saved.Heaps)
 }
@@ -82,10 +83,10 @@ func (g *Gatherer) Values() (from uint64, values []uint16) { return g.from, g.va
 // Add takes the values from heap `from` on. If a file starts there, `wanted` says whether to gather it.
 func (g *Gatherer) Add(from uint64, values []uint16, wanted bool) error {
 	if from == 0 || ValuesEnd(from-1) == from {
-		if err := g.Flush(); err != nil {
+		if err := g.finish(); err != nil {
 			return err
 		}
-		g.gathering, g.from, g.values, g.written = wanted && g.affords(from), from, g.values[:0], 0
+		g.gathering, g.from = wanted && g.affords(from), from
 		if !g.gathering {
 			g.values = nil
 		}
@@ -99,14 +100,40 @@ func (g *Gatherer) Add(from uint64, values []uint16, wanted bool) error {
 	return nil
 }
 
-// Flush writes the present file as far as it has come.
-func (g *Gatherer) Flush() error {
+// finish writes the present file, and leaves the gatherer empty.
+func (g *Gatherer) finish() error {
+	if len(g.values) == 0 {
+		return nil
+	}
+	// So at most one file waits in memory for its turn.
+	if err := g.store.Wait(); err != nil {
+		return err
+	}
+	if err := g.Flush(); err != nil {
+		return err
+	}
+	g.values, g.written = g.values[:0], 0
+	if g.store.ahead != nil {
+		g.values = nil // They are still being written.
+	}
+	return nil
+}
+
+// Flush writes the present file as far as it has come. That may go on in the store's background if there is room for
+// two files, but not for a trail, whose keeper must know at once that the disk budget is too small.
+func (g *Gatherer) Flush() (err error) {
 	if len(g.values) == g.written {
 		return nil
 	}
-	if err := g.store.AddValues(g.from, g.values); err != nil {
-		return err
+	from, values := g.from, g.values
+	write := func(s *Store) error { return s.AddValues(from, values) }
+	if g.store.trail == 0 && ValuesLength(from)+ValuesLength(ValuesEnd(from)) <= g.mostHeaps {
+		err = g.store.Later(write)
+	} else {
+		err = write(g.store)
 	}
-	g.written = len(g.values)
-	return nil
+	if err == nil {
+		g.written = len(values)
+	}
+	return err
 }

@@ -151,6 +151,13 @@ func (t *Tally) Segments() []Segment {
 	return segments
 }
 
+// Clone returns a tally that shares nothing that Add changes.
+func (t *Tally) Clone() *Tally {
+	clone := *t
+	clone.segments, clone.digester.leaf = t.Segments(), slices.Clone(t.digester.leaf)
+	return &clone
+}
+
 func (s Segment) clone() Segment {
 	s.Counts, s.Records, s.Zeros = slices.Clone(s.Counts), slices.Clone(s.Records), slices.Clone(s.Zeros)
 	return s

@@ -43,6 +43,11 @@ type Store struct {
 	// trail is that of KeepTrail, which thinning must leave too. It ends at trailEnd, and moves on as values are added.
 	trail, trailEnd uint64
 
+	// ahead is the copy of the store on which the background is writing, if it is, and lateErr what has come of that.
+	background Background
+	ahead      *Store
+	lateErr    error
+
 	// Mended is the damage to the saves and the identity file that Acquire has put right.
 	Mended []*Damage
 	// SetAside is nil unless Claim.StartOver has moved files out of the run.
@@ -97,14 +102,21 @@ func Acquire(fsys FS, c Claim) (*Store, error) {
 // Within holds this process to a number of threads, and to budgets of memory and disk in bytes, which are not stored.
 // For 0 those are all cores and the run's own budgets.
 func (s *Store) Within(threads int, memory, disk uint64) {
+	s.catchUp()
 	s.threads, s.memory, s.disk = threads, memory, disk
 }
 
 // LiftDisk takes back the disk budget of Within.
-func (s *Store) LiftDisk() { s.disk = 0 }
+func (s *Store) LiftDisk() {
+	s.catchUp()
+	s.disk = 0
+}
 
 // DiskBudget is the one in force.
-func (s *Store) DiskBudget() uint64 { return cmp.Or(s.disk, s.saved.Disk, s.usualDisk) }
+func (s *Store) DiskBudget() uint64 {
+	s.catchUp()
+	return cmp.Or(s.disk, s.saved.Disk, s.usualDisk)
+}
 
 // refuseEarly turns away a newer format or another game before even the lock is written.
 func refuseEarly(fsys FS, c Claim) error {
@@ -265,10 +277,14 @@ func (s *Store) measure() error {
 }
 
 // Close releases the lock. What was written since the last save is swept up by the next Acquire.
-func (s *Store) Close() { s.unlock() }
+func (s *Store) Close() {
+	s.catchUp()
+	s.unlock()
+}
 
 // Snapshot returns the last save.
 func (s *Store) Snapshot() *Snapshot {
+	s.catchUp()
 	return &Snapshot{Save: s.saved, Dir: s.dir, SaveFile: saveFiles[s.slot], fsys: s.fsys,
 		threads: s.threads, budget: s.memory}
 }
@@ -284,6 +300,7 @@ func (s *Store) Latest() *Snapshot {
 
 // Rollback forgets the files written since the last save.
 func (s *Store) Rollback() {
+	s.catchUp()
 	s.values, s.points, s.packed = s.saved.Values, s.saved.Points, packedState{}
 	s.trail = 0
 }

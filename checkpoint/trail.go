@@ -69,7 +69,10 @@ func (s *Save) inPointTrail(f File) bool {
 // KeepTrail has the store keep a trail of this length from these heaps on, and returns what it lacks of it. AddValues
 // then fails rather than leave a file out. A *FullError says that the disk budget is too small, and that none is kept.
 func (s *Store) KeepTrail(heaps, trail uint64) ([]Gap, error) {
-	s.trail = 0
+	if trail > 0 || s.trail > 0 {
+		s.catchUp()
+		s.trail = 0
+	}
 	if trail == 0 {
 		return nil, nil
 	}
@@ -95,6 +98,7 @@ func (s *Store) bytesPerValue() float64 {
 
 // ListValues has the next Amend list the new files of values among the saved heaps.
 func (s *Store) ListValues() {
+	s.catchUp()
 	for _, f := range s.values {
 		if f.To <= s.saved.Heaps && !slices.Contains(s.saved.Values, f) {
 			s.saved.Values = withValues(s.saved.Values, f)

@@ -12,6 +12,7 @@ import (
 // AddValues stores the values from an edge of ValuesEnd on, at most to the next, if the budget
 // has room. They count from the next Commit on.
 func (s *Store) AddValues(from uint64, values []uint16) error {
+	s.catchUp()
 	if s.trail > 0 {
 		s.trailEnd = max(s.trailEnd, from)
 		return s.addValues(from, values, pointsToo)
@@ -22,6 +23,7 @@ func (s *Store) AddValues(from uint64, values []uint16) error {
 // AddPoint stores a restart point at a segment's edge, if the budget has room.
 // It counts from the next Commit on.
 func (s *Store) AddPoint(st State) error {
+	s.catchUp()
 	if err := s.ground(st); err != nil {
 		return err
 	}
@@ -104,6 +106,7 @@ func sealPoint(id string, p packedState) (File, []byte) {
 // Commit makes a new save of a state and the tally of the same heaps. It fails with a *FullError
 // if the disk budget cannot hold that, however much is thinned.
 func (s *Store) Commit(st State, t *Tally, l Ledger) error {
+	s.catchUp()
 	if st.Heaps != t.Heaps() {
 		return fmt.Errorf("a state of %d heaps cannot be saved with a tally of %d", st.Heaps, t.Heaps())
 	}
@@ -126,11 +129,15 @@ func (s *Store) Commit(st State, t *Tally, l Ledger) error {
 }
 
 // Fit thins the run to the disk budget, or leaves it as it was with a *FullError.
-func (s *Store) Fit() error { return s.makeRoom(0, 0, pointsToo) }
+func (s *Store) Fit() error {
+	s.catchUp()
+	return s.makeRoom(0, 0, pointsToo)
+}
 
 // Amend makes a new save of the heaps of the last one, with another ledger.
 // The run is thinned to fit the disk budget, or else left as it was with a *FullError.
 func (s *Store) Amend(l Ledger) error {
+	s.catchUp()
 	before := s.saved
 	s.saved.Ledger = l.Clone()
 	err := s.Fit()
@@ -145,6 +152,7 @@ func (s *Store) Amend(l Ledger) error {
 
 // MendValues writes anew a file of values that the last save lists.
 func (s *Store) MendValues(from uint64, values []uint16) error {
+	s.catchUp()
 	f, data := sealValues(s.saved.ID, from, s.codec().pack(values), uint64(len(values)))
 	s.saved.Values, s.values = withValues(s.saved.Values, f), withValues(s.values, f)
 	return s.write(f.Name, data)
@@ -152,6 +160,7 @@ func (s *Store) MendValues(from uint64, values []uint16) error {
 
 // MendPoint writes anew a restart point that the last save lists.
 func (s *Store) MendPoint(st State) error {
+	s.catchUp()
 	if err := s.ground(st); err != nil {
 		return err
 	}
@@ -162,7 +171,10 @@ func (s *Store) MendPoint(st State) error {
 }
 
 // MendCertificate writes the certificate anew from the last save's copy.
-func (s *Store) MendCertificate() error { return s.write(CertificateFile, s.saved.Certificate) }
+func (s *Store) MendCertificate() error {
+	s.catchUp()
+	return s.write(CertificateFile, s.saved.Certificate)
+}
 
 // writeSave puts a save in place of the older one, and then deletes what is no longer needed.
 func (s *Store) writeSave(next Save) error {

@@ -88,8 +88,12 @@ func (k *diskKeeper) stopped(last bool) error {
 	// A new mask or a new rare heap may have lengthened the trail.
 	outgrown := trail.Heaps > 0 && trail != k.trail.last && (trail.Streamed || !trail.Held)
 	discovery := k.urgent || k.lateRare && len(lateRareHeaps(k.reporter.progress.Game, sp, k.reporter.seen)) > 0
-	err := k.store(point, save || last || discovery || outgrown)
-	if k.books.store.Snapshot().Heaps == sp.Heaps || err == nil {
+	urgent := last || discovery || outgrown
+	err := k.store(point, save || urgent)
+	if urgent || err != nil {
+		err = cmp.Or(k.books.store.Wait(), err)
+	}
+	if err == nil || k.books.store.Snapshot().Heaps == sp.Heaps {
 		k.reporter.stopped(sp, k.watch)
 	}
 	k.beginStep()
@@ -112,18 +116,22 @@ func (k *diskKeeper) examining(beforeReplay bool) error {
 		return k.books.saveWatch(k.watch)
 	case heaps > k.books.store.Snapshot().Heaps && beforeReplay && since >= min(workAtStake, k.schedule.save):
 		point, _ := k.schedule.due(heaps)
-		return k.store(point, true)
+		return cmp.Or(k.store(point, true), k.books.store.Wait())
 	}
 	return nil
 }
 
-// store makes a restart point, a save, or both from one copy of the state.
+// store makes a restart point, a save, or both from one copy of the state. They are packed and written beside the search.
 func (k *diskKeeper) store(point, save bool) error {
 	if !point && !save {
 		return nil
 	}
 	defer k.reporter.turnTo(k.reporter.progress.Doing)
 	k.reporter.turnTo(status.Saving)
+	// The budget has room for one copy.
+	if err := k.books.store.Wait(); err != nil {
+		return err
+	}
 	st := k.solver.State()
 	err := audit.Check(k.rule, st)
 	if save || st.Trail > 0 { // A restart point counts only from the next save on.
@@ -139,18 +147,27 @@ func (k *diskKeeper) store(point, save bool) error {
 		save = save || short != nil || k.trail.lacking
 	}
 	if short == nil && point {
-		err = k.books.store.AddPoint(st)
+		err = k.books.store.Later(func(s *checkpoint.Store) error { return s.AddPoint(st) })
 	}
 	if err == nil && save {
 		err = k.books.commit(st, k.tally, k.watch)
 	}
 	k.schedule.stored(st, point, save)
 	if err == nil && save && k.afterSave != nil {
-		k.reporter.turnTo(status.Replaying)
-		k.reporter.twice, err = k.afterSave(k.books.store.Snapshot())
-		k.schedule.saved()
+		err = k.handOver()
 	}
 	return cmp.Or(err, short)
+}
+
+// handOver gives afterSave the save that is being written.
+func (k *diskKeeper) handOver() (err error) {
+	if err := k.books.store.Wait(); err != nil {
+		return err
+	}
+	defer k.schedule.saved()
+	k.reporter.turnTo(status.Replaying)
+	k.reporter.twice, err = k.afterSave(k.books.store.Snapshot())
+	return err
 }
 
 // gains is all that a save keeps of the work.

@@ -85,9 +85,10 @@ func (b *bookkeeper) measure(heaps uint64, took time.Duration) {
 	}
 }
 
-// commit saves a state, with the tally and the watch of the same heaps.
+// commit saves a state, with the tally and the watch of the same heaps. The writing may go on until the store's next Wait.
 func (b *bookkeeper) commit(st checkpoint.State, tally *checkpoint.Tally, watch *period.Watch) error {
-	return b.store.Commit(st, tally, withWatch(b.current(st.Heaps), watch))
+	tally, ledger := tally.Clone(), withWatch(b.current(st.Heaps), watch).Clone()
+	return b.store.Later(func(s *checkpoint.Store) error { return s.Commit(st, tally, ledger) })
 }
 
 // saveWatch saves a watch that has seen just the heaps of the last save.

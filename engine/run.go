@@ -9,6 +9,7 @@ import (
 	"nimseq/checkpoint"
 	"nimseq/engine/archive"
 	"nimseq/engine/budget"
+	"nimseq/engine/internal/crew"
 	"nimseq/engine/internal/given"
 	"nimseq/engine/internal/solver"
 	"nimseq/engine/status"
@@ -106,6 +107,9 @@ func (r *run) carryOut(ctx context.Context) error {
 	}
 	r.books.openStretch(r.started, r.cfg.Version, r.keeper.solver.Kernels(), r.share.Workers)
 	r.reporter.begin(r.keeper.work)
+	if r.share.Workers > 1 {
+		r.store.WriteBeside(crew.NewErrands(ctx, "save"))
+	}
 
 	if r.cfg.For <= 0 {
 		err = r.work(ctx)
