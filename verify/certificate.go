@@ -13,6 +13,7 @@ import (
 	"nimseq/checkpoint"
 	"nimseq/engine/archive"
 	"nimseq/engine/period"
+	"nimseq/verify/internal/codes"
 )
 
 const (
@@ -61,7 +62,7 @@ func checkText(ctx context.Context, path string, text []byte, opt Options) (*Res
 	}
 	a := &audit{Options: opt, share: opt.request().Resolve(0), result: newResult(opt)}
 	err := a.proveFile(ctx, text)
-	if refuted, ok := errors.AsType[refutation](err); ok {
+	if refuted, ok := errors.AsType[codes.FalseError](err); ok {
 		a.fault(path, Range{}, string(refuted), nextForRefuted)
 	} else if err != nil {
 		return nil, err
@@ -134,7 +135,7 @@ func (a *audit) computeFor(ctx context.Context, p *proof, scanning bool) (checkp
 		}
 		return scan.add(got)
 	})
-	return solver.reached(), err
+	return solver.Space(), err
 }
 
 // checkCertificate checks a run's certificate on the values that the run gives. Each replay then checks those.
@@ -146,7 +147,7 @@ func (a *audit) checkCertificate(ctx context.Context, starts []uint64) error {
 	if err == nil {
 		err = a.readFor(ctx, p, starts)
 	}
-	if refuted, ok := errors.AsType[refutation](err); ok {
+	if refuted, ok := errors.AsType[codes.FalseError](err); ok {
 		a.refute(string(refuted))
 		return nil
 	}
@@ -249,7 +250,7 @@ func (l *leg) checkWitnesses(ctx context.Context, reached checkpoint.Space) (boo
 	}
 	scan := p.newScan(before)
 	err = solver.Advance(ctx, r.To, func(b archive.Batch) error { return scan.add(span{b.From, b.Values}) })
-	if refuted, ok := errors.AsType[refutation](err); ok {
+	if refuted, ok := errors.AsType[codes.FalseError](err); ok {
 		l.refute(string(refuted))
 		return false, nil
 	}

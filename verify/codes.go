@@ -3,7 +3,6 @@ package verify
 import (
 	"context"
 	"encoding/json"
-	"errors"
 
 	"nimseq/engine/game"
 	"nimseq/engine/period"
@@ -15,10 +14,7 @@ const codesFormat = 2
 
 // proveFile checks the text of a certificate file, of either format.
 func (a *audit) proveFile(ctx context.Context, text []byte) error {
-	var file struct {
-		Format int `json:"format"`
-		period.Certificate
-	}
+	var file certificateFile
 	err := json.Unmarshal(text, &file)
 	switch {
 	case file.Format != codesFormat || isOctal(file.Game):
@@ -30,11 +26,7 @@ func (a *audit) proveFile(ctx context.Context, text []byte) error {
 	case err != nil:
 		return refute("is malformed")
 	}
-	err = a.proveCode(ctx, file.Certificate)
-	if reason, ok := errors.AsType[codes.FalseError](err); ok {
-		return refutation(reason)
-	}
-	return err
+	return a.proveCode(ctx, file.Certificate)
 }
 
 func isOctal(text string) bool {
@@ -48,7 +40,7 @@ func (a *audit) proveCode(ctx context.Context, c period.Certificate) error {
 	if err != nil {
 		return err
 	}
-	c = p.Certificate()
+	c = p.Certificate
 	a.result.Game, a.result.Method = c.Game, Plain
 	a.begin(c.Heaps, 0)
 	if err := p.Check(ctx, a.advanced); err != nil {

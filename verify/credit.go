@@ -142,14 +142,10 @@ func (a *audit) matchAnchors(r receipt) match {
 	}
 	compared, held := r.Compared.Anchors, a.watch.SumAnchors(anchored(r.Range).From, r.To)
 	levels, result := max(len(compared), len(held)), covered
-	level := func(sums []period.LevelSum, l int) (sum period.LevelSum) {
-		if l < len(sums) {
-			sum = sums[l]
-		}
-		return sum
-	}
+	unlisted := make([]period.LevelSum, levels)
+	compared, held = slices.Concat(compared, unlisted), slices.Concat(held, unlisted)
 	for l := range levels {
-		switch then, now := level(compared, l), level(held, l); {
+		switch then, now := compared[l], held[l]; {
 		case now == then, now.Since > then.Since && a.snap.Heaps > r.Compared.RunHeaps:
 		case now.Since < then.Since && a.snap.Heaps < r.Compared.RunHeaps:
 			result = uncovered

@@ -179,9 +179,7 @@ func fingerprint(st checkpoint.State) checkpoint.Digest {
 			numbers = append(numbers, r.Heap, uint64(r.Value))
 		}
 	}
-	for _, n := range numbers {
-		b = binary.LittleEndian.AppendUint64(b, n)
-	}
+	b, _ = binary.Append(b, binary.LittleEndian, numbers) // It takes any slice of numbers.
 	if st.Sparse && st.ByPosition {
 		b = append(b, 1)
 	}

@@ -83,7 +83,7 @@ func (a *audit) replay(ctx context.Context, r Range, share budget.Share) (*recei
 	if err != nil {
 		return nil, nil
 	}
-	reached := solver.reached()
+	reached := solver.Space()
 	for _, goal := range l.goals {
 		if err := l.checkJoint(ctx, goal, reached); err != nil {
 			return nil, err

@@ -84,12 +84,6 @@ func Pack(pack string, paths ...string) (Packed, error) {
 	return packed, checkpoint.WriteFile(pack, packText(receipts))
 }
 
-// PackFor returns the text of a pack of the receipts that ReadReceipts counts, and what they add up to.
-func PackFor(snap *checkpoint.Snapshot, paths ...string) ([]byte, *Receipts, error) {
-	receipts, sum, err := receiptsThatCount(snap, paths)
-	return packText(receipts), sum, err
-}
-
 // packText has a line for each receipt, in order of heaps.
 func packText(receipts []receipt) (text []byte) {
 	order := func(a, b receipt) int { return cmp.Or(strings.Compare(a.name(), b.name()), a.Time.Compare(b.Time)) }

@@ -9,6 +9,7 @@ import (
 	"nimseq/checkpoint"
 	"nimseq/engine/game"
 	"nimseq/engine/period"
+	"nimseq/verify/internal/codes"
 	"nimseq/verify/internal/plain"
 )
 
@@ -24,12 +25,8 @@ const (
 // shortPeriod is the longest period whose witnesses are looked for on every check. Tests lower it.
 var shortPeriod uint64 = 1 << 20
 
-// refutation says why a certificate is false. It reads on from the file's name.
-type refutation string
-
-func (r refutation) Error() string { return string(r) }
-
-func refute(format string, args ...any) error { return refutation(fmt.Sprintf(format, args...)) }
+// refute says why a certificate is false. Its text reads on from the file's name.
+func refute(format string, args ...any) error { return codes.FalseError(fmt.Sprintf(format, args...)) }
 
 // proof is a certificate whose numbers fit its theorem, and the values that it stands on.
 type proof struct {
@@ -39,12 +36,14 @@ type proof struct {
 	spans []span
 }
 
+type certificateFile struct {
+	Format int `json:"format"`
+	period.Certificate
+}
+
 // readProof decodes a certificate and checks all that needs no values.
 func readProof(text []byte) (*proof, error) {
-	var file struct {
-		Format int `json:"format"`
-		period.Certificate
-	}
+	var file certificateFile
 	err := json.Unmarshal(text, &file)
 	if file.Format > certificateFormat {
 		return nil, fmt.Errorf("the certificate has format %d, and this nimseq reads up to format %d, or %d for a game that is not octal; use a newer nimseq",

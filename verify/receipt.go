@@ -94,11 +94,12 @@ func (r receipt) sound() bool {
 // or packs. It replays nothing, but reads the stored values and states that they cover. It fails with a
 // *checkpoint.Damage if one of those is damaged, or if the run's first values refute what its save says of them.
 func ReadReceipts(snap *checkpoint.Snapshot, paths ...string) (*Receipts, error) {
-	_, sum, err := receiptsThatCount(snap, paths)
+	_, sum, err := PackFor(snap, paths...)
 	return sum, err
 }
 
-func receiptsThatCount(snap *checkpoint.Snapshot, paths []string) ([]receipt, *Receipts, error) {
+// PackFor returns the text of a pack of the receipts that ReadReceipts counts, and what they add up to.
+func PackFor(snap *checkpoint.Snapshot, paths ...string) ([]byte, *Receipts, error) {
 	found, err := gatherReceipts(snap, paths)
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot read the receipts: %w", err)
@@ -118,7 +119,7 @@ func receiptsThatCount(snap *checkpoint.Snapshot, paths []string) ([]receipt, *R
 		return nil, nil, &checkpoint.Damage{File: f.File, From: f.From, To: f.To, Problem: f.Problem}
 	}
 	a.sumUp(nil, receipts)
-	return receipts, a.result.Receipts, nil
+	return packText(receipts), a.result.Receipts, nil
 }
 
 // admit returns the receipts that count for the run, and names the others in the result.

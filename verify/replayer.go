@@ -14,8 +14,8 @@ import (
 type replayer interface {
 	// Advance proves the heaps below to, and hands them to sink in order.
 	Advance(ctx context.Context, to uint64, sink func(archive.Batch) error) error
-	// reached describes the heaps done: their counts, and under which mask which depth holds. Rare is left out.
-	reached() checkpoint.Space
+	// Space describes the heaps done: their counts, and under which mask which depth holds. Rare is left out.
+	Space() checkpoint.Space
 }
 
 // newReplayer goes on from a state of a run, which it leaves as it is.
@@ -32,13 +32,8 @@ func (a *audit) newReplayer(start checkpoint.State, share budget.Share) (replaye
 		return &plainReplayer{solver: solver, space: space}, err
 	}
 	start.Prefix, start.Window = slices.Clone(start.Prefix), slices.Clone(start.Window)
-	replay, err := archive.Open(a.snap, share, archive.IgnoreDamage).Replay(start)
-	return engineReplayer{replay}, err
+	return archive.Open(a.snap, share, archive.IgnoreDamage).Replay(start)
 }
-
-type engineReplayer struct{ archive.Solver }
-
-func (r engineReplayer) reached() checkpoint.Space { return r.Space() }
 
 type plainReplayer struct {
 	solver *plain.Solver
@@ -58,7 +53,7 @@ func (r *plainReplayer) Advance(ctx context.Context, to uint64, sink func(archiv
 	})
 }
 
-func (r *plainReplayer) reached() checkpoint.Space {
+func (r *plainReplayer) Space() checkpoint.Space {
 	r.space.Heaps, r.space.Depth = r.solver.Heaps(), r.solver.Deepest()
 	return r.space
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"nimseq/checkpoint"
+	"nimseq/verify/internal/codes"
 )
 
 // checkStray looks for a certificate file in a run whose save holds none. A reader would take it for the run's.
@@ -27,7 +28,7 @@ func (a *audit) checkStray(ctx context.Context) error {
 	problem := "is not this run's: its save holds no proved period"
 	if p, err := readProof(text); err == nil && p.Game == a.snap.Game && p.Heaps <= fewHeaps {
 		err := (&audit{share: a.share}).prove(ctx, p)
-		refuted, ok := errors.AsType[refutation](err)
+		refuted, ok := errors.AsType[codes.FalseError](err)
 		if !ok {
 			return err
 		}

@@ -113,11 +113,6 @@ func runSnapshot(ctx context.Context, snap *checkpoint.Snapshot, opt Options) (*
 	if !a.readRules() {
 		return &a.result, nil
 	}
-	return a.checkRun(ctx)
-}
-
-func (a *audit) checkRun(ctx context.Context) (*Result, error) {
-	snap := a.snap
 	if err := cmp.Or(a.checkCall(), a.request().Check()); err != nil {
 		return nil, err
 	}
@@ -126,7 +121,7 @@ func (a *audit) checkRun(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 
-	damage, err := snap.Check(ctx)
+	damage, err := a.snap.Check(ctx)
 	if err != nil {
 		return nil, err
 	}

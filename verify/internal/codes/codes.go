@@ -23,7 +23,8 @@ func falsef(format string, args ...any) error { return FalseError(fmt.Sprintf(fo
 
 // Proof is a certificate whose numbers fit its theorem.
 type Proof struct {
-	certificate period.Certificate
+	// Certificate has its game in the canonical spelling.
+	Certificate period.Certificate
 	// digits holds a move for each place through the first cycle, with Leaves 0 where there is none.
 	digits []game.Move
 	// The digits repeat from place cycleFrom, T, every `cycle` places. A finite code has cycle 0.
@@ -50,7 +51,7 @@ func Read(c period.Certificate) (*Proof, error) {
 	}
 	c.Game = g.String()
 	p := &Proof{
-		certificate: c, cycleFrom: int(from), cycle: int(cycle),
+		Certificate: c, cycleFrom: int(from), cycle: int(cycle),
 		start: int(c.Start), period: int(c.Multiple * c.Period), saltus: int(c.Multiple * c.Saltus),
 	}
 	kind, end := p.theorem(g)
@@ -72,9 +73,6 @@ func Read(c period.Certificate) (*Proof, error) {
 	}
 	return p, nil
 }
-
-// Certificate returns the certificate, with its game in the canonical spelling.
-func (p *Proof) Certificate() period.Certificate { return p.certificate }
 
 // theorem returns the one that applies, and the end of its window.
 func (p *Proof) theorem(g game.Game) (period.Kind, int) {
@@ -123,7 +121,7 @@ func (p *Proof) places(leaves uint8, end int) (places []int) {
 // Check computes the game from heap 0, telling progress of each heap, and holds the certificate against it.
 func (p *Proof) Check(ctx context.Context, progress func(heaps int)) error {
 	next := p.splittingValues()
-	if p.certificate.Kind == period.Frontier {
+	if p.Certificate.Kind == period.Frontier {
 		next = p.subtractingValues()
 	}
 	for n := range p.heaps {
@@ -136,7 +134,7 @@ func (p *Proof) Check(ctx context.Context, progress func(heaps int)) error {
 		}
 	}
 	var err error
-	switch p.certificate.Kind {
+	switch p.Certificate.Kind {
 	case period.Frontier:
 		err = p.checkFrontier()
 	case period.Austin:
@@ -150,7 +148,7 @@ func (p *Proof) Check(ctx context.Context, progress func(heaps int)) error {
 
 func (p *Proof) breach(n, length, saltus, later int) error {
 	return falsef("is false: in %s heap %d has the value %d, so heap %d should have %d, and has %d",
-		p.certificate.Game, n, p.values[n], n+length, p.values[n]+saltus, later)
+		p.Certificate.Game, n, p.values[n], n+length, p.values[n]+saltus, later)
 }
 
 // checkFrontier compares the far options at N and at N + P, for each residue of the heap.
@@ -188,7 +186,7 @@ func (p *Proof) value(n int) int {
 // checkLeast checks that the period itself holds as its multiple does, from the preperiod and no sooner,
 // and that no divisor of it does.
 func (p *Proof) checkLeast() error {
-	preperiod, length, saltus := int(p.certificate.Preperiod), int(p.certificate.Period), int(p.certificate.Saltus)
+	preperiod, length, saltus := int(p.Certificate.Preperiod), int(p.Certificate.Period), int(p.Certificate.Saltus)
 	firstBreach := func(from, length, saltus int) (int, bool) {
 		for n := from; n < p.start+p.period; n++ {
 			if p.value(n+length) != p.value(n)+saltus {

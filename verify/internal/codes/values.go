@@ -82,7 +82,7 @@ func (p *Proof) splittingValues() func(n int) int {
 // play adds what a move leaves of `rest` counters to options, or to pairs if it wants a third heap beside them.
 func (p *Proof) play(m game.Move, rest int, splits, options, pairs *bitset.BitSet) {
 	if rest == 0 && m.Leaves&game.LeaveNone != 0 || rest > 0 && m.Leaves&game.LeaveOne != 0 {
-		options.Set(uint(p.valueOrNothing(rest)))
+		options.Set(uint(p.values[rest]))
 	}
 	halves := rest >= 2 && rest%2 == 0 && !m.Unequal
 	if m.Leaves&game.LeaveTwo != 0 {
@@ -103,13 +103,6 @@ func (p *Proof) play(m game.Move, rest int, splits, options, pairs *bitset.BitSe
 			pairs.Set(0)
 		}
 	}
-}
-
-func (p *Proof) valueOrNothing(counters int) int {
-	if counters == 0 {
-		return 0
-	}
-	return p.values[counters]
 }
 
 // thirdHeaps finds the moves that leave three heaps.

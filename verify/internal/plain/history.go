@@ -27,9 +27,7 @@ func StateOf(stored checkpoint.State) State {
 	}
 	if stored.Sparse {
 		state.Space = Space{Mask: stored.Mask, ByPosition: stored.ByPosition}
-		for _, r := range stored.Rare {
-			state.Rare = append(state.Rare, Rare(r))
-		}
+		state.Rare = stored.Rare
 	}
 	return state
 }

@@ -25,6 +25,7 @@ import (
 	"slices"
 	"sync"
 
+	"nimseq/checkpoint"
 	"nimseq/engine/game"
 )
 
@@ -40,12 +41,6 @@ const (
 // ErrValueLimit reports a heap whose value does not fit 16 bits.
 var ErrValueLimit = errors.New("a value exceeds 65,535")
 
-// Rare is a rare heap and its value.
-type Rare struct {
-	Heap  uint64
-	Value uint16
-}
-
 // State is what a Solver goes on from. The zero State starts at heap 0.
 type State struct {
 	// Heaps is the number of heaps done.
@@ -54,7 +49,7 @@ type State struct {
 	Prefix, Window []uint16
 	Space          Space
 	// Rare lists, in order, every heap from 1 to Heaps-1 that is rare in Space, unless Space is the zero Space.
-	Rare []Rare
+	Rare []checkpoint.Heap
 	// Ceiling, unless 0, is above every value so far.
 	Ceiling int
 }
@@ -170,9 +165,9 @@ func (state State) Check(rule game.Octal) error {
 }
 
 // checkListed checks that rare lists exactly the rare heaps among values, which start at heap from.
-func checkListed(kinds Kinds, rare []Rare, from uint64, values []uint16) error {
+func checkListed(kinds Kinds, rare []checkpoint.Heap, from uint64, values []uint16) error {
 	to := from + uint64(len(values))
-	listed := slices.DeleteFunc(slices.Clone(rare), func(r Rare) bool { return r.Heap < from || r.Heap >= to })
+	listed := slices.DeleteFunc(slices.Clone(rare), func(r checkpoint.Heap) bool { return r.Heap < from || r.Heap >= to })
 	if !slices.Equal(listed, kinds.AppendRare(nil, from, values)) {
 		return fmt.Errorf("the list of rare heaps disagrees with the values of heaps %d to %d", from, to-1)
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"nimseq/checkpoint"
 	"nimseq/engine/game"
 )
 
@@ -262,7 +263,7 @@ func TestRefusesAStateThatContradictsItself(t *testing.T) {
 	for name, spoil := range map[string]func(*State){
 		"rare heap left out":  func(s *State) { s.Rare = s.Rare[1:] },
 		"rare value changed":  func(s *State) { s.Rare[0].Value ^= 2 },
-		"common heap listed":  func(s *State) { s.Rare = append(s.Rare, Rare{1500, values[1500]}) },
+		"common heap listed":  func(s *State) { s.Rare = append(s.Rare, checkpoint.Heap{Heap: 1500, Value: values[1500]}) },
 		"value not counted":   func(s *State) { s.Ceiling = 2 },
 		"more than its heaps": func(s *State) { s.Heaps = 10 },
 		"overlap disagrees":   func(s *State) { s.Window = values[:1999] },

@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"nimseq/checkpoint"
 	"nimseq/engine/game"
 )
 
@@ -52,10 +53,10 @@ func (c Kinds) Common(n uint64, v uint16) bool {
 }
 
 // AppendRare appends the rare heaps among values, which start at heap from. Heap 0 is no part of a split and is left out.
-func (c Kinds) AppendRare(rare []Rare, from uint64, values []uint16) []Rare {
+func (c Kinds) AppendRare(rare []checkpoint.Heap, from uint64, values []uint16) []checkpoint.Heap {
 	for i, v := range values {
 		if n := from + uint64(i); !c.Common(n, v) && n > 0 {
-			rare = append(rare, Rare{Heap: n, Value: v})
+			rare = append(rare, checkpoint.Heap{Heap: n, Value: v})
 		}
 	}
 	return rare
@@ -87,7 +88,7 @@ func sortValues(common func(n uint64, v uint16) bool) *sorted {
 }
 
 // setSpace adopts a space that fits the rule, with its rare heaps.
-func (s *Solver) setSpace(space Space, rare []Rare) {
+func (s *Solver) setSpace(space Space, rare []checkpoint.Heap) {
 	s.chosenAt, s.rareThen = s.proved, len(rare)
 	switch {
 	case len(s.splits) == 0:
@@ -157,7 +158,7 @@ func (s *Solver) reviseSpace(ctx context.Context) error {
 		return nil
 	}
 	kinds, _ := space.For(s.rule)
-	var rare []Rare
+	var rare []checkpoint.Heap
 	err = s.held.scan(ctx, s.proved, func(from uint64, values []uint16) { rare = kinds.AppendRare(rare, from, values) })
 	if err == nil {
 		s.setSpace(space, rare)
