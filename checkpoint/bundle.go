@@ -36,7 +36,10 @@ func (s *Snapshot) Export(ctx context.Context, path string, limit uint64, attach
 		return Bundle{}, err
 	}
 	size, err := e.to.write(func(add addFile) error {
-		e.add = add
+		e.add = func(name string, fill func(io.Writer) error) error {
+			e.bundle.Files++
+			return add(name, fill)
+		}
 		return e.writeFiles(ctx)
 	})
 	if err != nil {
@@ -144,22 +147,22 @@ func (e *export) writeFiles(ctx context.Context) error {
 			return err
 		}
 		e.out.Values[i] = entry
-		if err := e.put(f.Name, data); err != nil {
+		if err := e.add(f.Name, writing(data)); err != nil {
 			return err
 		}
 	}
 	if len(e.out.Points) > 0 {
-		if err := e.stream(packFile, func(w io.Writer) error { return e.packPoints(ctx, w) }); err != nil {
+		if err := e.add(packFile, func(w io.Writer) error { return e.packPoints(ctx, w) }); err != nil {
 			return err
 		}
 	}
 	for _, a := range e.attached {
-		if err := e.put(a.Name, a.Data); err != nil {
+		if err := e.add(a.Name, writing(a.Data)); err != nil {
 			return err
 		}
 	}
 	if len(e.out.Certificate) > 0 {
-		if err := e.put(CertificateFile, e.out.Certificate); err != nil {
+		if err := e.add(CertificateFile, writing(e.out.Certificate)); err != nil {
 			return err
 		}
 	}
@@ -167,22 +170,10 @@ func (e *export) writeFiles(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := e.put(saveFiles[0], save); err != nil {
+	if err := e.add(saveFiles[0], writing(save)); err != nil {
 		return err
 	}
-	return e.put(identityFile, e.out.identity())
-}
-
-func (e *export) put(name string, data []byte) error {
-	return e.stream(name, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
-}
-
-func (e *export) stream(name string, fill func(io.Writer) error) error {
-	e.bundle.Files++
-	return e.add(name, fill)
+	return e.add(identityFile, writing(e.out.identity()))
 }
 
 // packPoints writes the restart points one after another, and lists where each lies.

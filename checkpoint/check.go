@@ -4,20 +4,16 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"math"
 	"slices"
 )
 
 // Check reads every file and returns all the damage, that which Open found included.
 // Open has checked the chain of records already. Only a replay checks the values themselves.
-func (s *Snapshot) Check(ctx context.Context) ([]*Damage, error) {
-	return s.check(ctx, func(kind byte, f File) error {
-		_, err := s.read(kind, f)
-		return err
-	})
-}
+func (s *Snapshot) Check(ctx context.Context) ([]*Damage, error) { return s.check(ctx, math.MaxUint64) }
 
 // Glance is Check for files that are missing or have the wrong length, and so is quick on any run.
-func (s *Snapshot) Glance(ctx context.Context) ([]*Damage, error) { return s.glance(ctx, 0) }
+func (s *Snapshot) Glance(ctx context.Context) ([]*Damage, error) { return s.check(ctx, 0) }
 
 // inspected is the bytes that Inspect reads, which is more than a bundle has by default.
 const inspected = 8 << 20
@@ -29,13 +25,13 @@ func Inspect(ctx context.Context, path string) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Damage, err = s.glance(ctx, inspected)
+	s.Damage, err = s.check(ctx, inspected)
 	return s, err
 }
 
-// glance reads files as long as they fit in so many bytes, and asks only for the length of the others.
-func (s *Snapshot) glance(ctx context.Context, bytes uint64) ([]*Damage, error) {
-	return s.check(ctx, func(kind byte, f File) error {
+// check reads files as long as they fit in so many bytes, and asks only for the length of the others.
+func (s *Snapshot) check(ctx context.Context, bytes uint64) ([]*Damage, error) {
+	look := func(kind byte, f File) error {
 		if f.Size <= bytes {
 			bytes -= f.Size
 		} else if info, err := fs.Stat(s.fsys, f.Name); err == nil && s.fits(f, uint64(info.Size())) {
@@ -43,10 +39,7 @@ func (s *Snapshot) glance(ctx context.Context, bytes uint64) ([]*Damage, error) 
 		}
 		_, err := s.read(kind, f)
 		return err
-	})
-}
-
-func (s *Snapshot) check(ctx context.Context, look func(kind byte, f File) error) ([]*Damage, error) {
+	}
 	found := slices.Clone(s.Damage)
 	note := func(err error) error {
 		if damage, ok := errors.AsType[*Damage](err); ok {

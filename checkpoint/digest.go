@@ -80,11 +80,7 @@ func LittleEndian(values []uint16) []byte {
 	if binary.NativeEndian.Uint16([]byte{1, 0}) == 1 {
 		return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 2*len(values))
 	}
-	raw := make([]byte, 0, 2*len(values))
-	for _, v := range values {
-		raw = binary.LittleEndian.AppendUint16(raw, v)
-	}
-	return raw
+	return must(binary.Append(nil, binary.LittleEndian, values))
 }
 
 // nextEdge is the first edge after heap n, where edges are the powers of two from

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"io"
 	"io/fs"
 	"slices"
@@ -44,13 +45,16 @@ func Litter(name string) bool {
 		slices.ContainsFunc([]string{"._", ".nfs", ".trash-", ".fuse_hidden"}, func(start string) bool { return strings.HasPrefix(name, start) })
 }
 
-// writeFile puts a whole file in place at once. Its name is not yet durable.
-func writeFile(fsys FS, name string, data []byte) error {
-	return streamFile(fsys, name, func(w io.Writer) error {
+// writing returns the fill of a file whose contents are at hand.
+func writing(data []byte) func(io.Writer) error {
+	return func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err
-	})
+	}
 }
+
+// writeFile puts a whole file in place at once. Its name is not yet durable.
+func writeFile(fsys FS, name string, data []byte) error { return streamFile(fsys, name, writing(data)) }
 
 // streamFile is writeFile for contents that come in pieces.
 func streamFile(fsys FS, name string, fill func(io.Writer) error) error {
@@ -61,10 +65,7 @@ func streamFile(fsys FS, name string, fill func(io.Writer) error) error {
 	if err = fill(w); err == nil {
 		err = w.Sync()
 	}
-	if closing := w.Close(); err == nil {
-		err = closing
-	}
-	if err == nil {
+	if err = cmp.Or(err, w.Close()); err == nil {
 		err = fsys.Rename(tempFile, name)
 	}
 	if err != nil {

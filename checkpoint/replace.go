@@ -22,10 +22,7 @@ func WriteFile(path string, data []byte) error {
 	if err == nil && !old.Mode().IsRegular() {
 		return os.WriteFile(path, data, 0o666)
 	}
-	return replaceFile(path, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
+	return replaceFile(path, writing(data))
 }
 
 // replaceFile fills a file beside path, and then gives it that name.
