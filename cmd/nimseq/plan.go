@@ -84,7 +84,7 @@ func plan(c *cli.Context) error {
 
 func (p planned) foretell(c *cli.Context, options forecast.Options) (*forecast.Forecast, error) {
 	if p.dir == "" {
-		f, err := forecast.Plan(c.Context, p.Forecast(), options)
+		f, err := forecast.Plan(c.Context, p.Goal, options)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", p.Game, err)
 		}
@@ -94,7 +94,7 @@ func (p planned) foretell(c *cli.Context, options forecast.Options) (*forecast.F
 	if err != nil {
 		return nil, withRepairAdvice(err, p.dir)
 	}
-	f, err := forecast.PlanRun(c.Context, snap, p.Forecast(), options)
+	f, err := forecast.PlanRun(c.Context, snap, p.Goal, options)
 	return f, withRepairAdvice(err, p.dir)
 }
 

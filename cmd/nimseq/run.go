@@ -108,7 +108,7 @@ func runOne(c *cli.Context) error {
 		if !worked {
 			mentionAtlas(cfg.Notice, p.Game, p.From)
 			target = goal{heaps: cfg.Heaps}.of(p.Game)
-			worked, lookout = true, forecast.NewLookout(cfg.Dir, target.Forecast(), cfg.Memory)
+			worked, lookout = true, forecast.NewLookout(cfg.Dir, target, cfg.Memory)
 		}
 		if p.From <= target.Record && target.Record < p.Heaps && target.Record > 0 {
 			cfg.Notice("passed the published bound of " + quantity.Plural(target.Record, "heap"))

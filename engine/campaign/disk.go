@@ -1,7 +1,9 @@
 package campaign
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -68,10 +70,7 @@ func (c *campaign) defaultDisk(entries []entry) uint64 {
 func (c *campaign) fitDisk(ctx context.Context) error {
 	for c.diskUsed() > c.Disk {
 		if !c.thinLargest(ctx, 0) {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			return &budget.ShortError{Budget: budget.Disk, Have: c.Disk, Need: c.diskUsed() + checkpoint.MinDisk}
+			return cmp.Or(ctx.Err(), c.diskShortage(checkpoint.MinDisk))
 		}
 	}
 	return nil
@@ -115,8 +114,9 @@ func (t *turn) diskOf(p *player) uint64 {
 	return max(p.size+room, checkpoint.MinDisk)
 }
 
-func (c *campaign) diskShortage(f *form) error {
-	return &budget.ShortError{Budget: budget.Disk, Have: c.Disk, Need: c.diskUsed() + 2*f.leastRoom()}
+// diskShortage names a budget that has so many bytes free.
+func (c *campaign) diskShortage(room uint64) error {
+	return &budget.ShortError{Budget: budget.Disk, Have: c.Disk, Need: c.diskUsed() + room}
 }
 
 // thinLargest halves the largest run that is waiting, or thins it as far as it will go. It leaves every run
@@ -124,7 +124,7 @@ func (c *campaign) diskShortage(f *form) error {
 func (c *campaign) thinLargest(ctx context.Context, spared uint64) bool {
 	var largest *player
 	spared = max(spared, checkpoint.MinDisk)
-	for _, p := range slices.Concat(c.players(), c.bystanders) {
+	for _, p := range slices.Concat(c.players, c.bystanders) {
 		if !p.thinned && p.size > spared && (p.form == nil || !p.form.running) && (largest == nil || p.size > largest.size) {
 			largest = p
 		}
@@ -136,7 +136,7 @@ func (c *campaign) thinLargest(ctx context.Context, spared uint64) bool {
 	share, _ := c.machine.share(c.machine.Workers)
 	cfg := engine.Config{Dir: largest.Dir, Heaps: 1, DiskShare: max(largest.size/2, spared), Tuning: share.Request(), NoLock: c.NoLock}
 	_, err := engine.Run(ctx, cfg)
-	if short, ok := asBudgetError(err); ok && short.Budget == budget.Disk && short.Need < largest.size {
+	if short, ok := errors.AsType[*budget.ShortError](err); ok && short.Budget == budget.Disk && short.Need < largest.size {
 		cfg.DiskShare = short.Need
 		_, _ = engine.Run(ctx, cfg) // Its size says what was gained, and its turn what is wrong with it.
 	}

@@ -17,9 +17,7 @@ import (
 type player struct {
 	Member
 	Goal Goal
-	// place is its place among the goals.
-	place int
-	form  *form
+	form *form
 	// shift is the number of heaps by which it lags its reduced form.
 	shift uint64
 	standing
@@ -105,7 +103,7 @@ func (c *campaign) gather(entries []entry) (added []string) {
 	addNews(members, entries)
 
 	forms := map[string]*form{}
-	for place, goal := range c.Goals {
+	for _, goal := range c.Goals {
 		i, first := places[goal.Game.String()]
 		if !first {
 			continue
@@ -118,7 +116,8 @@ func (c *campaign) gather(entries []entry) (added []string) {
 			f = &form{behind: true, wide: rule.Reach() > openingHeaps}
 			forms[reduced.String()], c.forms = f, append(c.forms, f)
 		}
-		f.players = append(f.players, &player{Member: members[i], Goal: goal, place: place, form: f, shift: shift, standing: standing{weight: 1}})
+		p := &player{Member: members[i], Goal: goal, form: f, shift: shift, standing: standing{weight: 1}}
+		f.players, c.players = append(f.players, p), append(c.players, p)
 	}
 	for _, i := range places {
 		c.bystanders = append(c.bystanders, &player{Member: members[i]})
@@ -131,7 +130,7 @@ func (c *campaign) readRuns(ctx context.Context) error {
 	var readers errgroup.Group
 	readers.SetLimit(c.Resolve(0).Workers)
 	picking := make(chan struct{}, 1)
-	for _, p := range slices.Concat(c.players(), c.bystanders) {
+	for _, p := range slices.Concat(c.players, c.bystanders) {
 		if !p.Started || ctx.Err() != nil {
 			continue
 		}

@@ -19,7 +19,7 @@ type Hunt struct {
 	Families []string
 	// Keep, if set, is given the goals of this shard, and returns those that are worth hunting.
 	Keep func([]Goal) []Goal
-	// Replay, if set, checks a period before it is announced, and names the method or else returns "".
+	// Replay checks a period before it is announced, and names the method or else returns "".
 	// After an error the game is set aside. It is called from several goroutines.
 	Replay func(context.Context, Proof, engine.Tuning) (method string, err error)
 }
@@ -120,17 +120,9 @@ func (f *form) screenedRareHeaps() uint64 {
 	return math.MaxUint64
 }
 
-// replay returns the method by which a proof was replayed, if it was.
-func (h *Hunt) replay(ctx context.Context, proof Proof, tuning engine.Tuning) (method string, err error) {
-	if h.Replay == nil {
-		return "", nil
-	}
-	return h.Replay(ctx, proof, tuning)
-}
-
 // confirm replays a run's proof, and returns the work that announces it.
 func (c *campaign) confirm(ctx context.Context, p *player, proof Proof, tuning engine.Tuning) func() {
-	method, err := c.Hunt.replay(ctx, proof, tuning)
+	method, err := c.Hunt.Replay(ctx, proof, tuning)
 	return func() {
 		switch {
 		case ctx.Err() != nil: // The next command takes it up.
@@ -149,7 +141,7 @@ func (c *campaign) confirm(ctx context.Context, p *player, proof Proof, tuning e
 
 // confirmSaved deals with the periods that were saved, but whose replay a stop cut short.
 func (c *campaign) confirmSaved(ctx context.Context) {
-	for _, p := range c.players() {
+	for _, p := range c.players {
 		announced := slices.ContainsFunc(p.News, func(n News) bool { return n.Kind == PeriodProved })
 		if p.proof != nil && !announced {
 			c.confirm(ctx, p, *p.proof, c.machine.Request())()

@@ -108,7 +108,7 @@ func TestTheLikelyGamesGoFirstAndTheOthersWait(t *testing.T) {
 	codes := []string{"0.06", "0.014", "0.1156", "0.5242"}
 	c := &campaign{Config: Config{Dir: t.TempDir(), Goals: goals(t, 0, codes...), Hunt: &Hunt{}}}
 	c.gather(nil)
-	for i, p := range c.players() {
+	for i, p := range c.players {
 		p.Screened = &Screening{RareHeaps: []*uint64{nil, new(uint64(2036)), new(uint64(18)), new(uint64(13))}[i]}
 	}
 	c.lineUp()

@@ -74,17 +74,13 @@ func (c *campaign) setAside(p *player, reason error) {
 	p.failed = true
 	c.announce(p, News{Kind: SetAside, Heap: p.heaps, Text: reason.Error()})
 	cause, _ := engine.Blame(reason)
-	_, outgrown := asBudgetError(reason)
+	_, outgrown := errors.AsType[*budget.ShortError](reason)
 	if cause == engine.CauseCall || outgrown || errors.Is(reason, checkpoint.ErrLocked) {
 		return
 	}
 	if earlier, _ := engine.Blame(c.failure); c.failure == nil || cause == engine.CauseDamage && earlier != cause {
 		c.failure = fmt.Errorf("%s was set aside: %w", p.Game, reason)
 	}
-}
-
-func asBudgetError(err error) (*budget.ShortError, bool) {
-	return errors.AsType[*budget.ShortError](err)
 }
 
 func (c *campaign) notify(p *player, line string) {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -20,20 +19,7 @@ import (
 )
 
 // Goal is a game, and how far to take it.
-type Goal struct {
-	Game game.Game
-	// Heaps is the number of heaps at which to stop; 0 is no limit.
-	Heaps uint64
-	// Record, unless 0, is the number of heaps that it would be news to pass.
-	Record uint64
-	// Known serves only to warn of what lies ahead.
-	Known forecast.Known
-}
-
-// Forecast is the goal as package forecast takes it.
-func (g Goal) Forecast() forecast.Goal {
-	return forecast.Goal{Game: g.Game, Heaps: g.Heaps, Known: g.Known}
-}
+type Goal = forecast.Goal
 
 // Config says what Run is to do.
 type Config struct {
@@ -91,7 +77,9 @@ type campaign struct {
 	journal journal
 	// journalSize is what the journals took at the start.
 	journalSize uint64
-	forms       []*form
+	// players are the games of this command, in the order of its goals.
+	players []*player
+	forms   []*form
 	// bystanders are the campaign's other games, which count against the disk budget.
 	bystanders []*player
 	machine    machine
@@ -142,7 +130,7 @@ func Run(ctx context.Context, cfg Config) (games []game.Game, err error) {
 	}
 	c.schedule(ctx)
 	games = []game.Game{}
-	for _, p := range c.players() {
+	for _, p := range c.players {
 		if f := p.form; c.Pick == nil || f.worked || f.picked() {
 			games = append(games, p.Goal.Game)
 		}
@@ -257,20 +245,11 @@ func (c *campaign) enrol(ctx context.Context) error {
 	}
 	// A kill may have come between a save and its news.
 	c.confirmSaved(ctx)
-	for _, p := range c.players() {
+	for _, p := range c.players {
 		c.review(p)
 	}
 	for _, f := range c.forms {
 		f.settle(c.Each)
 	}
 	return c.unkept
-}
-
-// players returns the games of this command, in the order of its goals.
-func (c *campaign) players() (players []*player) {
-	for _, f := range c.forms {
-		players = append(players, f.players...)
-	}
-	slices.SortFunc(players, func(a, b *player) int { return a.place - b.place })
-	return players
 }

@@ -106,7 +106,7 @@ func (c *campaign) startTurns(ctx context.Context) (blocked bool) {
 		} else if blocked = len(c.turns) > 0; blocked {
 			break
 		} else {
-			c.setAside(f.leader, c.diskShortage(f))
+			c.setAside(f.leader, c.diskShortage(2*f.leastRoom()))
 			f.settle(c.Each)
 		}
 	}
@@ -198,23 +198,21 @@ func (c *campaign) timeLeft(t *turn) time.Duration {
 }
 
 func (c *campaign) show() {
-	p := Progress{Unscreened: c.unscreened}
+	p := Progress{Games: len(c.players), Unscreened: c.unscreened}
 	for _, t := range c.turns {
 		if seen := t.seen(); t.computes() && seen.Heaps > 0 {
 			c.lookOut(t.leader, seen)
 			p.Running = append(p.Running, Running{Progress: seen, Goal: t.leader.Goal.Heaps, Threads: t.share.Workers})
 		}
 	}
-	for _, f := range c.forms {
-		for _, member := range f.players {
-			switch p.Games++; {
-			case member.failed:
-				p.SetAside++
-			case f.leader.solved:
-				p.Solved++
-			case !f.wanted:
-				p.Stopped++
-			}
+	for _, member := range c.players {
+		switch {
+		case member.failed:
+			p.SetAside++
+		case member.form.leader.solved:
+			p.Solved++
+		case !member.form.wanted:
+			p.Stopped++
 		}
 	}
 	c.status.Set(status.Work{Games: status.GameCounts{All: p.Games, Solved: p.Solved, Stopped: p.Stopped, SetAside: p.SetAside}})

@@ -56,7 +56,7 @@ func (c *campaign) screen(ctx context.Context) {
 		ctx, cancel = context.WithDeadline(ctx, c.deadline)
 		defer cancel()
 	}
-	waiting := slices.DeleteFunc(c.players(), func(p *player) bool { return p.Started || p.Screened != nil })
+	waiting := slices.DeleteFunc(slices.Clone(c.players), func(p *player) bool { return p.Started || p.Screened != nil })
 	share, lanes := c.machine.share(c.machine.Workers)
 	ticker := time.NewTicker(4 * tick)
 	defer ticker.Stop()
@@ -102,7 +102,7 @@ func (c *campaign) screenGame(ctx context.Context, g game.Game, tuning engine.Tu
 		}
 		s = screeningOf(r)
 		if r.Proved != nil {
-			s.Replayed, err = c.Hunt.replay(ctx, Proof{r.Proved, s.RareHeaps, s.Seconds}, tuning)
+			s.Replayed, err = c.Hunt.Replay(ctx, Proof{r.Proved, s.RareHeaps, s.Seconds}, tuning)
 		}
 		return err
 	})
@@ -122,7 +122,7 @@ func screeningOf(r *engine.Report) *Screening {
 }
 
 func (c *campaign) keepScreening(p *player, s *Screening, err error) {
-	_, outgrown := asBudgetError(err)
+	_, outgrown := errors.AsType[*budget.ShortError](err)
 	switch {
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 	case outgrown: // Its run can have a larger share.

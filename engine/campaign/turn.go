@@ -101,7 +101,7 @@ func (c *campaign) start(ctx context.Context, t *turn) {
 	if t.computes() {
 		t.length = c.turnLength(f)
 		if t.leader.lookout == nil {
-			t.leader.lookout = forecast.NewLookout(t.leader.Dir, t.leader.Goal.Forecast(), c.machine.Whole())
+			t.leader.lookout = forecast.NewLookout(t.leader.Dir, t.leader.Goal, c.machine.Whole())
 		}
 	}
 	lead, followers := c.configOf(t, t.leader), f.followers()
@@ -175,7 +175,7 @@ func (c *campaign) carryOut(ctx, timed context.Context, t *turn, p *player, cfg 
 
 // enlarge reports whether a run has only outgrown its share, and if so gives its form a larger one next time.
 func (c *campaign) enlarge(t *turn, p *player, err error) bool {
-	short, ok := asBudgetError(err)
+	short, ok := errors.AsType[*budget.ShortError](err)
 	switch f := t.form; {
 	case !ok:
 		return false

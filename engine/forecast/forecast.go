@@ -25,7 +25,9 @@ type Goal struct {
 	Game game.Game
 	// Heaps is the number of heaps at which to stop; 0 is no limit.
 	Heaps uint64
-	Known Known
+	// Record, unless 0, is the number of heaps that it would be news to pass.
+	Record uint64
+	Known  Known
 }
 
 // Options say how the run would be made, and how long a trial it deserves.
