@@ -53,7 +53,7 @@ func family(pattern string) ([]Game, error) {
 		if err != nil {
 			return nil, err
 		}
-		if g.leaves() != 0 {
+		if g.Leaves() != 0 {
 			games = append(games, g)
 		}
 	}

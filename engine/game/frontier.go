@@ -22,7 +22,7 @@ type frontier struct {
 
 func newFrontier(g Game) method {
 	f := &frontier{
-		firstCycle: g.throughCycle()[len(g.moves):], filledAt: []int32{-1},
+		firstCycle: g.ThroughCycle()[len(g.moves):], filledAt: []int32{-1},
 		far: make([]bitset.BitSet, len(g.cycle)), firstHole: make([]uint, len(g.cycle)),
 	}
 	for _, m := range g.moves {

@@ -65,14 +65,14 @@ func fromDigits(head, cycle []digit) Game {
 // Octal returns the game as a finite octal code, or one that ends in 1s, if it is one.
 func (g Game) Octal() (Octal, bool) {
 	endsInOnes := slices.Equal(g.cycle, []digit{{leaves: LeaveNone}})
-	if g.set != nil || g.leaves()&LeaveThree != 0 || len(g.cycle) > 0 && !endsInOnes {
+	if g.set != nil || g.Leaves()&LeaveThree != 0 || len(g.cycle) > 0 && !endsInOnes {
 		return Octal{}, false
 	}
 	return Octal{Moves: slices.Clone(g.moves), OnesFrom: g.cycleFrom}, true
 }
 
 // Splits reports whether some move may leave more than one heap.
-func (g Game) Splits() bool { return g.leaves()&(LeaveTwo|LeaveThree) != 0 }
+func (g Game) Splits() bool { return g.Leaves()&(LeaveTwo|LeaveThree) != 0 }
 
 // Cycle says where the digits of a code repeat: from place `from` on, every `length` places. A finite
 // code has length 0 and no move from that place on. It reports false for a set that no code spells.
@@ -80,13 +80,13 @@ func (g Game) Cycle() (from, length uint64, ok bool) {
 	return g.places(), uint64(len(g.cycle)), g.set == nil
 }
 
-// throughCycle lists a code's moves to the end of its first cycle. Every later one repeats one of these.
-func (g Game) throughCycle() []Move {
+// ThroughCycle lists a code's moves to the end of its first cycle. Every later one repeats one of these.
+func (g Game) ThroughCycle() []Move {
 	return slices.Collect(g.Moves(g.places() + uint64(len(g.cycle)) - 1))
 }
 
-// leaves is the union of all the digits of a code.
-func (g Game) leaves() uint8 {
+// Leaves is the union of all the digits of a code.
+func (g Game) Leaves() uint8 {
 	all := g.cycleLeaves()
 	for _, m := range g.moves {
 		all |= m.Leaves

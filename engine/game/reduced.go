@@ -29,11 +29,7 @@ func (g Game) Reduced() (form Game, shift uint64) {
 
 // reducible reports whether the theorems on redundant moves and on repetitions cover the game.
 func (g Game) reducible() bool {
-	rule, octal := g.Octal()
-	if !octal || len(g.cycle) > 0 || g.places() > 1+maxDigits || g.String() == g.setSpelling() {
-		return false
-	}
-	return !slices.ContainsFunc(rule.Moves, func(m Move) bool { return m.Unequal })
+	return len(g.cycle) == 0 && g.Leaves()&LeaveThree == 0 && g.hasCousins()
 }
 
 // splitsOffZero reports whether a split can set a heap of value 0 aside, and so shorten any heap by k

@@ -237,7 +237,7 @@ func spell(digits []digit) string {
 // It reports false for a set that no code spells.
 func (g Game) Bits() (uint64, bool) {
 	perDigit := uint64(3)
-	if g.leaves()&LeaveThree != 0 {
+	if g.Leaves()&LeaveThree != 0 {
 		perDigit = 4
 	}
 	digits := g.places() - 1 + uint64(len(g.cycle))

@@ -47,7 +47,7 @@ type outcomes struct {
 
 func newSplitter(g Game) method {
 	return &splitter{
-		moves: g.throughCycle(), cycleFrom: g.places(), seen: make([]byte, 64),
+		moves: g.ThroughCycle(), cycleFrom: g.places(), seen: make([]byte, 64),
 		pairs: make([]bitset.BitSet, int(g.places())+len(g.cycle)), far: make([]outcomes, max(len(g.cycle), 1)),
 	}
 }

@@ -1,5 +1,7 @@
 package game
 
+import "slices"
+
 // Standard returns the game's standard form (Winning Ways, chapter 4) and the shift between them:
 // G(n + shift) of g is G(n) of form, and the heaps of g below shift have value 0. Games with one
 // standard form are one game; 0.007 and 0.04 both have 0.11337, with shifts 2 and 3.
@@ -8,13 +10,8 @@ package game
 // no move, one with a split that must be unequal, one spelled as a set, and one whose form would
 // have more digits than a code may.
 func (g Game) Standard() (form Game, shift uint64) {
-	if g.set != nil || g.places() > 1+maxDigits || g.String() == g.setSpelling() || g.leaves() == 0 {
+	if !g.hasCousins() || g.Leaves() == 0 {
 		return g, 0
-	}
-	for m := range g.Moves(g.places() + uint64(len(g.cycle))) {
-		if m.Unequal {
-			return g, 0
-		}
 	}
 	for form = g; !form.takesOne(); shift++ {
 		if form = form.cousin(); form.places()+uint64(len(form.cycle)) > 1+maxDigits {
@@ -22,6 +19,12 @@ func (g Game) Standard() (form Game, shift uint64) {
 		}
 	}
 	return form, shift
+}
+
+// hasCousins reports whether the game is a code that is spelled as one, and has no split that must be unequal.
+func (g Game) hasCousins() bool {
+	isCode := g.set == nil && g.places() <= 1+maxDigits && g.String() != g.setSpelling()
+	return isCode && !slices.ContainsFunc(g.ThroughCycle(), func(m Move) bool { return m.Unequal })
 }
 
 // takesOne reports whether heap 1 has a move.

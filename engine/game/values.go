@@ -42,7 +42,7 @@ func (g Game) plan() plan {
 		return plan{newFrontier, frontierHeaps, "linear"}
 	case isOctal:
 		return plan{newDefinition, quadraticHeaps, "quadratic"}
-	case slices.ContainsFunc(g.throughCycle(), threeUnequal):
+	case slices.ContainsFunc(g.ThroughCycle(), threeUnequal):
 		return plan{newDefinition, cubicHeaps, "cubic"}
 	}
 	return plan{newSplitter, quadraticHeaps, "quadratic"}

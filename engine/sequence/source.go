@@ -2,7 +2,6 @@ package sequence
 
 import (
 	"context"
-	"slices"
 
 	"nimseq/checkpoint"
 	"nimseq/engine/archive"
@@ -62,11 +61,6 @@ func (o Options) affords(bytes uint64) error { return o.besideHeld().ForJob().Re
 // valuesPerByte allows for the bitsets of the earlier heaps being shorter than those of the last, and for garbage.
 const valuesPerByte = 9
 
-func leavesThree(g game.Game) bool {
-	from, length, isCode := g.Cycle()
-	return isCode && slices.ContainsFunc(slices.Collect(g.Moves(from+length)), func(m game.Move) bool { return m.Leaves&game.LeaveThree != 0 })
-}
-
 // byDefinition computes any game from heap 0, slowly enough to deliver in small batches.
 func byDefinition(g game.Game, opt Options) periodic.Reader[uint32] {
 	step := Limit(g) >> 10
@@ -83,7 +77,7 @@ func byDefinition(g game.Game, opt Options) periodic.Reader[uint32] {
 			if n++; n > from {
 				values = append(values, v)
 			}
-			if largest = max(largest, v); n == to/8 && leavesThree(g) {
+			if largest = max(largest, v); n == to/8 && g.Leaves()&game.LeaveThree != 0 {
 				// The method keeps a bitset of values for each heap. An eighth of the way shows how they grow.
 				if err := opt.affords(to * 8 * uint64(largest) / valuesPerByte); err != nil {
 					return err

@@ -28,7 +28,9 @@ func TestAustinsConditionsAreThoseOfTheTheorem(t *testing.T) {
 		values := g.Values(90)
 		p, _ := periodic.Observe(values)
 		for times := 1; times <= 2 && p.Saltus > 0; times++ {
-			c := claim{code: codeOf(g), values: values, start: max(int(p.Preperiod), 1), period: times * int(p.Period), saltus: times * int(p.Saltus)}
+			from, length, _ := g.Cycle()
+			c := claim{moves: g.ThroughCycle(), cycleFrom: int(from), cycle: int(length),
+				values: values, start: max(int(p.Preperiod), 1), period: times * int(p.Period), saltus: times * int(p.Saltus)}
 			w := window{claim: &c, heaps: 3*c.start + 7*c.period + c.cycleFrom, block: uint(c.saltus & -c.saltus)}
 			if w.heaps > len(values) {
 				continue

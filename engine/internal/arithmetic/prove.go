@@ -7,7 +7,6 @@ package arithmetic
 
 import (
 	"context"
-	"slices"
 
 	"nimseq/engine/game"
 	"nimseq/engine/internal/periodic"
@@ -34,7 +33,9 @@ func Prove(ctx context.Context, g game.Game, values []uint32) (*period.Certifica
 
 // provePattern tries the theorem for a pattern that all the values show.
 func provePattern(ctx context.Context, g game.Game, values []uint32, seen periodic.Pattern) (*period.Certificate, error) {
-	c := claim{code: codeOf(g), values: values, start: max(int(seen.Preperiod), 1), period: int(seen.Period), saltus: int(seen.Saltus)}
+	from, length, _ := g.Cycle()
+	c := claim{moves: g.ThroughCycle(), cycleFrom: int(from), cycle: int(length),
+		values: values, start: max(int(seen.Preperiod), 1), period: int(seen.Period), saltus: int(seen.Saltus)}
 	for c.cycle > 0 && c.period%c.cycle != 0 {
 		c.period, c.saltus = c.period+int(seen.Period), c.saltus+int(seen.Saltus)
 	}
@@ -59,27 +60,18 @@ func provePattern(ctx context.Context, g game.Game, values []uint32, seen period
 	}, nil
 }
 
-// code is what the theorems need to know of a game.
-type code struct {
-	// moves goes to the end of the first cycle, which starts at place cycleFrom. A finite code has cycle 0.
-	moves            []game.Move
-	cycleFrom, cycle int
-}
-
-func codeOf(g game.Game) code {
-	from, length, _ := g.Cycle()
-	return code{slices.Collect(g.Moves(from + length - 1)), int(from), int(length)}
-}
-
-func (c code) repeats(m game.Move) bool { return int(m.Removed) >= c.cycleFrom }
-
 // claim is that G(n + period) = G(n) + saltus for every n from start on. Each theorem is a method, which may
 // move the start or take a multiple. It returns the end of its window, or 0 if it does not apply.
 type claim struct {
-	code
+	// moves goes to the end of the first cycle, which starts at place cycleFrom. A finite code has cycle 0.
+	moves            []game.Move
+	cycleFrom, cycle int
+
 	values                []uint32
 	start, period, saltus int
 }
+
+func (c *claim) repeats(m game.Move) bool { return int(m.Removed) >= c.cycleFrom }
 
 // holdsTo reports whether there are values for a window that ends here, and they bear the claim out.
 func (c *claim) holdsTo(end int) bool {

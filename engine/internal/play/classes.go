@@ -33,7 +33,7 @@ type Classes struct {
 func NewClasses(ctx context.Context, s Scanner, heap *big.Int) (*Classes, error) {
 	from, length, _ := s.Game.Cycle()
 	c := &Classes{
-		scanner: s, moves: slices.Collect(s.Game.Moves(from + length - 1)), cycleFrom: int(from), cycle: int(length),
+		scanner: s, moves: s.Game.ThroughCycle(), cycleFrom: int(from), cycle: int(length),
 		start: int(clamp(heap)) + 1, period: max(int(length), 1), low: ^uint32(0), byLow: map[uint32][]int{},
 	}
 	classes := c.start
@@ -68,7 +68,8 @@ func (c *Classes) WithValue(ctx context.Context, heap, value *big.Int, most int,
 	if c.saltus == 0 && value.BitLen() > 32 {
 		return nil, true, nil
 	}
-	s := newClassSearch(ctx, c, heap, value, most, effort)
+	s := &classSearch{Classes: c, ctx: ctx, heap: heap, value: value, size: int(clamp(heap)),
+		laps: newLapSharer(c, heap, value), most: most, quick: effort == Quick}
 	if value.Sign() == 0 && c.digit(heap).Leaves&game.LeaveNone != 0 {
 		s.add(heap, []*big.Int{})
 	}
@@ -155,13 +156,6 @@ type classSearch struct {
 	found          []Move
 	most, trials   int
 	quick, stopped bool
-}
-
-func newClassSearch(ctx context.Context, c *Classes, heap, value *big.Int, most int, effort Effort) *classSearch {
-	return &classSearch{
-		Classes: c, ctx: ctx, heap: heap, value: value, size: int(clamp(heap)), laps: newLapSharer(c, heap, value),
-		most: most, quick: effort == Quick,
-	}
 }
 
 func (s *classSearch) add(removed *big.Int, leave []*big.Int) bool {
