@@ -9,6 +9,7 @@ package archive
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"nimseq/checkpoint"
 	"nimseq/engine/budget"
@@ -135,18 +136,12 @@ func (a *Archive) Sample(from, to uint64) []uint16 {
 // Below returns the digest and the value counts of heaps 0 to heaps-1.
 // Only the heaps after the last segment edge among them are read or computed.
 func (a *Archive) Below(ctx context.Context, heaps uint64) (checkpoint.Digest, []uint64, error) {
-	below := checkpoint.Save{Segments: a.Files().Segments}
-	for len(below.Segments) > 0 && below.Segments[len(below.Segments)-1].To > heaps {
-		below.Segments = below.Segments[:len(below.Segments)-1]
-	}
-	tally := checkpoint.NewTally(below.Segments)
-	if tally.Heaps() == heaps {
-		return below.Digest(), checkpoint.Counts(below.Segments), nil
-	}
+	later := func(s checkpoint.Segment) bool { return s.To > heaps }
+	tally := checkpoint.NewTally(slices.DeleteFunc(slices.Clone(a.Files().Segments), later))
 	err := a.Each(ctx, tally.Heaps(), heaps, func(_ uint64, values []uint16) error {
 		tally.Add(values, nil)
 		return nil
 	})
-	below.Segments = tally.Segments()
+	below := checkpoint.Save{Segments: tally.Segments()}
 	return below.Digest(), checkpoint.Counts(below.Segments), err
 }

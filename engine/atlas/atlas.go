@@ -119,7 +119,7 @@ func Record(g game.Game) (heaps uint64, ok bool) {
 func OpenGames() []game.Game {
 	games := make([]game.Game, len(openGames))
 	for i, name := range openGames {
-		games[i] = mustParse(name)
+		games[i] = must(game.Parse(name))
 	}
 	return games
 }
@@ -128,7 +128,7 @@ func OpenGames() []game.Game {
 func SolvedGames() []game.Game {
 	games := make([]game.Game, len(periods))
 	for i, p := range periods {
-		games[i] = mustParse(p.ListedAs)
+		games[i] = must(game.Parse(p.ListedAs))
 	}
 	return games
 }
@@ -143,7 +143,7 @@ type listing struct {
 var published = sync.OnceValue(func() map[string]listing {
 	forms := map[string]listing{}
 	edit := func(name string, change func(*listing)) {
-		root := mustParse(name).Root().Form.String()
+		root := must(game.Parse(name)).Root().Form.String()
 		l := forms[root]
 		change(&l)
 		forms[root] = l
@@ -166,11 +166,10 @@ var published = sync.OnceValue(func() map[string]listing {
 	return forms
 })
 
-// mustParse is for the names in this package's own data, all of which the tests read.
-func mustParse(name string) game.Game {
-	g, err := game.Parse(name)
+// must is for reading this package's own data, all of which the tests read.
+func must[T game.Game | Result](read T, err error) T {
 	if err != nil {
 		panic(err)
 	}
-	return g
+	return read
 }

@@ -27,7 +27,7 @@ func sourceRows(t *testing.T, name string) (rows [][]string) {
 
 func TestPeriodsMatchTheirSource(t *testing.T) {
 	for _, row := range slices.Concat(sourceRows(t, "periods.tsv"), sourceRows(t, "solved-games.tsv")) {
-		p := Lookup(mustParse(row[0])).Period
+		p := Lookup(must(game.Parse(row[0]))).Period
 		if p == nil || !strings.HasPrefix(fmt.Sprintln(p.Preperiod, p.Period, p.Solved), strings.Join(row[1:], " ")) {
 			t.Errorf("%q: got %+v", row, p)
 		}
@@ -51,7 +51,7 @@ func TestOpenGamesMatchTheirSource(t *testing.T) {
 	}
 	for i, row := range rows {
 		for _, name := range strings.Fields(strings.Join(row, " ")) {
-			if e := Lookup(mustParse(name)); games[i].String() != row[0] || e.Open == nil || e.Open.ListedAs != row[0] || e.Period != nil {
+			if e := Lookup(must(game.Parse(name))); games[i].String() != row[0] || e.Open == nil || e.Open.ListedAs != row[0] || e.Period != nil {
 				t.Errorf("%s: in the place of %s, with %+v", name, games[i], e)
 			}
 		}
@@ -84,7 +84,7 @@ func TestRecordIsInTheHeapsOfTheGameAskedFor(t *testing.T) {
 		"0.007": 1 << 34, "0.04": 1<<34 + 1, "0.11337": 1<<34 - 2, "0.6": 140e12, "0.37": 140e12 - 1,
 		"grundy": 36_285_802_857_633, "0.143": 0, "0.36": 0, "0.77": 0, "nim": 0,
 	} {
-		if heaps, ok := Record(mustParse(name)); heaps != want || ok != (want > 0) {
+		if heaps, ok := Record(must(game.Parse(name))); heaps != want || ok != (want > 0) {
 			t.Errorf("%s: got %d, %v; want %d", name, heaps, ok, want)
 		}
 	}
@@ -133,23 +133,23 @@ func TestZerosInFrontMayFitThePeriod(t *testing.T) {
 		{Result{Game: "0.03", Period: 4}, "0.13"},
 		{Result{Game: "0.2", Preperiod: 1, Period: 2}, "0.3"},
 	} {
-		r, err := c.run.In(mustParse(c.cousin))
+		r, err := c.run.In(must(game.Parse(c.cousin)))
 		if err != nil {
 			t.Fatal(err)
 		}
-		wantLeastPreperiod(t, mustParse(c.cousin), r.Preperiod, r.Period)
+		wantLeastPreperiod(t, must(game.Parse(c.cousin)), r.Preperiod, r.Period)
 	}
 }
 
 func TestARepetitionHasTheFiguresOfItsRoot(t *testing.T) {
-	e := Lookup(mustParse("0.1146"))
+	e := Lookup(must(game.Parse("0.1146")))
 	if e.Period == nil || e.Period.ListedAs != "0.56" {
 		t.Fatalf("0.1146 has the published period %+v", e.Period)
 	}
 	if got, want := [2]uint64{e.Period.Preperiod, e.Period.Period}, [2]uint64{653_279, 288}; got != want {
 		t.Errorf("0.1146 has the preperiod and period %v, want %v", got, want)
 	}
-	doubled, err := Result{Game: "0.76", Heaps: 1001, ExcludedThrough: 990}.In(mustParse("0.1366"))
+	doubled, err := Result{Game: "0.76", Heaps: 1001, ExcludedThrough: 990}.In(must(game.Parse("0.1366")))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -163,7 +163,7 @@ func TestWhatThePublishedTablesCover(t *testing.T) {
 		"0.00007": "0.00007", "0.00000000000000000000000007": "0.00000000000000000000000007", "0.000000000000000000000000007": "",
 		"0.1146": "0.56", "0.0055": "0.45", "0.04": "0.007", "0.1564": "",
 	} {
-		if got := Tabulated(mustParse(name)); got != want {
+		if got := Tabulated(must(game.Parse(name))); got != want {
 			t.Errorf("%s is tabulated as %q, want %q", name, got, want)
 		}
 	}
@@ -171,18 +171,18 @@ func TestWhatThePublishedTablesCover(t *testing.T) {
 
 func TestTheAtlasHasOurFurthestRuns(t *testing.T) {
 	for name, heaps := range map[string]uint64{"grundy": 1 << 35, "0.007": 1 << 28, "0.167": 1 << 36, "0.014": 1 << 28} {
-		if r := Lookup(mustParse(name)).Computed; r == nil || r.Heaps < heaps {
+		if r := Lookup(must(game.Parse(name))).Computed; r == nil || r.Heaps < heaps {
 			t.Errorf("%s has %+v, short of %d heaps", name, r, heaps)
 		}
 	}
-	if got, want := Lookup(mustParse("0.04")).Shape, (Shape{1<<30 + 1, 22_475, 5_029_984, 1689}); got != want {
+	if got, want := Lookup(must(game.Parse("0.04"))).Shape, (Shape{1<<30 + 1, 22_475, 5_029_984, 1689}); got != want {
 		t.Errorf("0.04 has the shape %+v, want %+v", got, want)
 	}
 }
 
 func TestNoTwoPublishedPeriodsAreOfOneGame(t *testing.T) {
 	for _, p := range periods {
-		if e := Lookup(mustParse(p.ListedAs)); *e.Period != p || e.Open != nil {
+		if e := Lookup(must(game.Parse(p.ListedAs))); *e.Period != p || e.Open != nil {
 			t.Errorf("%s is also listed as %+v, or as open by %+v", p.ListedAs, e.Period, e.Open)
 		}
 	}
@@ -191,11 +191,11 @@ func TestNoTwoPublishedPeriodsAreOfOneGame(t *testing.T) {
 func TestOnlyCousinsShareAResult(t *testing.T) {
 	run := Result{Game: "0.007", Heaps: 1000, ExcludedThrough: 990}
 	for name, want := range map[string][2]uint64{"0.04": {1001, 990}, "0.11337": {998, 988}} {
-		if r, err := run.In(mustParse(name)); err != nil || [2]uint64{r.Heaps, r.ExcludedThrough} != want {
+		if r, err := run.In(must(game.Parse(name))); err != nil || [2]uint64{r.Heaps, r.ExcludedThrough} != want {
 			t.Errorf("%s: got %+v, %v; want the heaps and bound %v", name, r, err, want)
 		}
 	}
-	if _, err := (Result{Game: "0.161"}).In(mustParse("0.36")); err == nil {
+	if _, err := (Result{Game: "0.161"}).In(must(game.Parse("0.36"))); err == nil {
 		t.Error("0.161 gave its result to 0.36")
 	}
 }

@@ -20,7 +20,7 @@ var tabulated = sync.OnceValue(func() map[string]string {
 	short, _ := game.Family("?.???") // The pattern is sound.
 	games := slices.Concat(OpenGames(), SolvedGames(), short)
 	for zeros := range mostZeros + 1 {
-		games = append(games, mustParse("0."+strings.Repeat("0", zeros)+"7"))
+		games = append(games, must(game.Parse("0."+strings.Repeat("0", zeros)+"7")))
 	}
 	names := map[string]string{}
 	for _, g := range slices.Backward(games) {

@@ -19,7 +19,7 @@ var listedRoots sync.Map
 func restate(listedAs string, g game.Game, root game.Root) restatement {
 	from, known := listedRoots.Load(listedAs)
 	if !known {
-		from, _ = listedRoots.LoadOrStore(listedAs, mustParse(listedAs).Root())
+		from, _ = listedRoots.LoadOrStore(listedAs, must(game.Parse(listedAs)).Root())
 	}
 	return restatement{from.(game.Root), root, g}
 }

@@ -43,7 +43,7 @@ func computed(root string) (Result, bool) {
 	if !found {
 		return Result{}, false
 	}
-	return mustRead(builtInRows()[at]), true
+	return must(readRow(builtInRows()[at])), true
 }
 
 // Computed returns the results that this package embeds, one for each root. WriteTable makes the embedded table of them,
@@ -51,7 +51,7 @@ func computed(root string) (Result, bool) {
 func Computed() []Result {
 	results := make([]Result, len(builtInRows()))
 	for i, row := range builtInRows() {
-		results[i] = mustRead(row)
+		results[i] = must(readRow(row))
 	}
 	return results
 }
@@ -96,15 +96,6 @@ func (f finding) appendRow(text []byte) []byte {
 		text = fmt.Appendf(text, "%s\t%[1]s\t%[1]s\t%d\t%s", none, f.ExcludedThrough, f.Digest)
 	}
 	return fmt.Appendf(text, "\t%s\t%s\n", lastRare, f.root.Form)
-}
-
-// mustRead is for the embedded rows, all of which the tests read.
-func mustRead(row string) Result {
-	r, err := readRow(row)
-	if err != nil {
-		panic(err)
-	}
-	return r
 }
 
 func readRow(row string) (r Result, err error) {

@@ -11,6 +11,7 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine"
+	"nimseq/engine/game"
 	"nimseq/engine/period"
 )
 
@@ -109,7 +110,7 @@ func TestSampleOfTheTableIsRecomputed(t *testing.T) {
 		t.Fatalf("only %d solved and %d open rows are quick", len(solved), len(open))
 	}
 	for _, r := range slices.Concat(solved[:proofs], open[:searches]) {
-		e, err := engine.Find(t.Context(), mustParse(r.Game), engine.FindConfig{Heaps: r.Heaps, Tuning: engine.Tuning{Threads: 1}})
+		e, err := engine.Find(t.Context(), must(game.Parse(r.Game)), engine.FindConfig{Heaps: r.Heaps, Tuning: engine.Tuning{Threads: 1}})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -140,7 +141,7 @@ func TestTheTableMatchesTheCommittedCertificates(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if r := Lookup(mustParse(c.Game)).Computed; r == nil || r.Preperiod != c.Preperiod || r.Period != c.Period || r.Certificate != c.Kind {
+		if r := Lookup(must(game.Parse(c.Game))).Computed; r == nil || r.Preperiod != c.Preperiod || r.Period != c.Period || r.Certificate != c.Kind {
 			t.Errorf("%s: got %+v", file, r)
 		}
 	}

@@ -2,6 +2,7 @@ package period
 
 import (
 	"context"
+	"math/big"
 	"math/bits"
 )
 
@@ -172,11 +173,5 @@ func mulMod(a, b uint64) uint64 {
 func subMod(a, b uint64) uint64 { return reduce(a + modulus - b) }
 
 func powerOfBase(exponent uint64) uint64 {
-	power := uint64(1)
-	for square := uint64(base); exponent > 0; square, exponent = mulMod(square, square), exponent/2 {
-		if exponent%2 == 1 {
-			power = mulMod(power, square)
-		}
-	}
-	return power
+	return new(big.Int).Exp(big.NewInt(base), new(big.Int).SetUint64(exponent), big.NewInt(modulus)).Uint64()
 }

@@ -27,9 +27,7 @@ type header struct {
 func (w *Watch) Bytes() []byte {
 	b, _ := json.Marshal(header{format, w.Heaps(), w.notes}) // Numbers and strings cannot fail.
 	b = append(b, '\n')
-	for _, v := range w.anchors.recent() {
-		b = binary.LittleEndian.AppendUint16(b, v)
-	}
+	b = append(b, checkpoint.LittleEndian(w.anchors.recent())...)
 	last := uint64(0)
 	for _, a := range w.levels.all() {
 		b = binary.LittleEndian.AppendUint64(binary.AppendUvarint(b, a.heap-last), a.fingerprint)

@@ -2,6 +2,7 @@ package status
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"os"
 	"sync"
@@ -18,7 +19,8 @@ const (
 
 // Writer keeps the record of a directory up to date. It writes on a goroutine of its own, so a slow disk holds up no work.
 type Writer struct {
-	stop func()
+	stop    context.CancelFunc
+	writing sync.WaitGroup
 
 	mu     sync.Mutex
 	record Record
@@ -35,23 +37,12 @@ type mark struct {
 
 // Start begins to write in a directory that the caller has locked. Call Stop before unlocking it.
 func Start(dir string, terms Terms, work Work) *Writer {
-	w := &Writer{record: Record{Host: hostName(), PID: os.Getpid(), Terms: terms, Work: work}, clock: stopwatch.Start()}
-	stop, stopped := make(chan struct{}), make(chan struct{})
-	w.stop = sync.OnceFunc(func() {
-		close(stop)
-		<-stopped
-		w.clock.Stop()
-	})
+	ctx, stop := context.WithCancel(context.Background())
+	w := &Writer{stop: stop, record: Record{Host: hostName(), PID: os.Getpid(), Terms: terms, Work: work}, clock: stopwatch.Start()}
 	// The handle stays with this directory, even if another run comes to have its name.
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		close(stopped)
-		return w
+	if root, err := os.OpenRoot(dir); err == nil {
+		w.writing.Go(func() { w.keepWriting(root, ctx.Done()) })
 	}
-	go func() {
-		defer close(stopped)
-		w.keepWriting(root, stop)
-	}()
 	return w
 }
 
@@ -73,7 +64,11 @@ func (w *Writer) Set(work Work) {
 }
 
 // Stop removes the record. It may be called more than once.
-func (w *Writer) Stop() { w.stop() }
+func (w *Writer) Stop() {
+	w.stop()
+	w.writing.Wait()
+	w.clock.Stop()
+}
 
 func (w *Writer) keepWriting(root *os.Root, stop <-chan struct{}) {
 	defer func() { _ = root.Close() }()
