@@ -75,37 +75,28 @@ func function(name, parameters, result string, frameBytes int) (loaded []scalar)
 const frameStart = 16
 
 // inFrame returns the address of a byte of the function's frame.
-func inFrame(offset int) scalar {
-	r := newScalar()
-	emit("ADD $%d, RSP, %v", frameStart+offset, r)
-	return r
-}
+func inFrame(offset int) scalar { return computed(fmt.Sprintf("ADD $%d, RSP", frameStart+offset)) }
 
 func result(r scalar) {
 	emit("MOVD %v, ret+%d(FP)", r, current.resultPlace)
 	emit("RET")
 }
 
-// number returns a new register that holds n.
-func number(n int) scalar {
+// computed gives an instruction a new register for its destination, and returns that.
+func computed(instruction string) scalar {
 	r := newScalar()
-	emit("MOVD $%d, %v", n, r)
+	emit("%s, %v", instruction, r)
 	return r
 }
+
+// number returns a new register that holds n.
+func number(n int) scalar { return computed(fmt.Sprintf("MOVD $%d", n)) }
 
 // plus returns a new register that holds r+n.
-func plus(r scalar, n int) scalar {
-	sum := newScalar()
-	emit("ADD $%d, %v, %v", n, r, sum)
-	return sum
-}
+func plus(r scalar, n int) scalar { return computed(fmt.Sprintf("ADD $%d, %v", n, r)) }
 
 // field returns a new register that holds the word at an offset from base.
-func field(base scalar, offset int) scalar {
-	r := newScalar()
-	emit("MOVD %d(%v), %v", offset, base, r)
-	return r
-}
+func field(base scalar, offset int) scalar { return computed(fmt.Sprintf("MOVD %d(%v)", offset, base)) }
 
 // trailingZeros counts in a word of 32 or 64 bits, and gives that width for 0.
 func trailingZeros(to, from scalar, width int) {
