@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -118,21 +119,23 @@ func unknownFlag(command *cli.Command, name string) error {
 }
 
 // anyNumber is the `most` of a command that takes arguments without limit.
-const anyNumber = -1
+const anyNumber = math.MaxInt
 
-// arguments returns the command's arguments, of which there must be from least to most.
-func arguments(c *cli.Context, least, most int) ([]string, error) {
-	args := c.Args().Slice()
-	usage := strings.TrimSpace("nimseq " + c.Command.Name + " " + c.Command.ArgsUsage)
-	switch {
-	case len(args) < least:
-		return nil, fmt.Errorf("missing argument; usage: %s", usage)
-	case slices.Contains(args, ""):
-		return nil, fmt.Errorf("an argument is empty; usage: %s", usage)
-	case most != anyNumber && len(args) > most:
-		return nil, fmt.Errorf("unexpected argument %q; usage: %s", args[most], usage)
+// taking makes the action of a command that takes from least to most arguments.
+func taking(least, most int, act func(c *cli.Context, args []string) error) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		args := c.Args().Slice()
+		usage := strings.TrimSpace("nimseq " + c.Command.Name + " " + c.Command.ArgsUsage)
+		switch {
+		case len(args) < least:
+			return fmt.Errorf("missing argument; usage: %s", usage)
+		case slices.Contains(args, ""):
+			return fmt.Errorf("an argument is empty; usage: %s", usage)
+		case len(args) > most:
+			return fmt.Errorf("unexpected argument %q; usage: %s", args[most], usage)
+		}
+		return act(c, args)
 	}
-	return args, nil
 }
 
 // target is an argument that names a game, or else a directory or a file.

@@ -23,8 +23,8 @@ import (
 func campaignFlags() []cli.Flag {
 	return []cli.Flag{
 		durationFlag("each", "in a campaign, stop each game once it has had `TIME` of one core in all"),
-		countFlag("max-rare", "", "in a campaign, take only open games with a sparse space of at most `N` rare heaps"),
-		countFlag("max-value", "", "in a campaign, take only open games with no value above `V`"),
+		countFlag("max-rare", "in a campaign, take only open games with a sparse space of at most `N` rare heaps"),
+		countFlag("max-value", "in a campaign, take only open games with no value above `V`"),
 		&cli.BoolFlag{Name: "candidates", Usage: "in a campaign, take only games with a period that awaits its proof"},
 		parsedFlag("shard", "", "in a campaign, take only part `I/N` of the games", parseShard),
 		formatFlag(),
@@ -32,8 +32,8 @@ func campaignFlags() []cli.Flag {
 }
 
 // asksForCampaign reports whether run's arguments name a campaign, and not one run.
-func asksForCampaign(c *cli.Context) bool {
-	args, dir := c.Args().Slice(), c.String("dir")
+func asksForCampaign(c *cli.Context, args []string) bool {
+	dir := c.String("dir")
 	if len(args) == 1 && dir == "" {
 		if t, err := parseTarget(args[0]); err == nil {
 			dir = t.path
@@ -42,14 +42,11 @@ func asksForCampaign(c *cli.Context) bool {
 	return len(args) > 1 || slices.ContainsFunc(args, isFamily) || dir != "" && campaign.Is(dir)
 }
 
-func runCampaign(c *cli.Context) error {
-	if err := exclusive(c, "format", "json"); err != nil {
-		return err
-	}
+func runCampaign(c *cli.Context, args []string) error {
 	if dir := huntToResume(c); dir != "" {
 		return runHunt(c, dir, nil)
 	}
-	cfg, err := campaignConfig(c)
+	cfg, err := campaignConfig(c, args)
 	if err != nil {
 		return err
 	}
@@ -93,27 +90,27 @@ func sharedConfig(c *cli.Context, dir string) campaign.Config {
 	}
 }
 
-func campaignConfig(c *cli.Context) (campaign.Config, error) {
+func campaignConfig(c *cli.Context, args []string) (campaign.Config, error) {
 	cfg := sharedConfig(c, cmp.Or(c.String("dir"), defaultDir("")))
 	cfg.Each, cfg.Pick = flagValue[time.Duration](c, "each"), pickOf(c)
-	args, err := arguments(c, 0, anyNumber)
-	if err != nil {
-		return cfg, err
-	}
 	if len(args) == 1 && !c.IsSet("dir") && !isFamily(args[0]) {
 		cfg.Dir, args = args[0], nil
 	}
 	var games []game.Game
+	var err error
 	if len(args) == 0 {
 		games, err = gamesIn(c, cfg.Dir)
 	} else {
-		games, _, err = parseGames(args)
+		games, err = parseGames(args)
 	}
 	if err != nil {
 		return cfg, err
 	}
-	cfg.Goals = goalsOf(games, flagValue[goal](c, "heaps"))
-	if flagValue[goal](c, "heaps").record {
+	wanted := flagValue[goal](c, "heaps")
+	for _, g := range games {
+		cfg.Goals = append(cfg.Goals, wanted.of(g))
+	}
+	if wanted.record {
 		cfg.Goals, err = withRecords(c, cfg.Goals)
 	}
 	return cfg, err

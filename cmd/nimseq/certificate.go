@@ -23,10 +23,8 @@ func certificateFlag() cli.Flag {
 func checkCertificateFlag(c *cli.Context, t target) error {
 	path := c.String("certificate")
 	switch {
-	case !c.IsSet("certificate"):
-		return nil
 	case path == "":
-		return errors.New("--certificate needs the name of a file")
+		return nil
 	case t.path != "":
 		return errors.New("--certificate needs a game: values without a rule prove no period")
 	case holdsOtherThanCertificate(path, t.game.String()):

@@ -13,7 +13,7 @@ func choiceFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.BoolFlag{Name: "open", Usage: "list only the games with no period, and fold cousins into one row"},
 		&cli.BoolFlag{Name: "solved", Usage: "list only the games with a period, and fold cousins into one row"},
-		countFlag("max-rare", "", "list only the games with a sparse space of at most `N` rare heaps"),
+		countFlag("max-rare", "list only the games with a sparse space of at most `N` rare heaps"),
 		choiceFlag("sort", "", "put first the fewest rare heaps, longest period or most heaps, by `KEY`", report.ByRare, report.ByPeriod, report.ByHeaps),
 	}
 }
@@ -23,9 +23,6 @@ func choiceOf(c *cli.Context) (*report.Choice, error) {
 	if !slices.ContainsFunc(choiceFlags(), func(f cli.Flag) bool { return c.IsSet(f.Names()[0]) }) {
 		return nil, nil
 	}
-	choice := &report.Choice{Open: c.Bool("open"), Solved: c.Bool("solved"), Sort: flagValue[string](c, "sort")}
-	if c.IsSet("max-rare") {
-		choice.MaxRare = new(flagValue[uint64](c, "max-rare"))
-	}
+	choice := &report.Choice{Open: c.Bool("open"), Solved: c.Bool("solved"), MaxRare: countIfSet(c, "max-rare"), Sort: flagValue[string](c, "sort")}
 	return choice, exclusive(c, "open", "solved")
 }

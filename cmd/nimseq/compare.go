@@ -34,20 +34,16 @@ Examples:
   nimseq compare runs/grundy elsewhere/grundy
   nimseq compare 0.161 0.36`,
 		Flags: []cli.Flag{
-			positiveFlag("heaps", "", "compare only the heaps below `H`; for counts, the number of heaps counted"),
-			countFlag("from", "", "a bare list starts at heap `A` (default: 0 or 1, whichever fits)"),
+			positiveFlag("heaps", "compare only the heaps below `H`; for counts, the number of heaps counted"),
+			countFlag("from", "a bare list starts at heap `A` (default: 0 or 1, whichever fits)"),
 			asFlag(table.Names()), columnFlag(),
 			threadsFlag(), memoryFlag(), jsonFlag(),
 		},
-		Action: compareTargets,
+		Action: taking(2, 2, compareTargets),
 	}
 }
 
-func compareTargets(c *cli.Context) error {
-	args, err := arguments(c, 2, 2)
-	if err != nil {
-		return err
-	}
+func compareTargets(c *cli.Context, args []string) error {
 	ours, err := parseTarget(args[0])
 	if err != nil {
 		return err

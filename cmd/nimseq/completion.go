@@ -28,25 +28,18 @@ Examples:
   source <(nimseq completion bash)
   source <(nimseq completion zsh)
   nimseq completion fish > ~/.config/fish/completions/nimseq.fish`,
-		Action: printCompletion,
+		Action: taking(1, 1, printCompletion),
 	}
 }
 
-func printCompletion(c *cli.Context) error {
-	args, err := arguments(c, 1, 1)
-	if err != nil {
-		return err
-	}
-	scripts, err := template.New("").Funcs(template.FuncMap{
+func printCompletion(c *cli.Context, args []string) error {
+	scripts := template.Must(template.New("").Funcs(template.FuncMap{
 		"name":       func(f cli.Flag) string { return f.Names()[0] },
 		"takesValue": takesValue,
 		"choices":    func(f cli.Flag) string { return strings.Join(choicesOf(f), " ") },
 		"games":      gameNames,
 		"quote":      shellQuote,
-	}).ParseFS(completionScripts, "completion/*")
-	if err != nil {
-		return err
-	}
+	}).ParseFS(completionScripts, "completion/*"))
 	script := scripts.Lookup(args[0] + ".tmpl")
 	if script == nil {
 		return fmt.Errorf("no completion for %q; choose bash, zsh or fish", args[0])

@@ -28,15 +28,11 @@ Examples:
 			&cli.StringFlag{Name: "receipts", Usage: "also put in verify's receipts from `PATH`, a directory or a pack"},
 			threadsFlag(), memoryFlag(), jsonFlag(),
 		},
-		Action: export,
+		Action: taking(2, 2, export),
 	}
 }
 
-func export(c *cli.Context) error {
-	args, err := arguments(c, 2, 2)
-	if err != nil {
-		return err
-	}
+func export(c *cli.Context, args []string) error {
 	dir, err := runDir(args[0])
 	if err != nil {
 		return err

@@ -8,8 +8,8 @@ import (
 )
 
 // parseGames reads arguments that each name a game or a family: a pattern such as 0.1??, or open.
-// Each game comes once, in the order named. family reports whether any argument was a family.
-func parseGames(args []string) (games []game.Game, family bool, err error) {
+// Each game comes once, in the order named.
+func parseGames(args []string) (games []game.Game, err error) {
 	listed := map[string]bool{}
 	for _, arg := range args {
 		named := make([]game.Game, 1)
@@ -22,16 +22,15 @@ func parseGames(args []string) (games []game.Game, family bool, err error) {
 			named[0], err = game.Parse(arg)
 		}
 		if err != nil {
-			return nil, false, err
+			return nil, err
 		}
-		family = family || isFamily(arg)
 		for _, g := range named {
 			if name := g.String(); !listed[name] {
 				listed[name], games = true, append(games, g)
 			}
 		}
 	}
-	return games, family, nil
+	return games, nil
 }
 
 func isFamily(arg string) bool { return isOpenFamily(arg) || game.IsPattern(arg) }

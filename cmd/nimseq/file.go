@@ -16,7 +16,7 @@ func asFlag(readings []string) cli.Flag {
 }
 
 func columnFlag() cli.Flag {
-	return positiveFlag("column", "", "of several columns in a file, read column `C`, counting from 1")
+	return positiveFlag("column", "of several columns in a file, read column `C`, counting from 1")
 }
 
 func saysHowToRead(c *cli.Context) bool {
@@ -29,11 +29,8 @@ func errNotAFile(t target) error {
 
 // readFile returns the readings of a file that --as, --from and --column allow.
 func readFile(c *cli.Context, file target) (*table.File, error) {
-	opt := table.Options{As: flagValue[string](c, "as"), Column: int(min(flagValue[uint64](c, "column"), math.MaxInt32))}
-	if c.IsSet("from") {
-		opt.From = new(flagValue[uint64](c, "from"))
-	}
-	return table.ReadFile(file.path, opt)
+	column := int(min(flagValue[uint64](c, "column"), math.MaxInt32))
+	return table.ReadFile(file.path, table.Options{As: flagValue[string](c, "as"), Column: column, From: countIfSet(c, "from")})
 }
 
 // periodOfFile says on standard error what it leaves out of the file, so that JSON stays one object.

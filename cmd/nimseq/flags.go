@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/big"
 	"slices"
 	"strings"
 	"time"
@@ -44,36 +43,34 @@ func parsedFlag[T any](name, preset, usage string, parse func(string) (T, error)
 	return &cli.GenericFlag{Name: name, Usage: usage, Value: p}
 }
 
-// flagValue returns the value of a parsedFlag: its default, or zero, unless c.IsSet(name).
-func flagValue[T any](c *cli.Context, name string) T { return c.Generic(name).(*parsed[T]).value }
-
-// optionalValue is flagValue for a flag that the command may not have.
-func optionalValue[T any](c *cli.Context, name string) (value T) {
-	if p, ok := c.Generic(name).(*parsed[T]); ok {
-		value = p.value
+// flagValue returns the value of a parsedFlag: its default unless c.IsSet(name), and zero if the command has no such flag.
+func flagValue[T any](c *cli.Context, name string) (value T) {
+	if p := c.Generic(name); p != nil {
+		value = p.(*parsed[T]).value
 	}
 	return value
 }
 
+// countIfSet returns the value of a countFlag, or nil if it is not set.
+func countIfSet(c *cli.Context, name string) *uint64 {
+	if !c.IsSet(name) {
+		return nil
+	}
+	return new(flagValue[uint64](c, name))
+}
+
 // countFlag holds a uint64.
-func countFlag(name, preset, usage string) cli.Flag {
-	return parsedFlag(name, preset, usage, quantity.ParseCount)
-}
+func countFlag(name, usage string) cli.Flag { return parsedFlag(name, "", usage, quantity.ParseCount) }
 
-// positiveFlag holds a uint64 above 0.
-func positiveFlag(name, preset, usage string) cli.Flag {
-	return parsedFlag(name, preset, usage, func(text string) (uint64, error) {
-		n, err := quantity.ParseCount(text)
-		if err == nil && n == 0 {
-			err = errors.New("the least is 1")
-		}
-		return n, err
-	})
-}
+// positiveFlag holds a uint64 above 0, or 0 if it is not set.
+func positiveFlag(name, usage string) cli.Flag { return parsedFlag(name, "", usage, parsePositive) }
 
-// bigFlag holds a *big.Int, which is nil without a default or a value.
-func bigFlag(name, preset, usage string) cli.Flag {
-	return parsedFlag[*big.Int](name, preset, usage, quantity.ParseBig)
+func parsePositive(text string) (uint64, error) {
+	n, err := quantity.ParseCount(text)
+	if err == nil && n == 0 {
+		err = errors.New("the least is 1")
+	}
+	return n, err
 }
 
 // sizeFlag holds a uint64 of bytes.

@@ -25,23 +25,16 @@ Examples:
   nimseq games '0.1??' --format csv
   nimseq games '?.?????' --open --max-rare 20 --sort rare`,
 		Flags:  append(choiceFlags(), formatFlag(), jsonFlag()),
-		Action: showGames,
+		Action: taking(0, anyNumber, showGames),
 	}
 }
 
-func showGames(c *cli.Context) error {
-	args, err := arguments(c, 0, anyNumber)
-	if err != nil {
-		return err
-	}
-	if err := exclusive(c, "format", "json"); err != nil {
-		return err
-	}
+func showGames(c *cli.Context, args []string) error {
 	choice, err := choiceOf(c)
 	if err != nil {
 		return err
 	}
-	games, family, err := parseGames(args)
+	games, err := parseGames(args)
 	if err != nil {
 		return err
 	}
@@ -49,7 +42,7 @@ func showGames(c *cli.Context) error {
 		games = slices.Concat(atlas.OpenGames(), atlas.SolvedGames())
 	}
 	known := report.Know(games)
-	if len(games) == 1 && !family && !c.IsSet("format") && choice == nil {
+	if len(games) == 1 && !slices.ContainsFunc(args, isFamily) && !c.IsSet("format") && choice == nil {
 		return printResult(c, known)
 	}
 	known.Choose(choice)

@@ -1,13 +1,11 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/engine/atlas"
 	"nimseq/engine/campaign"
 	"nimseq/engine/forecast"
@@ -25,10 +23,7 @@ func goalFlag(usage string) cli.Flag {
 		if strings.EqualFold(strings.TrimSpace(text), "record") {
 			return goal{record: true}, nil
 		}
-		n, err := quantity.ParseCount(text)
-		if err == nil && n == 0 {
-			err = errors.New("the least is 1")
-		}
+		n, err := parsePositive(text)
 		return goal{heaps: n}, err
 	})
 }
@@ -40,14 +35,6 @@ func (g goal) of(one game.Game) campaign.Goal {
 		g.heaps = record + 1
 	}
 	return campaign.Goal{Game: one, Heaps: g.heaps, Record: record, Known: forecast.Known(atlas.Lookup(one).Shape)}
-}
-
-func goalsOf(games []game.Game, g goal) []campaign.Goal {
-	goals := make([]campaign.Goal, len(games))
-	for i, one := range games {
-		goals[i] = g.of(one)
-	}
-	return goals
 }
 
 func noRecord(games string) error {

@@ -47,28 +47,21 @@ Examples:
 			parsedFlag("shard", "", "take only part `I/N` of the games", parseShard),
 			twiceFlag(), noLockFlag(), formatFlag(), jsonFlag(),
 		},
-		Action: func(c *cli.Context) error {
-			families, err := arguments(c, 0, anyNumber)
-			if err != nil {
-				return err
-			}
+		Action: taking(0, anyNumber, func(c *cli.Context, families []string) error {
 			return runHunt(c, cmp.Or(c.String("dir"), defaultHuntDir), families)
-		},
+		}),
 	}
 }
 
 // runHunt hunts some families, or without any those that were hunted in dir before.
 func runHunt(c *cli.Context, dir string, families []string) error {
-	if err := exclusive(c, "format", "json"); err != nil {
-		return err
-	}
 	if len(families) == 0 {
 		families = campaign.Hunted(dir)
 	}
 	if len(families) == 0 {
 		return fmt.Errorf("%s holds no hunt to resume; name a family, as in `nimseq hunt '0.1000??' --for 1m`", dir)
 	}
-	codes, _, err := parseGames(families)
+	codes, err := parseGames(families)
 	if err != nil {
 		return err
 	}

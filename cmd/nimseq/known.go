@@ -25,14 +25,7 @@ func earlierWork(g game.Game, heaps uint64) string {
 	return g.String() + ": " + report.Earlier(*known.Computed, known.Bundle)
 }
 
-// mentionAtlas speaks up as a run sets out from a heap that the atlas has long passed.
-func mentionAtlas(notice func(string), g game.Game, from uint64) {
-	if line := earlierWork(g, from); line != "" {
-		notice(line)
-	}
-}
-
-// mentionKnownGames does that for the first few games that a campaign is about to start.
+// mentionKnownGames gives the earlierWork of the first few games that a campaign is about to start.
 func mentionKnownGames(c *cli.Context, cfg campaign.Config) {
 	const most = 5
 	mentioned := map[string]bool{}

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -76,7 +77,7 @@ func newApp(stdout, stderr io.Writer) *cli.App {
 		ExitErrHandler:        func(*cli.Context, error) {},
 	}
 	for _, command := range app.Commands {
-		command.OnUsageError, command.Before = passOn, keepToBudget
+		command.OnUsageError, command.Before = passOn, beforeCommand
 		command.HideHelpCommand = true
 		command.CustomHelpTemplate = commandHelp
 		command.Description = strings.TrimSpace(command.Description)
@@ -87,6 +88,10 @@ func newApp(stdout, stderr io.Writer) *cli.App {
 		}
 	}
 	return app
+}
+
+func beforeCommand(c *cli.Context) error {
+	return cmp.Or(keepToBudget(c), exclusive(c, "format", "json"))
 }
 
 const appSynopsis = "nimseq COMMAND [ARGUMENTS] [FLAGS]"

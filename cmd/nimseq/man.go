@@ -21,15 +21,11 @@ func manCommand() *cli.Command {
 
 Example:
   nimseq man ~/.local/share/man/man1`,
-		Action: writeManPages,
+		Action: taking(1, 1, writeManPages),
 	}
 }
 
-func writeManPages(c *cli.Context) error {
-	args, err := arguments(c, 1, 1)
-	if err != nil {
-		return err
-	}
+func writeManPages(c *cli.Context, args []string) error {
 	if err := os.MkdirAll(args[0], 0o777); err != nil {
 		return fmt.Errorf("cannot write the pages: %w", err)
 	}

@@ -35,7 +35,7 @@ func diskFlag() cli.Flag {
 
 // tuningOf reads --threads, --kernels and --memory, as far as the command has them.
 func tuningOf(c *cli.Context) engine.Tuning {
-	return engine.Tuning{Threads: optionalValue[int](c, "threads"), Kernels: optionalValue[string](c, "kernels"), Memory: optionalValue[uint64](c, "memory")}
+	return engine.Tuning{Threads: flagValue[int](c, "threads"), Kernels: flagValue[string](c, "kernels"), Memory: flagValue[uint64](c, "memory")}
 }
 
 // keepToBudget comes before every command, and finds the runs among its arguments.

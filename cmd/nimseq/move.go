@@ -36,18 +36,14 @@ Examples:
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "all", Usage: "list every winning move, not just a few"},
 			&cli.BoolFlag{Name: "explain", Usage: "show each heap's options, their values and the mex"},
-			positiveFlag("heaps", "", "look for a period in `H` heaps, and compute no more of an octal game (default: 2^20 for its period, else 2^24)"),
+			positiveFlag("heaps", "look for a period in `H` heaps, and compute no more of an octal game (default: 2^20 for its period, else 2^24)"),
 			threadsFlag(), memoryFlag(), jsonFlag(),
 		},
-		Action: findMoves,
+		Action: taking(2, anyNumber, findMoves),
 	}
 }
 
-func findMoves(c *cli.Context) error {
-	args, err := arguments(c, 2, anyNumber)
-	if err != nil {
-		return err
-	}
+func findMoves(c *cli.Context, args []string) error {
 	t, err := parseTarget(args[0])
 	if err != nil {
 		return err

@@ -57,7 +57,7 @@ func membersNamed(args []string) (members []campaign.Member, many bool, err erro
 }
 
 func familyInRuns(family string) (members []campaign.Member, err error) {
-	games, _, err := parseGames([]string{family})
+	games, err := parseGames([]string{family})
 	if err == nil && campaign.Is(defaultDir("")) {
 		members, err = membersAmong(defaultDir(""), games)
 	}
@@ -68,12 +68,9 @@ func familyInRuns(family string) (members []campaign.Member, err error) {
 	return members, err
 }
 
-// membersAmong lists those games of a campaign that are among games, or all if that is nil.
+// membersAmong lists those games of a campaign that are among games.
 func membersAmong(dir string, games []game.Game) ([]campaign.Member, error) {
 	members, err := campaign.List(dir)
-	if games == nil {
-		return members, err
-	}
 	wanted := map[string]bool{}
 	for _, g := range games {
 		wanted[g.String()] = true
@@ -81,21 +78,13 @@ func membersAmong(dir string, games []game.Game) ([]campaign.Member, error) {
 	return slices.DeleteFunc(members, func(m campaign.Member) bool { return m.Game == nil || !wanted[m.Game.String()] }), err
 }
 
-// printCampaign prints a row for each of the games of the campaign in dir, or for all if games is nil.
+// printCampaign prints a row for each of the games of the campaign in dir.
 func printCampaign(c *cli.Context, dir string, games []game.Game) error {
 	members, err := membersAmong(dir, games)
 	if err != nil {
 		return err
 	}
-	return printOverview(c, members, nil)
-}
-
-// printOverview prints a row for each run, and writes the pictures that the flags ask for.
-func printOverview(c *cli.Context, members []campaign.Member, choice *report.Choice) error {
-	o, err := printRows(c, members, choice)
-	if o != nil && wantsPictures(c) {
-		return cmp.Or(writeIndex(c, o, shareFor(c, members)), err)
-	}
+	_, err = printRows(c, members, nil)
 	return err
 }
 

@@ -24,15 +24,11 @@ Examples:
   nimseq pack receipts grundy.jsonl
   nimseq pack from-laptop from-cluster.jsonl grundy.jsonl`,
 		Flags:  []cli.Flag{jsonFlag()},
-		Action: packReceipts,
+		Action: taking(2, anyNumber, packReceipts),
 	}
 }
 
-func packReceipts(c *cli.Context) error {
-	args, err := arguments(c, 2, anyNumber)
-	if err != nil {
-		return err
-	}
+func packReceipts(c *cli.Context, args []string) error {
 	sources, file := args[:len(args)-1], args[len(args)-1]
 	packed, err := verify.Pack(file, sources...)
 	if err != nil {

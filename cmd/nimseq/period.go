@@ -40,21 +40,17 @@ Examples:
   nimseq period 0.28 --certificate 0.28.json
   nimseq period b002186.txt`,
 		Flags: []cli.Flag{
-			positiveFlag("heaps", "", "look at the heaps below `H`"),
-			countFlag("from", "", "a bare list in a FILE starts at heap `A` (default: 0)"),
+			positiveFlag("heaps", "look at the heaps below `H`"),
+			countFlag("from", "a bare list in a FILE starts at heap `A` (default: 0)"),
 			asFlag(table.ValueNames()), columnFlag(),
 			durationFlag("for", "stop after this `TIME`"),
 			certificateFlag(), htmlFlag(), figuresFlag(), threadsFlag(), memoryFlag(), jsonFlag(),
 		},
-		Action: findPeriod,
+		Action: taking(1, 1, findPeriod),
 	}
 }
 
-func findPeriod(c *cli.Context) error {
-	args, err := arguments(c, 1, 1)
-	if err != nil {
-		return err
-	}
+func findPeriod(c *cli.Context, args []string) error {
 	if err := checkOutputs(c); err != nil {
 		return err
 	}

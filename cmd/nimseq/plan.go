@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -38,7 +37,7 @@ Examples:
 			durationFlag("trial", "try as much of each game as one core does in very roughly `TIME` (default: 3s)"),
 			formatFlag(), jsonFlag(),
 		},
-		Action: plan,
+		Action: taking(1, anyNumber, plan),
 	}
 }
 
@@ -48,9 +47,8 @@ type planned struct {
 	dir string
 }
 
-func plan(c *cli.Context) error {
-	args, err := arguments(c, 1, anyNumber)
-	if err = cmp.Or(err, exclusive(c, "format", "json"), exclusive(c, "heaps", "for")); err != nil {
+func plan(c *cli.Context, args []string) error {
+	if err := exclusive(c, "heaps", "for"); err != nil {
 		return err
 	}
 	wanted := flagValue[goal](c, "heaps")
@@ -102,21 +100,16 @@ func (p planned) foretell(c *cli.Context, options forecast.Options) (*forecast.F
 func plannedIn(args []string, wanted goal) (list []planned, err error) {
 	var names, dirs []string
 	for _, arg := range args {
-		if isFamily(arg) {
+		switch t, err := parseTarget(arg); {
+		case isFamily(arg), err == nil && t.path == "":
 			names = append(names, arg)
-			continue
-		}
-		t, err := parseTarget(arg)
-		switch {
 		case err != nil:
 			return nil, err
-		case t.path == "":
-			names = append(names, arg)
 		default:
 			dirs = append(dirs, arg)
 		}
 	}
-	games, _, err := parseGames(names)
+	games, err := parseGames(names)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -80,16 +81,8 @@ func planOf(subject planned, f *forecast.Forecast, span time.Duration) gamePlan 
 
 // cheaper puts the games with a time first, and goes by the rate where the times are the same.
 func cheaper(a, b gamePlan) int {
-	faster := cmp.Compare(b.Rate, a.Rate)
-	switch {
-	case a.Seconds != nil && b.Seconds != nil:
-		return cmp.Or(cmp.Compare(*a.Seconds, *b.Seconds), faster)
-	case a.Seconds != nil:
-		return -1
-	case b.Seconds != nil:
-		return 1
-	}
-	return faster
+	seconds := func(g gamePlan) float64 { return *cmp.Or(g.Seconds, new(math.Inf(1))) }
+	return cmp.Or(cmp.Compare(seconds(a), seconds(b)), cmp.Compare(b.Rate, a.Rate))
 }
 
 // Table has a row for each game, and its warnings below.

@@ -30,7 +30,7 @@ Examples:
   nimseq repair runs/grundy
   nimseq repair runs`,
 		Flags:  []cli.Flag{threadsFlag(), memoryFlag(), diskFlag(), noLockFlag(), jsonFlag()},
-		Action: repair,
+		Action: taking(1, 1, repair),
 	}
 }
 
@@ -39,11 +39,7 @@ func noLockFlag() cli.Flag {
 	return &cli.BoolFlag{Name: "no-lock", Usage: "go on where the file system has no locks; then no other nimseq may write there"}
 }
 
-func repair(c *cli.Context) error {
-	args, err := arguments(c, 1, 1)
-	if err != nil {
-		return err
-	}
+func repair(c *cli.Context, args []string) error {
 	dir, err := runDir(args[0])
 	if err != nil {
 		return err

@@ -46,18 +46,14 @@ Examples:
 			&cli.BoolFlag{Name: "merge", Usage: "with --atlas, keep the embedded rows where they go further"},
 			formatFlag(), memoryFlag(), jsonFlag(),
 		),
-		Action: reportRuns,
+		Action: taking(1, anyNumber, reportRuns),
 	}
 }
 
-func reportRuns(c *cli.Context) error {
-	args, err := arguments(c, 1, anyNumber)
-	if err != nil {
-		return err
-	}
+func reportRuns(c *cli.Context, args []string) error {
 	if err := cmp.Or(
 		exclusive(c, "claim", "counts", "bfile", "row", "atlas"), exclusive(c, "claim", "counts", "bfile", "atlas", "format"),
-		exclusive(c, "atlas", "format", "json"), exclusive(c, "header", "json"),
+		exclusive(c, "atlas", "json"), exclusive(c, "header", "json"),
 	); err != nil {
 		return err
 	}
@@ -97,7 +93,11 @@ func reportRuns(c *cli.Context) error {
 			mentionLive(c, m.Dir)
 		}
 	}
-	return printOverview(c, members, choice)
+	o, err := printRows(c, members, choice)
+	if o != nil && wantsPictures(c) {
+		return cmp.Or(writeIndex(c, o, shareFor(c, members)), err)
+	}
+	return err
 }
 
 // mentionLive is for the forms of a report that have no place to say it.

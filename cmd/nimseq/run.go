@@ -54,11 +54,11 @@ Examples:
 			noLockFlag(), jsonFlag(),
 			&cli.StringFlag{Name: "cpuprofile", Hidden: true},
 		}, campaignFlags()...),
-		Action: run,
+		Action: taking(0, anyNumber, run),
 	}
 }
 
-func run(c *cli.Context) (err error) {
+func run(c *cli.Context, args []string) (err error) {
 	if c.IsSet("cpuprofile") {
 		stop, starting := startProfile(c.String("cpuprofile"))
 		if starting != nil {
@@ -66,18 +66,18 @@ func run(c *cli.Context) (err error) {
 		}
 		defer func() { err = errors.Join(err, stop()) }()
 	}
-	if asksForCampaign(c) {
-		return runCampaign(c)
+	if asksForCampaign(c, args) {
+		return runCampaign(c, args)
 	}
-	return runOne(c)
+	return runOne(c, args)
 }
 
 func twiceFlag() cli.Flag {
 	return &cli.BoolFlag{Name: "twice", Usage: "wait until all that is reported has been computed twice, even with no core to spare"}
 }
 
-func runOne(c *cli.Context) error {
-	cfg, err := runConfig(c)
+func runOne(c *cli.Context, args []string) error {
+	cfg, err := runConfig(c, args)
 	if err != nil {
 		return err
 	}
@@ -102,11 +102,13 @@ func runOne(c *cli.Context) error {
 		if !worked && p.Doing == status.Loading {
 			return
 		}
-		if !worked && p.From > 0 {
-			cfg.Notice(fmt.Sprintf("resuming %s in %s at heap %s", p.Game, cfg.Dir, quantity.Count(p.From)))
-		}
 		if !worked {
-			mentionAtlas(cfg.Notice, p.Game, p.From)
+			if p.From > 0 {
+				cfg.Notice(fmt.Sprintf("resuming %s in %s at heap %s", p.Game, cfg.Dir, quantity.Count(p.From)))
+			}
+			if line := earlierWork(p.Game, p.From); line != "" {
+				cfg.Notice(line)
+			}
 			target = goal{heaps: cfg.Heaps}.of(p.Game)
 			worked, lookout = true, forecast.NewLookout(cfg.Dir, target, cfg.Memory)
 		}
@@ -175,15 +177,13 @@ func heapsOf(wanted goal, cfg engine.Config) (uint64, error) {
 	return 0, noRecord(cfg.Game.String())
 }
 
-func runConfig(c *cli.Context) (engine.Config, error) {
+func runConfig(c *cli.Context, args []string) (engine.Config, error) {
 	cfg := engine.Config{
 		Dir: c.String("dir"), For: flagValue[time.Duration](c, "for"),
 		Disk: flagValue[uint64](c, "disk"), SaveEvery: flagValue[time.Duration](c, "save-every"), Version: release(),
 		Tuning: tuningOf(c), NoLock: c.Bool("no-lock"),
 	}
-	args, err := arguments(c, 0, 1)
-	err = cmp.Or(err, refuseCampaignFlags(c))
-	if err != nil || len(args) == 0 && cfg.Dir != "" {
+	if err := refuseCampaignFlags(c); err != nil || len(args) == 0 && cfg.Dir != "" {
 		return cfg, err
 	}
 	if len(args) == 0 {

@@ -26,7 +26,7 @@ func watchSignals(stderr io.Writer) context.Context {
 	if !signal.Ignored(syscall.SIGHUP) { // under nohup it must stay ignored
 		signal.Notify(signals, syscall.SIGHUP)
 	}
-	terminals := openTerminals()
+	terminals := slices.DeleteFunc([]*os.File{os.Stdin, os.Stdout, os.Stderr}, noTerminal)
 	next := func() os.Signal {
 		for {
 			s := <-signals
@@ -50,11 +50,6 @@ func watchSignals(stderr io.Writer) context.Context {
 		os.Exit(status)
 	}()
 	return ctx
-}
-
-// openTerminals returns those of the standard files that are terminals.
-func openTerminals() []*os.File {
-	return slices.DeleteFunc([]*os.File{os.Stdin, os.Stdout, os.Stderr}, noTerminal)
 }
 
 func noTerminal(f *os.File) bool { return !term.IsTerminal(int(f.Fd())) }

@@ -30,7 +30,7 @@ Examples:
 			&cli.BoolFlag{Name: "watch", Usage: "say it again every two seconds, until nothing is running"},
 			jsonFlag(),
 		},
-		Action: showStatus,
+		Action: taking(0, 1, showStatus),
 	}
 }
 
@@ -45,8 +45,8 @@ const (
 	clearScreen = "\x1b[H\x1b[2J"
 )
 
-func showStatus(c *cli.Context) error {
-	dir, err := statusDir(c)
+func showStatus(c *cli.Context, args []string) error {
+	dir, err := statusDir(args)
 	if err != nil {
 		return err
 	}
@@ -91,16 +91,12 @@ func readStatus(dir string) (statusResult, error) {
 }
 
 // statusDir is the argument, or else the first of the usual places that is at work, or else the first that holds anything.
-func statusDir(c *cli.Context) (string, error) {
-	args, err := arguments(c, 0, 1)
-	if err != nil {
-		return "", err
-	}
+func statusDir(args []string) (string, error) {
 	if len(args) == 1 {
 		return runDir(args[0])
 	}
 	var idle []string
-	for _, dir := range []string{defaultDir(""), "hunt", "."} {
+	for _, dir := range []string{defaultDir(""), defaultHuntDir, "."} {
 		if !campaign.Is(dir) && checkpoint.SavedAt(dir).IsZero() {
 			continue
 		}

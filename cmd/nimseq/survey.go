@@ -29,20 +29,17 @@ Examples:
   nimseq survey '0.1??' --format latex
   nimseq survey kayles 0.07 0.137 lasker 'S(1,3,4)'`,
 		Flags: []cli.Flag{
-			positiveFlag("digits", "", "all codes of up to `D` digits (default: 2, if no game is named)"),
+			positiveFlag("digits", "all codes of up to `D` digits (default: 2, if no game is named)"),
 			&cli.BoolFlag{Name: "leading-4", Usage: "also the codes that start with 4."},
-			positiveFlag("heaps", "", "take each game to `H` heaps at most (default: 10,000, or a quarter of its limit if that is less)"),
+			positiveFlag("heaps", "take each game to `H` heaps at most (default: 10,000, or a quarter of its limit if that is less)"),
 			formatFlag(), threadsFlag(), memoryFlag(), jsonFlag(),
 		},
-		Action: surveyGames,
+		Action: taking(0, anyNumber, surveyGames),
 	}
 }
 
-func surveyGames(c *cli.Context) error {
-	if err := exclusive(c, "format", "json"); err != nil {
-		return err
-	}
-	games, err := gamesToSurvey(c)
+func surveyGames(c *cli.Context, args []string) error {
+	games, err := gamesToSurvey(c, args)
 	if err != nil {
 		return err
 	}
@@ -58,8 +55,8 @@ func surveyGames(c *cli.Context) error {
 	return printTable(c, s)
 }
 
-func gamesToSurvey(c *cli.Context) ([]game.Game, error) {
-	args, digits, lead := c.Args().Slice(), cmp.Or(flagValue[uint64](c, "digits"), 2), "0."
+func gamesToSurvey(c *cli.Context, args []string) ([]game.Game, error) {
+	digits, lead := cmp.Or(flagValue[uint64](c, "digits"), 2), "0."
 	if c.Bool("leading-4") {
 		lead = "?."
 	}
@@ -71,6 +68,5 @@ func gamesToSurvey(c *cli.Context) ([]game.Game, error) {
 	case c.Bool("leading-4"):
 		return nil, errors.New("--leading-4 widens a family of codes; give --digits with it")
 	}
-	games, _, err := parseGames(args)
-	return games, err
+	return parseGames(args)
 }

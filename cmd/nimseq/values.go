@@ -27,26 +27,19 @@ Examples:
   nimseq values runs/grundy --from 2^25 --heaps 2^25+1000
   nimseq values kayles --from 1e30 --heaps 1e30+12`,
 		Flags: []cli.Flag{
-			bigFlag("heaps", "", "stop before heap `H`"),
-			bigFlag("from", "0", "start at heap `A`"),
+			parsedFlag("heaps", "", "stop before heap `H`", quantity.ParseBig),
+			parsedFlag("from", "0", "start at heap `A`", quantity.ParseBig),
 			choiceFlag("format", listing.BFile, "the `FORMAT`, where u16 is raw little-endian",
 				listing.BFile, listing.CSV, listing.List, listing.U16),
 			threadsFlag(), memoryFlag(), jsonFlag(),
 		},
-		Action: writeValues,
+		Action: taking(1, 1, writeValues),
 	}
 }
 
-func writeValues(c *cli.Context) error {
-	args, err := arguments(c, 1, 1)
-	if err != nil {
-		return err
-	}
+func writeValues(c *cli.Context, args []string) error {
 	t, err := parseTarget(args[0])
 	if err != nil {
-		return err
-	}
-	if err := exclusive(c, "format", "json"); err != nil {
 		return err
 	}
 	format := flagValue[string](c, "format")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -35,18 +36,18 @@ Examples:
   nimseq verify runs --all --receipts receipts
   nimseq verify runs/0.77/certificate.json`,
 		Flags: []cli.Flag{
-			countFlag("segment", "", "replay segment `K`, counted from 0"),
-			countFlag("heap", "", "replay the segment that holds heap `N`"),
+			countFlag("segment", "replay segment `K`, counted from 0"),
+			countFlag("heap", "replay the segment that holds heap `N`"),
 			&cli.BoolFlag{Name: "all", Usage: "replay every segment"},
 			parsedFlag("shard", "", "replay part `I/N` of the run, counted from 1", parseShard),
-			positiveFlag("through", "", "replay no segment that starts at or after heap `H`"),
+			positiveFlag("through", "replay no segment that starts at or after heap `H`"),
 			&cli.BoolFlag{Name: "plain", Usage: "replay with the scalar algorithm, which shares no code with the engine"},
 			&cli.StringFlag{Name: "receipts", Usage: "record each leg replayed in `PATH`, a directory or a pack, skip those that it holds, and add them up"},
 			&cli.BoolFlag{Name: "anonymous", Usage: "leave this machine's name out of the receipts"},
 			&cli.BoolFlag{Name: "solved", Usage: "in a campaign, check only the runs with a proved period"},
 			threadsFlag(), memoryFlag(), jsonFlag(),
 		},
-		Action: verifyAction,
+		Action: taking(1, 1, verifyAction),
 	}
 }
 
@@ -62,11 +63,7 @@ func parseShard(text string) (shard, error) {
 	return shard{index, of}, nil
 }
 
-func verifyAction(c *cli.Context) error {
-	args, err := arguments(c, 1, 1)
-	if err != nil {
-		return err
-	}
+func verifyAction(c *cli.Context, args []string) error {
 	opt, err := verifyOptions(c)
 	if err != nil {
 		return err
@@ -113,10 +110,8 @@ func verifyAction(c *cli.Context) error {
 }
 
 func verifyOptions(c *cli.Context) (verify.Options, error) {
-	for _, names := range [][]string{{"segment", "heap", "all", "shard"}, {"segment", "heap", "through"}} {
-		if err := exclusive(c, names...); err != nil {
-			return verify.Options{}, err
-		}
+	if err := cmp.Or(exclusive(c, "segment", "heap", "all", "shard"), exclusive(c, "segment", "heap", "through")); err != nil {
+		return verify.Options{}, err
 	}
 	part := flagValue[shard](c, "shard")
 	// Whoever names only a heap to go through wants everything up to it.
@@ -126,19 +121,10 @@ func verifyOptions(c *cli.Context) (verify.Options, error) {
 	opt := verify.Options{
 		Shard: part.index, Shards: part.of, Through: flagValue[uint64](c, "through"), Plain: c.Bool("plain"),
 		Receipts: c.String("receipts"), Threads: flagValue[int](c, "threads"), Version: version(),
-		Memory: flagValue[uint64](c, "memory"), Anonymous: c.Bool("anonymous"),
+		Memory: flagValue[uint64](c, "memory"), Anonymous: c.Bool("anonymous"), Segment: countIfSet(c, "segment"), Heap: countIfSet(c, "heap"),
 	}
 	if opt.Anonymous && !c.IsSet("receipts") {
 		return opt, errors.New("--anonymous goes with --receipts")
-	}
-	if c.IsSet("receipts") && opt.Receipts == "" {
-		return opt, errors.New("--receipts needs the name of a directory or a pack")
-	}
-	if c.IsSet("segment") {
-		opt.Segment = new(flagValue[uint64](c, "segment"))
-	}
-	if c.IsSet("heap") {
-		opt.Heap = new(flagValue[uint64](c, "heap"))
 	}
 	return opt, nil
 }
