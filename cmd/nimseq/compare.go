@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"math/big"
 
 	"github.com/urfave/cli/v2"
@@ -60,15 +59,11 @@ func compareTargets(c *cli.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	if c.Bool("json") {
-		err = printJSON(c, r)
-	} else {
-		_, err = io.WriteString(c.App.Writer, r.Text(ours.String(), theirs.String()))
+	r.Ours, r.Theirs = ours.String(), theirs.String()
+	if err := printResult(c, r); err != nil || r.Match {
+		return err
 	}
-	if err == nil && !r.Match {
-		return errMismatch
-	}
-	return err
+	return errMismatch
 }
 
 func compareFile(c *cli.Context, ours, file target) (*compare.Result, error) {

@@ -1,10 +1,8 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"time"
@@ -129,19 +127,4 @@ func exclusive(c *cli.Context, names ...string) error {
 		return fmt.Errorf("--%s and --%s do not go together; choose one", set[0], set[1])
 	}
 	return nil
-}
-
-// printJSON writes a result to standard output, as one object on one line.
-func printJSON[T any](c *cli.Context, result T) error {
-	encoder := json.NewEncoder(c.App.Writer)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(result)
-}
-
-// printResult writes a result to standard output in words, or as JSON if --json asks for it.
-func printResult(c *cli.Context, result interface{ WriteText(io.Writer) error }) error {
-	if c.Bool("json") {
-		return printJSON(c, result)
-	}
-	return result.WriteText(c.App.Writer)
 }

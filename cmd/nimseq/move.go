@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"math/big"
 	"slices"
 
@@ -66,10 +65,9 @@ func findMoves(c *cli.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	options := fewOptions
-	var p narrate.Position
+	p := &narrate.Position{MostOptions: fewOptions}
 	if c.Bool("all") {
-		options = mostMoves
+		p.MostOptions = mostMoves
 		p.Position, err = s.SolveAll(c.Context, mostMoves, heaps...)
 	} else {
 		p.Position, err = s.Solve(c.Context, heaps...)
@@ -81,16 +79,12 @@ func findMoves(c *cli.Context, args []string) error {
 		return fmt.Errorf("there are more than %s winning moves; leave out --all to see a few", quantity.Count(mostMoves))
 	}
 	if c.Bool("explain") {
-		if p.Explanations, err = explainHeaps(c, s, heaps, options); err != nil {
+		if p.Explanations, err = explainHeaps(c, s, heaps, p.MostOptions); err != nil {
 			return err
 		}
 	}
 	display.Stop()
-	if c.Bool("json") {
-		return printJSON(c, p)
-	}
-	_, err = io.WriteString(c.App.Writer, p.Text(options))
-	return err
+	return printResult(c, p)
 }
 
 // explainHeaps explains each size of heap once.

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"io"
 
 	"github.com/urfave/cli/v2"
 
@@ -45,9 +44,8 @@ type packResult struct {
 	verify.Packed
 }
 
-func (r packResult) WriteText(w io.Writer) error {
-	_, err := fmt.Fprintf(w, "%s holds %s.\n", r.File, quantity.Plural(r.Receipts, "receipt"))
-	return err
+func (r packResult) Text() string {
+	return fmt.Sprintf("%s holds %s.\n", r.File, quantity.Plural(r.Receipts, "receipt"))
 }
 
 // receiptsNamed is the path of --receipts, if there is one.

@@ -89,9 +89,7 @@ func cheaper(a, b gamePlan) int {
 func (p plans) Table() *tabular.Table {
 	columns := []tabular.Column[gamePlan]{
 		{Title: "game", Key: "game", Cell: func(g gamePlan) tabular.Cell { return tabular.Text(g.Game) }},
-		{Title: "from", OmitEmpty: true, Cell: func(g gamePlan) tabular.Cell {
-			return tabular.Optional(g.Dir, func(string) tabular.Cell { return tabular.Power(g.From) })
-		}},
+		{Title: "from", OmitEmpty: true, Cell: func(g gamePlan) tabular.Cell { return tabular.If(g.Dir != nil, tabular.Power(g.From)) }},
 		{Title: "target", Key: "heaps", Cell: gamePlan.targetCell},
 		{Title: "time", Key: "seconds", Cell: gamePlan.timeCell},
 		{Title: "replay on one core", Cell: func(g gamePlan) tabular.Cell {
@@ -100,14 +98,10 @@ func (p plans) Table() *tabular.Table {
 		{Title: "memory", Key: "memory", Cell: func(g gamePlan) tabular.Cell { return tabular.Optional(g.Memory, tabular.Size) }},
 		{Title: "disk", Key: "disk", Cell: func(g gamePlan) tabular.Cell { return tabular.Optional(g.Disk, tabular.Size) }},
 		{Title: "threads", Key: "useful_threads", Cell: func(g gamePlan) tabular.Cell { return tabular.Count(g.UsefulThreads) }},
-		{Title: "heaps/s now", Key: "rate", Cell: func(g gamePlan) tabular.Cell {
-			return tabular.Figure(quantity.Short(g.Rate), fmt.Sprintf("%.0f", g.Rate))
-		}},
+		{Title: "heaps/s now", Key: "rate", Cell: func(g gamePlan) tabular.Cell { return tabular.Rate(g.Rate) }},
 		{Title: "outlook", Cell: func(g gamePlan) tabular.Cell { return tabular.Text(g.outlook()) }},
 		{Key: "obstacle", Cell: func(g gamePlan) tabular.Cell { return tabular.Optional(g.Obstacle, tabular.Text) }},
-		{Key: "outlook", Cell: func(g gamePlan) tabular.Cell {
-			return tabular.Optional(g.Outlook, func(o forecast.Outlook) tabular.Cell { return tabular.Text(string(o)) })
-		}},
+		{Key: "outlook", Cell: func(g gamePlan) tabular.Cell { return tabular.Optional(g.Outlook, tabular.Text) }},
 		{Key: "from", Cell: func(g gamePlan) tabular.Cell { return tabular.Count(g.From) }},
 	}
 	table := tabular.New(p.Games, slices.Concat(columns,

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -109,8 +108,8 @@ type repairResult struct {
 	*engine.Repairs
 }
 
-// WriteText calls a run sound only if nothing of it had to be set aside.
-func (r repairResult) WriteText(w io.Writer) error {
+// Text calls a run sound only if nothing of it had to be set aside.
+func (r repairResult) Text() string {
 	mended, heaps := quantity.Plural(len(r.Mended), "file"), quantity.Plural(r.Heaps, "heap")
 	var text string
 	switch {
@@ -126,8 +125,7 @@ func (r repairResult) WriteText(w io.Writer) error {
 	default:
 		text = fmt.Sprintf("mended %s; the run is sound, and holds %s.", mended, heaps)
 	}
-	_, err := fmt.Fprintf(w, "%s: %s\n", r.Dir, text)
-	return err
+	return fmt.Sprintf("%s: %s\n", r.Dir, text)
 }
 
 func (r repairResult) lostBothSaves() bool {

@@ -3,9 +3,9 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -54,22 +54,21 @@ func repairCampaign(c *cli.Context, dir string) error {
 	return cmp.Or(printResult(c, result), firstErr)
 }
 
-// WriteText names only the runs that were not sound.
-func (r campaignRepairs) WriteText(w io.Writer) error {
+// Text names only the runs that were not sound.
+func (r campaignRepairs) Text() string {
+	var text strings.Builder
 	sound := 0
 	for _, run := range r.Games {
 		if len(run.Mended) == 0 && run.SetAside == nil {
 			sound++
-		} else if err := run.WriteText(w); err != nil {
-			return err
+		} else {
+			text.WriteString(run.Text())
 		}
 	}
-	var text []byte
 	for _, run := range r.Left {
-		text = fmt.Appendf(text, "%s: not repaired: %s\n", run.Dir, run.Error)
+		fmt.Fprintf(&text, "%s: not repaired: %s\n", run.Dir, run.Error)
 	}
-	text = fmt.Appendf(text, "%s: mended %s of %s; %s had nothing to mend.\n", r.Dir,
+	fmt.Fprintf(&text, "%s: mended %s of %s; %s had nothing to mend.\n", r.Dir,
 		quantity.Count(len(r.Games)-sound), quantity.Plural(len(r.Games)+len(r.Left), "run"), quantity.Count(sound))
-	_, err := w.Write(text)
-	return err
+	return text.String()
 }

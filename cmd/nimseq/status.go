@@ -36,7 +36,7 @@ Examples:
 
 // statusResult is that of a run or of a campaign.
 type statusResult interface {
-	WriteText(io.Writer) error
+	Text() string
 	IsLive() bool
 }
 

@@ -29,6 +29,8 @@ type Result struct {
 	// Offset, added to each of the file's heaps, makes it match. A list is taken to start at heap 0.
 	Offset *int64   `json:"offset"`
 	Notes  []string `json:"notes"`
+	// Ours and Theirs name the two sides for Text.
+	Ours, Theirs string `json:"-"`
 
 	// likeness is the share of entries that agree in a table that does not match.
 	likeness float64
@@ -74,19 +76,19 @@ func (d *Difference) place() string {
 	return ""
 }
 
-// Text describes the result, given the names of the two sides.
-func (r *Result) Text(ours, theirs string) string {
+// Text describes the result.
+func (r *Result) Text() string {
 	var b strings.Builder
 	d, heaps := r.Difference, span(r.FirstHeap, r.LastHeap)
 	switch {
 	case d == nil && !r.Match:
-		fmt.Fprintf(&b, "%s does not match %s.\n", theirs, ours)
+		fmt.Fprintf(&b, "%s does not match %s.\n", r.Theirs, r.Ours)
 	case d == nil && r.Kind == "counts":
-		fmt.Fprintf(&b, "%s matches %s: the count of every value over %s.\n", theirs, ours, heaps)
+		fmt.Fprintf(&b, "%s matches %s: the count of every value over %s.\n", r.Theirs, r.Ours, heaps)
 	case d == nil && r.Kind == "terms":
-		fmt.Fprintf(&b, "%s matches %s: %s, from %s.\n", theirs, ours, quantity.Plural(r.Agreed, "term"), heaps)
+		fmt.Fprintf(&b, "%s matches %s: %s, from %s.\n", r.Theirs, r.Ours, quantity.Plural(r.Agreed, "term"), heaps)
 	case d == nil:
-		fmt.Fprintf(&b, "%s matches %s: %s, %s.\n", theirs, ours, quantity.Plural(r.Agreed, "value"), heaps)
+		fmt.Fprintf(&b, "%s matches %s: %s, %s.\n", r.Theirs, r.Ours, quantity.Plural(r.Agreed, "value"), heaps)
 	default:
 		switch {
 		case d.Heap != nil:
@@ -96,7 +98,7 @@ func (r *Result) Text(ours, theirs string) string {
 		default:
 			fmt.Fprintf(&b, "First difference at term %s", quantity.Count(d.Term))
 		}
-		fmt.Fprintf(&b, ": %s has %s, and %s has %s%s.\n", ours, quantity.Count(d.Ours), theirs, quantity.Count(d.Theirs), d.place())
+		fmt.Fprintf(&b, ": %s has %s, and %s has %s%s.\n", r.Ours, quantity.Count(d.Ours), r.Theirs, quantity.Count(d.Theirs), d.place())
 		if r.Agreed > 0 && d.Heap != nil {
 			fmt.Fprintf(&b, "They agree on %s before it.\n", quantity.Plural(r.Agreed, "value"))
 		}

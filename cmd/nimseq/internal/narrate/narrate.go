@@ -16,6 +16,8 @@ import (
 type Position struct {
 	*sequence.Position
 	Explanations []*sequence.Explanation `json:"explanations,omitempty"`
+	// MostOptions is how many options Text gives for each explanation.
+	MostOptions int `json:"-"`
 }
 
 func series(heaps []*big.Int) string {
@@ -26,8 +28,8 @@ func series(heaps []*big.Int) string {
 	return english.WordSeries(words, "and")
 }
 
-// Text describes the position, with up to `most` options for each explanation.
-func (p *Position) Text(most int) string {
+// Text describes the position.
+func (p *Position) Text() string {
 	var b strings.Builder
 	terms := make([]string, len(p.Values))
 	for i, v := range p.Values {
@@ -52,7 +54,7 @@ func (p *Position) Text(most int) string {
 		fmt.Fprintf(&b, "  %s\n", m)
 	}
 	for _, e := range p.Explanations {
-		explain(&b, e, most)
+		explain(&b, e, p.MostOptions)
 	}
 	return b.String()
 }

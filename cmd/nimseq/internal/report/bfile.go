@@ -2,7 +2,7 @@ package report
 
 import (
 	"fmt"
-	"io"
+	"strings"
 
 	"nimseq/cmd/nimseq/internal/quantity"
 )
@@ -68,7 +68,7 @@ var meanings = map[string]string{
 func (r *Report) BFileHeader(s Sequence, author string) []string {
 	what := meanings[s.Name] + " in " + r.Title()
 	if s.Name == RareHeaps {
-		what += fmt.Sprintf(", under mask %#x", r.mask())
+		what += ", under mask " + r.MaskText()
 	}
 	if s.Name == RareHeaps && r.Space.ByPosition {
 		what += " by position"
@@ -84,15 +84,14 @@ func (r *Report) BFileHeader(s Sequence, author string) []string {
 		"Computed" + author + " with " + r.Run.versions() + r.Run.lastDay() + "."}
 }
 
-// WriteText writes the terms as an OEIS b-file, numbered from 1.
-func (s Sequence) WriteText(w io.Writer) error {
-	var text []byte
+// Text gives the terms as an OEIS b-file, numbered from 1.
+func (s Sequence) Text() string {
+	var text strings.Builder
 	for _, line := range s.Header {
-		text = fmt.Appendf(text, "# %s\n", line)
+		fmt.Fprintf(&text, "# %s\n", line)
 	}
 	for i, term := range s.Terms {
-		text = fmt.Appendf(text, "%d %d\n", i+1, term)
+		fmt.Fprintf(&text, "%d %d\n", i+1, term)
 	}
-	_, err := w.Write(text)
-	return err
+	return text.String()
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-
-	"nimseq/cmd/nimseq/internal/tabular"
 )
 
 // The orders of a Choice.
@@ -87,10 +85,7 @@ func (c Choice) admits(r rank) bool {
 
 // rareOrMost counts a game with no sparse space as having more rare heaps than any other.
 func (r rank) rareOrMost() uint64 {
-	if r.rare == nil {
-		return math.MaxUint64
-	}
-	return *r.rare
+	return *cmp.Or(r.rare, new(uint64(math.MaxUint64)))
 }
 
 func (c Choice) compare(a, b rank) int {
@@ -103,13 +98,6 @@ func (c Choice) compare(a, b rank) int {
 		return cmp.Compare(b.heaps, a.heaps)
 	}
 	return 0
-}
-
-func cousinsCell(cousins []string) tabular.Cell {
-	if len(cousins) == 0 {
-		return tabular.Cell{}
-	}
-	return tabular.Count(len(cousins))
 }
 
 // Choose keeps the rows of a choice, or all of them if that is nil.

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strings"
@@ -31,8 +30,8 @@ type Claim struct {
 	Author      string `json:"author,omitempty"`
 }
 
-// WriteText writes the claim of a report that has a Run. It fits a screen, and leaves the details to the JSON.
-func (c *Claim) WriteText(w io.Writer) error {
+// Text gives the claim of a report that has a Run. It fits a screen, and leaves the details to the JSON.
+func (c *Claim) Text() string {
 	var f facts
 	c.standing().publishedFacts(&f)
 	if !slices.ContainsFunc(f, func(fact page.Fact) bool { return strings.HasPrefix(fact.Label, "Published") }) {
@@ -57,7 +56,7 @@ func (c *Claim) WriteText(w io.Writer) error {
 	if c.Author != "" {
 		f.add("Author", "%s", c.Author)
 	}
-	return f.write(w, "Claim for "+c.Title()+", under normal play", c.verdict())
+	return f.text("Claim for "+c.Title()+", under normal play", c.verdict())
 }
 
 // standing is the report without what is published but bears on no record, and without the sender's prospects.

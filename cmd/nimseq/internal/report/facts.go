@@ -202,7 +202,7 @@ func (r *Report) spaceFacts(f *facts) {
 	if s.ByPosition {
 		kind = "by value and position"
 	}
-	f.add("Sparse space", "mask %#x, %s", r.mask(), kind)
+	f.add("Sparse space", "mask %s, %s", r.MaskText(), kind)
 	if s.DepthFrom < r.Heaps {
 		f.add("Depth searched", "witnesses were sought, and found, among parts of at most %s, from heap %s on; "+
 			"the least depth that would do was not measured", count(s.Depth), count(s.DepthFrom))
@@ -211,6 +211,14 @@ func (r *Report) spaceFacts(f *facts) {
 
 // mask leaves out the bits above the largest value, as published masks do: they decide nothing.
 func (r *Report) mask() uint32 { return uint32(r.Space.Mask) & (1<<bits.Len32(r.MaxValue) - 1) }
+
+// MaskText is the mask in hexadecimal, and empty without a sparse space.
+func (r *Report) MaskText() string {
+	if r.Space == nil {
+		return ""
+	}
+	return fmt.Sprintf("%#x", r.mask())
+}
 
 func (r *Report) countFacts(f *facts) {
 	const countsShown = 32

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -38,10 +37,7 @@ func (h *Hunt) columns() []tabular.Column[*huntRow] {
 		{Title: "time", Key: "seconds", Cell: func(r *huntRow) tabular.Cell { return r.timeCell() }},
 		{Title: "heaps/s", Key: "rate", Cell: func(r *huntRow) tabular.Cell { return r.rateCell() }},
 		{Title: "replayed", Key: "replayed", OmitEmpty: true, Cell: func(r *huntRow) tabular.Cell {
-			if r.Outcome != newPeriod {
-				return tabular.Cell{}
-			}
-			return tabular.Text(cmp.Or(r.Replayed, "no"))
+			return tabular.If(r.Outcome == newPeriod, tabular.Text(cmp.Or(r.Replayed, "no")))
 		}},
 		{Key: "cousins", Cell: func(r *huntRow) tabular.Cell { return tabular.Text(strings.Join(r.Cousins, " ")) }},
 		{Title: "note", Key: "note", OmitEmpty: true, Cell: func(r *huntRow) tabular.Cell { return tabular.Text(h.note(r)) }},
@@ -72,8 +68,8 @@ func (h *Hunt) totals() string {
 	return fmt.Sprintf("%s among %s: %s.", quantity.Plural(len(h.Games), "game"), quantity.Plural(h.Codes, "code"), strings.Join(parts, ", "))
 }
 
-// WriteText writes one screenful: the longest new periods, the likeliest open games, and the totals.
-func (h *Hunt) WriteText(w io.Writer) error {
+// Text gives one screenful: the longest new periods, the likeliest open games, and the totals.
+func (h *Hunt) Text() string {
 	var text strings.Builder
 	columns := slices.DeleteFunc(h.columns(), func(c tabular.Column[*huntRow]) bool { return c.Key == "outcome" })
 	for _, part := range [][2]string{{newPeriod, "New periods, the longest first:"}, {stillOpen, "Open games, the likeliest first:"}} {
@@ -82,10 +78,7 @@ func (h *Hunt) WriteText(w io.Writer) error {
 			continue
 		}
 		fmt.Fprintln(&text, part[1])
-		if err := tabular.New(rows[:min(len(rows), huntRowsShown)], columns).Write(&text, tabular.Terminal); err != nil {
-			return err
-		}
-		fmt.Fprintln(&text)
+		fmt.Fprintln(&text, tabular.New(rows[:min(len(rows), huntRowsShown)], columns).Text())
 	}
 	for _, row := range h.with(setAside)[:min(len(h.with(setAside)), huntLinesShown)] {
 		fmt.Fprintf(&text, "%s: %s.\n", row.title(), row.note())
@@ -100,6 +93,5 @@ func (h *Hunt) WriteText(w io.Writer) error {
 			quantity.Count(atlas.TrivialHeaps), quantity.Count(len(novel)))
 	}
 	fmt.Fprintln(&text, "--format table or --json gives every row.")
-	_, err := io.WriteString(w, text.String())
-	return err
+	return text.String()
 }

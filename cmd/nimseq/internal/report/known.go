@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"io"
 
 	"nimseq/checkpoint"
 	"nimseq/cmd/nimseq/internal/quantity"
@@ -119,14 +118,10 @@ func (g *knownGame) dissent() string {
 	return fmt.Sprintf("nimseq proves %s: period %s from heap %s", difference(ours.Preperiod, ours.Period, g.Period), count(ours.Period), count(ours.Preperiod))
 }
 
-// WriteText writes all that is known of each game, in words.
-func (k *Known) WriteText(w io.Writer) error {
-	for _, g := range k.Games {
-		if err := g.facts().write(w, (&Report{Game: &g.Game, Name: g.Name}).Title(), g.verdict()); err != nil {
-			return err
-		}
-	}
-	return nil
+// Text gives all that is known of the first game, in words.
+func (k *Known) Text() string {
+	g := k.Games[0]
+	return g.facts().text((&Report{Game: &g.Game, Name: g.Name}).Title(), g.verdict())
 }
 
 func (g *knownGame) verdict() string {

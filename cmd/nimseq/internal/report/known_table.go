@@ -8,7 +8,6 @@ import (
 	"nimseq/checkpoint"
 	"nimseq/cmd/nimseq/internal/tabular"
 	"nimseq/engine/atlas"
-	"nimseq/engine/period"
 )
 
 // Table has a row for each game.
@@ -23,17 +22,11 @@ func (k *Known) Table() *tabular.Table {
 		{Title: "standard form", Key: "standard_form", Cell: func(g *knownGame) tabular.Cell { return tabular.Text(g.StandardForm) }},
 		{Key: "standard_shift", Cell: func(g *knownGame) tabular.Cell { return tabular.Count(g.Shift) }},
 		{Title: "reduced form", OmitEmpty: true, Cell: func(g *knownGame) tabular.Cell {
-			if g.ReducedForm == g.StandardForm {
-				return tabular.Cell{}
-			}
-			return tabular.Text(g.ReducedForm)
+			return tabular.If(g.ReducedForm != g.StandardForm, tabular.Text(g.ReducedForm))
 		}},
 		{Key: "reduced_form", Cell: func(g *knownGame) tabular.Cell { return tabular.Text(g.ReducedForm) }},
 		{Title: "repeats", OmitEmpty: true, Cell: func(g *knownGame) tabular.Cell {
-			if g.Repeats == 1 {
-				return tabular.Cell{}
-			}
-			return tabular.Text(fmt.Sprintf("%s x%d", g.Root, g.Repeats))
+			return tabular.If(g.Repeats > 1, tabular.Text(fmt.Sprintf("%s x%d", g.Root, g.Repeats)))
 		}},
 		{Title: "cousins", OmitEmpty: true, Cell: func(g *knownGame) tabular.Cell { return cousinsCell(g.Cousins) }},
 		{Title: "status", Cell: func(g *knownGame) tabular.Cell {
@@ -58,7 +51,7 @@ func (k *Known) Table() *tabular.Table {
 		{Key: "repeats", Cell: func(g *knownGame) tabular.Cell { return tabular.Count(g.Repeats) }},
 	}))
 	keys := boundNotes(t)
-	if slices.Contains(t.Shown().Titles, "our heaps") {
+	if slices.Contains(t.Titles, "our heaps") {
 		keys = append(keys, "Our heaps: how far our own search went, "+ownSource+".")
 	}
 	t.Notes = slices.Concat(credits.notes(), paragraph(append(keys, k.remarks()...)))
@@ -99,9 +92,7 @@ func ownColumns() []tabular.Column[*knownGame] {
 	}
 }
 
-func certificateCell(p Period) tabular.Cell {
-	return tabular.Optional(p.Certificate, func(kind period.Kind) tabular.Cell { return tabular.Text(string(kind)) })
-}
+func certificateCell(p Period) tabular.Cell { return tabular.Optional(p.Certificate, tabular.Text) }
 
 func digestCell(d checkpoint.Digest) tabular.Cell { return tabular.Text(d.String()) }
 

@@ -25,7 +25,7 @@ func (o *Overview) WriteHTML(w io.Writer, version string, pagePath func(*Row) st
 	}
 	index := page.Index{
 		Title: quantity.Plural(len(o.Rows), "game"), Footer: footer(version),
-		Table: o.Table().Shown(), Games: o.charted(), KeepOrder: keepOrder,
+		Table: o.Table().Shown, Games: o.charted(), KeepOrder: keepOrder,
 	}
 	for i, r := range o.Rows {
 		index.Games[i].Path = paths[*cmp.Or(r.ComputedAs, new(r.title()))]

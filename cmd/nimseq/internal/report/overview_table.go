@@ -30,12 +30,7 @@ func (o *Overview) Table() *tabular.Table {
 		{Title: "period", Key: "period", OmitEmpty: true, Cell: ofPeriod(func(p Period) tabular.Cell { return tabular.Count(p.Period) })},
 		{Key: "certificate", Cell: ofPeriod(certificateCell)},
 		{Title: "bound", Key: "excluded_through", OmitEmpty: true, Cell: func(r *Row) tabular.Cell { return tabular.Optional(r.ExcludedThrough, above) }},
-		{Title: "largest", Key: "max_value", Cell: func(r *Row) tabular.Cell {
-			if r.Heaps == 0 {
-				return tabular.Cell{}
-			}
-			return tabular.Count(r.MaxValue)
-		}},
+		{Title: "largest", Key: "max_value", Cell: func(r *Row) tabular.Cell { return tabular.If(r.Heaps > 0, tabular.Count(r.MaxValue)) }},
 		{Title: "rare heaps", Key: "rare_heaps", Cell: func(r *Row) tabular.Cell { return tabular.Optional(r.RareHeaps, tabular.Count) }},
 	}, boundColumns(&credits, (*Row).currentBounds,
 		func(r *Row) []atlas.Bound { return r.OlderBounds },
@@ -60,7 +55,7 @@ func (o *Overview) Table() *tabular.Table {
 		{Key: "rate", Cell: (*Row).rateCell},
 	}))
 	keys := boundNotes(t)
-	if slices.Contains(t.Shown().Titles, "to pass") {
+	if slices.Contains(t.Titles, "to pass") {
 		keys = append(keys, "To pass: at the latest rate, taken to fall as the heaps grow where no sparse space has shown yet;",
 			"  a short run may say far too much.")
 	}
@@ -89,18 +84,10 @@ func (row *Row) currentBounds() (bounds []atlas.Bound) {
 }
 
 func (row *Row) timeCell() tabular.Cell {
-	if row.Seconds == 0 {
-		return tabular.Cell{}
-	}
-	return tabular.Seconds(row.Seconds)
+	return tabular.If(row.Seconds != 0, tabular.Seconds(row.Seconds))
 }
 
-func (row *Row) rateCell() tabular.Cell {
-	if row.Rate == 0 {
-		return tabular.Cell{}
-	}
-	return tabular.Figure(quantity.Short(row.Rate), fmt.Sprintf("%.0f", row.Rate))
-}
+func (row *Row) rateCell() tabular.Cell { return tabular.If(row.Rate != 0, tabular.Rate(row.Rate)) }
 
 func (row *Row) timeToPass() tabular.Cell {
 	largest := furthest(row.currentBounds())

@@ -23,13 +23,10 @@ func parse(t *testing.T, text string) game.Game {
 // wantWords looks for phrases in the text of a report, however its lines are broken.
 func wantWords(t *testing.T, r *Report, phrases ...string) {
 	t.Helper()
-	var text strings.Builder
-	if err := r.WriteText(&text); err != nil {
-		t.Fatal(err)
-	}
+	text := r.Text()
 	for _, phrase := range phrases {
-		if !strings.Contains(strings.Join(strings.Fields(text.String()), " "), phrase) {
-			t.Errorf("no %q in\n%s", phrase, &text)
+		if !strings.Contains(strings.Join(strings.Fields(text), " "), phrase) {
+			t.Errorf("no %q in\n%s", phrase, text)
 		}
 	}
 }

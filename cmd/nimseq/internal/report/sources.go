@@ -73,14 +73,13 @@ const unknownBound = "none known"
 
 // boundNotes explain what a table with boundColumns shows.
 func boundNotes(t *tabular.Table) (lines []string) {
-	shown := t.Shown()
-	if slices.Contains(shown.Titles, "bound") {
+	if slices.Contains(t.Titles, "bound") {
 		lines = append(lines, "Bound > q: every eventual period has preperiod + period > q.")
 	}
-	if slices.ContainsFunc(shown.Rows, func(row []string) bool { return slices.Contains(row, unknownBound) }) {
+	if slices.ContainsFunc(t.Rows, func(row []string) bool { return slices.Contains(row, unknownBound) }) {
 		lines = append(lines, "Published bound "+unknownBound+": "+noCurrentBound+".")
 	}
-	if slices.Contains(shown.Titles, "older bound") {
+	if slices.Contains(t.Titles, "older bound") {
 		lines = append(lines, "Older bound: "+olderIsNoRecord+".")
 	}
 	return lines
@@ -88,6 +87,10 @@ func boundNotes(t *tabular.Table) (lines []string) {
 
 // above is the cell of a figure that is known only to exceed q.
 func above(q uint64) tabular.Cell { return tabular.Figure("> "+count(q), fmt.Sprint(q)) }
+
+func cousinsCell(names []string) tabular.Cell {
+	return tabular.If(len(names) > 0, tabular.Count(len(names)))
+}
 
 // paragraph is lines as the notes of a table: one note, or none.
 func paragraph(lines []string) []string {

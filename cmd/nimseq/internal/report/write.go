@@ -10,12 +10,12 @@ import (
 	"nimseq/engine"
 )
 
-// WriteText writes the report for a terminal.
-func (r *Report) WriteText(w io.Writer) error {
-	return r.facts().write(w, r.Title(), r.verdict())
+// Text gives the report for a terminal.
+func (r *Report) Text() string {
+	return r.facts().text(r.Title(), r.verdict())
 }
 
-func (f facts) write(w io.Writer, title, verdict string) error {
+func (f facts) text(title, verdict string) string {
 	const indent, width = 16, 80
 	var text strings.Builder
 	if len(verdict) > width {
@@ -35,8 +35,7 @@ func (f facts) write(w io.Writer, title, verdict string) error {
 			}
 		}
 	}
-	_, err := io.WriteString(w, text.String())
-	return err
+	return text.String()
 }
 
 // unwrapped facts are there to be copied.

@@ -2,7 +2,6 @@ package statusview
 
 import (
 	"fmt"
-	"io"
 	"math"
 	"strings"
 
@@ -29,8 +28,8 @@ func (p *Process) headline() string {
 
 func (p *Process) silent() bool { return p.Silence != nil && *p.Silence > usualSilence }
 
-// WriteText gives a line to each thing that is known.
-func (r *Run) WriteText(w io.Writer) error {
+// Text gives a line to each thing that is known.
+func (r *Run) Text() string {
 	var text strings.Builder
 	add := func(label, words string) { fmt.Fprintf(&text, "%-16s%s\n", label, tabular.OneLine(words)) }
 	fmt.Fprintf(&text, "%s in %s is %s.\n\n", tabular.OneLine(r.Game), r.Dir, r.headline())
@@ -48,8 +47,7 @@ func (r *Run) WriteText(w io.Writer) error {
 	if r.Bound != nil {
 		add("Published bound", r.boundInWords())
 	}
-	_, err := io.WriteString(w, text.String())
-	return err
+	return text.String()
 }
 
 func (r *Run) heapsInWords() string {
@@ -100,8 +98,8 @@ func inAbout(seconds *float64) string {
 // percent rounds down, so that 100% means all.
 func percent(share float64) string { return fmt.Sprintf("%g%%", math.Floor(1000*share)/10) }
 
-// WriteText has a row for each game that is running.
-func (c *Campaign) WriteText(w io.Writer) error {
+// Text has a row for each game that is running.
+func (c *Campaign) Text() string {
 	text := fmt.Sprintf("%s is %s.\n", c.Dir, c.headline())
 	if c.silent() {
 		text += fmt.Sprintf("It has been silent for %s.\n", quantity.Seconds(*c.Silence))
@@ -114,20 +112,16 @@ func (c *Campaign) WriteText(w io.Writer) error {
 		text += fmt.Sprintf("Its time is up in %s.\n", quantity.Seconds(*c.ToLimit))
 	}
 	if len(c.Games) > 0 {
-		text += "\n"
+		text += "\n" + c.table().Text()
 	}
-	if _, err := io.WriteString(w, text); err != nil || len(c.Games) == 0 {
-		return err
-	}
-	return c.table().Write(w, tabular.Terminal)
+	return text
 }
 
 func (c *Campaign) table() *tabular.Table {
-	rate := func(rate float64) tabular.Cell { return tabular.Figure(quantity.Short(rate), "") }
 	return tabular.New(c.Games, []tabular.Column[Run]{
 		{Title: "game", Cell: func(r Run) tabular.Cell { return tabular.Text(r.Game) }},
 		{Title: "heaps", Cell: func(r Run) tabular.Cell { return tabular.Count(r.Heaps) }},
-		{Title: "heaps/s", Cell: func(r Run) tabular.Cell { return tabular.Optional(r.Rate, rate) }},
+		{Title: "heaps/s", Cell: func(r Run) tabular.Cell { return tabular.Optional(r.Rate, tabular.Rate) }},
 		{Title: "last save", Cell: func(r Run) tabular.Cell { return tabular.Optional(r.SaveAge, tabular.Seconds) }},
 		{Title: "twice", Cell: func(r Run) tabular.Cell { return tabular.Figure(percent(r.Twice), "") }},
 		{Title: "to limit", OmitEmpty: true, Cell: func(r Run) tabular.Cell { return tabular.Optional(r.ToLimit, tabular.Seconds) }},

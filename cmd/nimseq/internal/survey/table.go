@@ -2,7 +2,6 @@ package survey
 
 import (
 	"fmt"
-	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/cmd/nimseq/internal/report"
 	"nimseq/cmd/nimseq/internal/tabular"
-	"nimseq/engine/period"
 	"nimseq/engine/sequence"
 )
 
@@ -53,8 +51,8 @@ var dataColumns = []column{
 	{Key: "preperiod", Cell: ofPeriod(func(p report.Period) cell { return tabular.Count(p.Preperiod) })},
 	{Key: "period", Cell: ofPeriod(func(p report.Period) cell { return tabular.Count(p.Period) })},
 	{Key: "saltus", Cell: ofPeriod(func(p report.Period) cell { return tabular.Count(p.Saltus) })},
-	{Key: "certificate", Cell: ofPeriod(func(p report.Period) cell { return tabular.Optional(p.Certificate, kindCell) })},
-	{Key: "mask", Cell: func(r *Row) cell { return tabular.Text(r.mask()) }},
+	{Key: "certificate", Cell: ofPeriod(func(p report.Period) cell { return tabular.Optional(p.Certificate, tabular.Text) })},
+	{Key: "mask", Cell: func(r *Row) cell { return tabular.Text(r.MaskText()) }},
 	{Key: "by_position", Cell: func(r *Row) cell {
 		return tabular.Optional(r.Space, func(s report.Space) cell { return tabular.Bool(s.ByPosition) })
 	}},
@@ -78,8 +76,6 @@ func ofLikeness(draw func(sequence.Likeness) cell) func(*Row) cell {
 
 func gameCell(r *Row) cell { return tabular.Text(*r.Game) }
 
-func kindCell(kind period.Kind) cell { return tabular.Text(string(kind)) }
-
 func periodCell(p report.Period) cell {
 	if p.Saltus == 0 {
 		return tabular.Count(p.Period)
@@ -90,7 +86,7 @@ func periodCell(p report.Period) cell {
 func proofCell(r *Row) cell {
 	switch {
 	case r.solved():
-		return kindCell(*r.Period.Certificate)
+		return tabular.Text(*r.Period.Certificate)
 	case r.Period != nil:
 		return tabular.Text("observed, not proved")
 	case r.ExcludedThrough == nil:
@@ -120,19 +116,11 @@ func spaceCell(r *Row) cell {
 	if r.Space == nil {
 		return cell{}
 	}
-	text := r.mask()
+	text := r.MaskText()
 	if r.Space.ByPosition {
 		text += " by position"
 	}
 	return tabular.Text(text + ", " + quantity.Count(*r.RareHeaps) + " rare")
-}
-
-// mask leaves out the bits that no value has. It is empty without a sparse space.
-func (r *Row) mask() string {
-	if r.Space == nil {
-		return ""
-	}
-	return fmt.Sprintf("%#x", uint32(r.Space.Mask)&(1<<bits.Len32(r.MaxValue)-1))
 }
 
 func (s *Survey) boundsNote() string {

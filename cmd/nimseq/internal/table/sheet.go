@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"nimseq/cmd/nimseq/internal/quantity"
 )
@@ -254,11 +255,7 @@ func listed(noun string, numbers []int) string {
 	if len(numbers) > most {
 		words = append(words, quantity.Count(len(numbers)-most)+" more")
 	}
-	last := len(words) - 1
-	if last == 0 {
-		return noun + " " + words[0]
-	}
-	return noun + "s " + strings.Join(words[:last], ", ") + " and " + words[last]
+	return english.PluralWord(len(numbers), noun, noun+"s") + " " + english.WordSeries(words, "and")
 }
 
 func increasing(numbers []uint64) bool {

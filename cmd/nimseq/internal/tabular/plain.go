@@ -1,9 +1,7 @@
 package tabular
 
 import (
-	"encoding/csv"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"unicode"
@@ -18,24 +16,6 @@ func OneLine(text string) string {
 		}
 		return c
 	}, text)
-}
-
-func (t *Table) writeCSV(w io.Writer) error {
-	records := make([][]string, 1+t.rows)
-	for _, c := range t.columns {
-		if c.key == "" {
-			continue
-		}
-		records[0] = append(records[0], c.key)
-		for i, cell := range c.cells {
-			// A spreadsheet would run such text as a formula.
-			if !cell.isFigure && strings.IndexAny(cell.data, "=+-@\t\r") == 0 {
-				cell.data = "'" + cell.data
-			}
-			records[1+i] = append(records[1+i], cell.data)
-		}
-	}
-	return csv.NewWriter(w).WriteAll(records)
 }
 
 // widestAligned is the longest cell that others line up with, so that one long set spoils one row only.
@@ -66,7 +46,8 @@ func (s Shown) padded(escape func(string) string) [][]string {
 	return lines
 }
 
-func (s Shown) terminal() string {
+// Text is the table for a terminal.
+func (s Shown) Text() string {
 	var text strings.Builder
 	for _, line := range s.padded(OneLine) {
 		text.WriteString(strings.TrimRight(strings.Join(line, "  "), " ") + "\n")
@@ -80,16 +61,10 @@ func (s Shown) terminal() string {
 	return text.String()
 }
 
-func escapeMarkdown(text string) string {
-	var escaped strings.Builder
-	for _, c := range text {
-		if strings.ContainsRune("\\`*_[]<>|&~$#", c) {
-			escaped.WriteByte('\\')
-		}
-		escaped.WriteRune(c)
-	}
-	return escaped.String()
-}
+var escapeMarkdown = strings.NewReplacer(
+	`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "<", `\<`, ">", `\>`,
+	"|", `\|`, "&", `\&`, "~", `\~`, "$", `\$`, "#", `\#`,
+).Replace
 
 func (s Shown) markdown() string {
 	lines := s.padded(escapeMarkdown)

@@ -3,10 +3,13 @@
 package tabular
 
 import (
+	"cmp"
+	"encoding/csv"
 	"fmt"
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"nimseq/cmd/nimseq/internal/quantity"
 )
@@ -29,7 +32,7 @@ type Cell struct {
 }
 
 // Text is a cell of words. A game's code is text.
-func Text(text string) Cell { return Cell{shown: text, data: text} }
+func Text[S ~string](text S) Cell { return Cell{shown: string(text), data: string(text)} }
 
 // Figure is a number as readers should see it, such as "3h 20m" or "> 2^20", and as CSV should.
 func Figure(shown, data string) Cell { return Cell{shown, data, true} }
@@ -42,6 +45,9 @@ func Power(n uint64) Cell { return Figure(quantity.Power(n), fmt.Sprint(n)) }
 
 // Seconds is a time, which readers get in its two largest units.
 func Seconds(s float64) Cell { return Figure(quantity.Seconds(s), strconv.FormatFloat(s, 'f', 3, 64)) }
+
+// Rate is a number of heaps a second, which readers get to three figures.
+func Rate(rate float64) Cell { return Figure(quantity.Short(rate), fmt.Sprintf("%.0f", rate)) }
 
 // Size is a number of bytes, which readers get with a unit.
 func Size(bytes uint64) Cell { return Figure(quantity.Size(bytes), fmt.Sprint(bytes)) }
@@ -57,6 +63,14 @@ func Optional[T any](value *T, cell func(T) Cell) Cell {
 	return cell(*value)
 }
 
+// If is a cell that stays empty unless it applies.
+func If(applies bool, cell Cell) Cell {
+	if !applies {
+		return Cell{}
+	}
+	return cell
+}
+
 // Column draws one cell from each row.
 type Column[Row any] struct {
 	// Title heads the column for readers, and Key in CSV. Without one, it is left out there.
@@ -68,48 +82,9 @@ type Column[Row any] struct {
 
 // Table is rows of cells, ready to be written in any format.
 type Table struct {
-	// Notes are paragraphs to stand below the table. CSV has none.
-	Notes   []string
-	columns []column
-	rows    int
-}
-
-type column struct {
-	title, key string
-	cells      []Cell
-}
-
-// New makes a table with a line for each row.
-func New[Row any](rows []Row, columns []Column[Row]) *Table {
-	t := &Table{rows: len(rows)}
-	for _, c := range columns {
-		cells := make([]Cell, len(rows))
-		for i, row := range rows {
-			cells[i] = c.Cell(row)
-		}
-		if c.OmitEmpty && !slices.ContainsFunc(cells, func(cell Cell) bool { return cell.shown != "" }) {
-			c.Title = ""
-		}
-		t.columns = append(t.columns, column{c.Title, c.Key, cells})
-	}
-	return t
-}
-
-// Write writes the table. The empty format is Terminal.
-func (t *Table) Write(w io.Writer, format Format) error {
-	var text string
-	switch format {
-	case CSV:
-		return t.writeCSV(w)
-	case Markdown:
-		text = t.Shown().markdown()
-	case LaTeX:
-		text = t.Shown().latex()
-	default:
-		text = t.Shown().terminal()
-	}
-	_, err := io.WriteString(w, text)
-	return err
+	Shown
+	// records are the lines of CSV, the keys first.
+	records [][]string
 }
 
 // Shown is a table as readers see it, before the escapes of any format.
@@ -118,27 +93,64 @@ type Shown struct {
 	// Figures says of each column that it holds numbers, and so is set flush right.
 	Figures []bool
 	Rows    [][]string
-	Notes   []string
+	// Notes are paragraphs to stand below the table. CSV has none.
+	Notes []string
 }
 
 // EmptyCell is what readers see of a Cell that holds nothing.
 const EmptyCell = "-"
 
-// Shown returns what readers see.
-func (t *Table) Shown() Shown {
-	s := Shown{Rows: make([][]string, t.rows), Notes: t.Notes}
-	for _, c := range t.columns {
-		if c.title == "" {
-			continue
+// New makes a table with a line for each row.
+func New[Row any](rows []Row, columns []Column[Row]) *Table {
+	t := &Table{Shown: Shown{Rows: make([][]string, len(rows))}, records: make([][]string, 1+len(rows))}
+	cells := make([]Cell, len(rows))
+	for _, c := range columns {
+		for i, row := range rows {
+			cells[i] = c.Cell(row)
 		}
-		figures := false
-		for i, cell := range c.cells {
-			if figures = figures || cell.isFigure; cell.shown == "" {
-				cell.shown = EmptyCell
-			}
-			s.Rows[i] = append(s.Rows[i], OneLine(cell.shown))
+		omitted := c.OmitEmpty && !slices.ContainsFunc(cells, func(cell Cell) bool { return cell.shown != "" })
+		if c.Title != "" && !omitted {
+			t.show(c.Title, cells)
 		}
-		s.Titles, s.Figures = append(s.Titles, c.title), append(s.Figures, figures)
+		if c.Key != "" {
+			t.record(c.Key, cells)
+		}
 	}
-	return s
+	return t
+}
+
+// show adds a column for readers.
+func (s *Shown) show(title string, cells []Cell) {
+	s.Titles = append(s.Titles, title)
+	s.Figures = append(s.Figures, slices.ContainsFunc(cells, func(cell Cell) bool { return cell.isFigure }))
+	for i, cell := range cells {
+		s.Rows[i] = append(s.Rows[i], OneLine(cmp.Or(cell.shown, EmptyCell)))
+	}
+}
+
+// record adds a column for CSV.
+func (t *Table) record(key string, cells []Cell) {
+	t.records[0] = append(t.records[0], key)
+	for i, cell := range cells {
+		// A spreadsheet would run such text as a formula.
+		if !cell.isFigure && strings.IndexAny(cell.data, "=+-@\t\r") == 0 {
+			cell.data = "'" + cell.data
+		}
+		t.records[1+i] = append(t.records[1+i], cell.data)
+	}
+}
+
+// Write writes the table. The empty format is Terminal.
+func (t *Table) Write(w io.Writer, format Format) error {
+	text := t.Text
+	switch format {
+	case CSV:
+		return csv.NewWriter(w).WriteAll(t.records)
+	case Markdown:
+		text = t.markdown
+	case LaTeX:
+		text = t.latex
+	}
+	_, err := io.WriteString(w, text())
+	return err
 }

@@ -2,7 +2,6 @@ package verdict
 
 import (
 	"fmt"
-	"io"
 	"strings"
 	"text/tabwriter"
 
@@ -51,8 +50,8 @@ func (c *Campaign) Failed() (runs int) {
 	return runs
 }
 
-// WriteText writes a line for each run, and every fault in full.
-func (c *Campaign) WriteText(w io.Writer) error {
+// Text gives a line for each run, and every fault in full.
+func (c *Campaign) Text() string {
 	var p strings.Builder
 	var faults, unchecked []string
 	whole, table := 0, tabwriter.NewWriter(&p, 0, 0, 2, ' ', 0)
@@ -81,6 +80,5 @@ func (c *Campaign) WriteText(w io.Writer) error {
 	default:
 		fmt.Fprintf(&p, "\nOK: no fault in what was checked of %s; %s replayed whole from heap 0.\n", runs, quantity.Count(whole))
 	}
-	_, err := io.WriteString(w, p.String())
-	return err
+	return p.String()
 }

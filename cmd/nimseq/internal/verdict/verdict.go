@@ -3,7 +3,6 @@ package verdict
 
 import (
 	"fmt"
-	"io"
 	"math"
 	"path/filepath"
 	"strings"
@@ -51,8 +50,8 @@ func list(p *strings.Builder, heading string, items []string) {
 	}
 }
 
-// WriteText writes the verdict for a reader.
-func (v Verdict) WriteText(w io.Writer) error {
+// Text gives the verdict for a reader.
+func (v Verdict) Text() string {
 	var p strings.Builder
 	var checked, unchecked []string
 	isRun := v.Segments > 0
@@ -80,8 +79,7 @@ func (v Verdict) WriteText(w io.Writer) error {
 	}
 	list(&p, "Faults", v.faults())
 	fmt.Fprintf(&p, "\n%s\n", v.conclusion(isRun))
-	_, err := io.WriteString(w, p.String())
-	return err
+	return p.String()
 }
 
 func (v Verdict) faults() []string {
