@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/urfave/cli/v2"
 
@@ -22,35 +21,22 @@ func certificateFlag() cli.Flag {
 // checkCertificateFlag refuses, before the work, a --certificate that could not be written after it.
 func checkCertificateFlag(c *cli.Context, t target) error {
 	path := c.String("certificate")
+	isOfGame := func(text []byte) bool {
+		old, err := period.ParseCertificate(text)
+		return err == nil && old.Game == t.game.String()
+	}
 	switch {
 	case path == "":
 		return nil
 	case t.path != "":
 		return errors.New("--certificate needs a game: values without a rule prove no period")
-	case holdsOtherThanCertificate(path, t.game.String()):
+	case holdsOtherData(path, largestCertificate, isOfGame):
 		return fmt.Errorf("%s exists and is no certificate of %s, so it is left alone; choose another name", path, t)
 	}
 	if err := canWrite(path); err != nil {
 		return fmt.Errorf("cannot write the certificate: %w", err)
 	}
 	return nil
-}
-
-// holdsOtherThanCertificate keeps a slip from destroying a file, such as the proof of another game.
-func holdsOtherThanCertificate(path, game string) bool {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
-		return false
-	}
-	if info.Size() > largestCertificate {
-		return true
-	}
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return true
-	}
-	old, err := period.ParseCertificate(text)
-	return err != nil || old.Game != game
 }
 
 // writeCertificate writes the file of --certificate, or says that there is no proof to write.

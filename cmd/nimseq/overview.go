@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -15,7 +14,6 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/sync/errgroup"
 
-	"nimseq/checkpoint"
 	"nimseq/cmd/nimseq/internal/progress"
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/cmd/nimseq/internal/report"
@@ -140,19 +138,14 @@ func writeIndex(c *cli.Context, o *report.Overview, share budget.Share) error {
 	pages := strings.TrimSuffix(index, filepath.Ext(index)) + "-pages"
 	pageName := func(r *report.Row) string { return r.FileName() + ".html" }
 	if index != "" {
-		var html bytes.Buffer
-		link := func(r *report.Row) string { return filepath.Base(pages) + "/" + pageName(r) }
-		if err := o.WriteHTML(&html, release(), link, c.IsSet("sort")); err != nil {
-			return err
-		}
-		if err := cmp.Or(os.MkdirAll(pages, 0o777), checkpoint.WriteFile(index, html.Bytes())); err != nil {
+		if err := os.MkdirAll(pages, 0o777); err != nil {
 			return fmt.Errorf("cannot write the page: %w", err)
 		}
 	}
-	if c.IsSet("figures") {
-		if err := writeFigures(c.String("figures"), o.Figures); err != nil {
-			return err
-		}
+	all := o.Index(release(), func(r *report.Row) string { return filepath.Base(pages) + "/" + pageName(r) })
+	all.KeepOrder = c.IsSet("sort")
+	if err := writePicturesTo(index, c.String("figures"), all); err != nil {
+		return err
 	}
 	rows := slices.DeleteFunc(slices.Clone(o.Rows), func(r *report.Row) bool { return !r.HasPage() })
 	display := progress.Start(c.App.ErrWriter, progress.Job{Unit: "pages", Total: uint64(len(rows))})
@@ -182,7 +175,7 @@ func writeIndex(c *cli.Context, o *report.Overview, share budget.Share) error {
 				figures = filepath.Join(c.String("figures"), row.FileName())
 			}
 			display.Set(done.Add(1), "")
-			return writePicturesTo(page, figures, r)
+			return writePicturesTo(page, figures, r.Page(release()))
 		})
 	}
 	return group.Wait()

@@ -8,7 +8,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"nimseq/cmd/nimseq/internal/page"
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/cmd/nimseq/internal/report"
 	"nimseq/cmd/nimseq/internal/search"
@@ -74,8 +73,8 @@ func findPeriod(c *cli.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	// The result is printed even if its certificate cannot be written.
-	return cmp.Or(writeCertificate(c, proof), printReport(c, r))
+	// The result is printed even if its certificate or its pictures cannot be written.
+	return cmp.Or(writeCertificate(c, proof), writePictures(c, r), printResult(c, r))
 }
 
 func periodOfGame(c *cli.Context, g game.Game) (*report.Report, *sequence.Proof, error) {
@@ -103,19 +102,12 @@ func periodOfGame(c *cli.Context, g game.Game) (*report.Report, *sequence.Proof,
 		display.Note(fmt.Sprintf("stopped at the default limit, after %s heaps; --heaps or --for goes further", quantity.Power(r.Heaps)))
 	}
 	if wantsPictures(c) {
-		err = readShown(c, s, r)
+		err = r.Fetch(func(shown report.Range) ([]uint32, error) {
+			if shown.From == shown.To || shown.To > redrawnHeaps {
+				return nil, nil
+			}
+			return s.Read(c.Context, new(big.Int).SetUint64(shown.From), shown.To-shown.From)
+		})
 	}
 	return r, s.Proof(), err
-}
-
-// readShown fetches the values that the page shows.
-func readShown(c *cli.Context, s *sequence.Sequence, r *report.Report) (err error) {
-	r.Opening.Values, err = s.Read(c.Context, new(big.Int), min(r.Heaps, report.OpeningShown))
-	for span, heaps := range map[*page.Span]report.Range{&r.Later: r.LaterRange(), &r.Repeat: r.RepeatRange()} {
-		if err == nil && heaps.From < heaps.To && heaps.To <= redrawnHeaps {
-			span.From = heaps.From
-			span.Values, err = s.Read(c.Context, new(big.Int).SetUint64(heaps.From), heaps.To-heaps.From)
-		}
-	}
-	return err
 }

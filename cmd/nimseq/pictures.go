@@ -2,9 +2,9 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -41,7 +41,8 @@ func checkOutputs(c *cli.Context) error {
 		return nil
 	}
 	path := c.String("html")
-	if holdsOtherData(path) {
+	isPage := func(old []byte) bool { return bytes.HasPrefix(old, []byte("<!DOCTYPE html>")) }
+	if !strings.HasPrefix(strings.ToLower(filepath.Ext(path)), ".htm") && holdsOtherData(path, page.MaxSize, isPage) {
 		return fmt.Errorf("%s exists and is not a page, so it is left alone; choose a name that ends in .html", path)
 	}
 	if err := canWrite(path); err != nil {
@@ -86,17 +87,18 @@ func canMakeDir(dir string) error {
 	return os.Remove(trial)
 }
 
-// holdsOtherData keeps a slip such as --html runs/grundy/save-a from destroying a file.
-func holdsOtherData(path string) bool {
+// holdsOtherData keeps a slip such as --html runs/grundy/save-a from destroying a file. One that may be
+// replaced has at most `largest` bytes, and passes isOurs.
+func holdsOtherData(path string, largest int64, isOurs func([]byte) bool) bool {
 	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || strings.HasPrefix(strings.ToLower(filepath.Ext(path)), ".htm") {
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
 		return false
 	}
-	if info.Size() > page.MaxSize {
+	if info.Size() > largest {
 		return true
 	}
 	old, err := os.ReadFile(path)
-	return err != nil || !bytes.HasPrefix(old, []byte("<!DOCTYPE html>"))
+	return err != nil || !isOurs(old)
 }
 
 // readStrips fetches the values that the page shows.
@@ -105,56 +107,40 @@ func readStrips(c *cli.Context, snap *checkpoint.Snapshot, r *report.Report) err
 		say(c.App.ErrWriter, "fetching the values that the page shows; dropped ones are computed again")
 	})
 	defer slow.Stop()
-	add := func(s *page.Span, values []uint16) {
-		for _, v := range values {
-			s.Values = append(s.Values, uint32(v))
+	warn := func(d *checkpoint.Damage) { say(c.App.ErrWriter, d.Error()+"; computing its values again") }
+	return r.Fetch(func(heaps report.Range) ([]uint32, error) {
+		// The newest values lie in the save's window, which spares a replay from the last restart point.
+		newest := make([]uint16, heaps.To-heaps.From)
+		if heaps.From > 0 && snap.ReadNewest(heaps.From, newest) {
+			return report.Widen(nil, newest), nil
 		}
-	}
-	read := func(s *page.Span, heaps report.Range) error {
-		s.From = heaps.From
-		warn := func(d *checkpoint.Damage) { say(c.App.ErrWriter, d.Error()+"; computing its values again") }
-		return archive.Open(snap, tuningOf(c).Resolve(snap.Memory), warn).Each(c.Context, heaps.From, heaps.To, func(_ uint64, values []uint16) error {
-			add(s, values)
+		var wide []uint32
+		err := archive.Open(snap, tuningOf(c).Resolve(snap.Memory), warn).Each(c.Context, heaps.From, heaps.To, func(_ uint64, values []uint16) error {
+			wide = report.Widen(wide, values)
 			return nil
 		})
-	}
-	if err := read(&r.Opening, report.Range{To: min(r.Heaps, report.OpeningShown)}); err != nil {
-		return err
-	}
-	if r.Period != nil {
-		if err := read(&r.Repeat, r.RepeatRange()); err != nil {
-			return err
-		}
-	}
-	later := r.LaterRange()
-	// The newest values lie in the save's window, which spares a replay from the last restart point.
-	newest := make([]uint16, later.To-later.From)
-	if snap.ReadNewest(later.From, newest) {
-		r.Later.From = later.From
-		add(&r.Later, newest)
-		return nil
-	}
-	return read(&r.Later, later)
-}
-
-// printReport gives the result of run or period as --html, --figures and --json ask. The result
-// is printed even if its pictures cannot be written.
-func printReport(c *cli.Context, r *report.Report) error {
-	return cmp.Or(writePictures(c, r), printResult(c, r))
+		return wide, err
+	})
 }
 
 func writePictures(c *cli.Context, r *report.Report) error {
-	if err := checkOutputs(c); err != nil {
+	if err := checkOutputs(c); err != nil || !wantsPictures(c) {
 		return err
 	}
-	return writePicturesTo(c.String("html"), c.String("figures"), r)
+	return writePicturesTo(c.String("html"), c.String("figures"), r.Page(release()))
 }
 
-// writePicturesTo writes a report's page and its figures, each unless its path is empty.
-func writePicturesTo(pagePath, figuresDir string, r *report.Report) error {
+// pictures are those of one game, or those across many.
+type pictures interface {
+	Write(io.Writer) error
+	Figures() ([]page.File, error)
+}
+
+// writePicturesTo writes a page and its figures, each unless its path is empty.
+func writePicturesTo(pagePath, figuresDir string, p pictures) error {
 	if pagePath != "" {
 		var html bytes.Buffer
-		if err := r.WriteHTML(&html, release()); err != nil {
+		if err := p.Write(&html); err != nil {
 			return err
 		}
 		if err := checkpoint.WriteFile(pagePath, html.Bytes()); err != nil {
@@ -164,17 +150,13 @@ func writePicturesTo(pagePath, figuresDir string, r *report.Report) error {
 	if figuresDir == "" {
 		return nil
 	}
-	return writeFigures(figuresDir, r.Figures)
-}
-
-func writeFigures(dir string, draw func() ([]page.File, error)) error {
-	files, err := draw()
+	files, err := p.Figures()
 	if err == nil {
-		err = os.MkdirAll(dir, 0o777)
+		err = os.MkdirAll(figuresDir, 0o777)
 	}
 	for _, f := range files {
 		if err == nil {
-			err = checkpoint.WriteFile(filepath.Join(dir, f.Name), f.Data)
+			err = checkpoint.WriteFile(filepath.Join(figuresDir, f.Name), f.Data)
 		}
 	}
 	if err != nil {

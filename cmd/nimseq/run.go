@@ -142,7 +142,7 @@ func runOne(c *cli.Context, args []string) error {
 		err = fmt.Errorf("%w; %s are saved, and `nimseq run --dir %s` goes on from there",
 			signalCause(c.Context, err), quantity.Plural(result.Heaps, "heap"), shellQuote(cfg.Dir))
 	}
-	return cmp.Or(err, printReport(c, report.FromEngine(result)))
+	return cmp.Or(err, printResult(c, report.FromEngine(result)))
 }
 
 // detailOf is what a bar says of a run after its heaps.

@@ -3,13 +3,11 @@ package page
 import (
 	"cmp"
 	_ "embed"
-	"html/template"
 	"io"
 	"math"
 	"net/url"
 	"slices"
 
-	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/cmd/nimseq/internal/tabular"
 )
 
@@ -76,19 +74,11 @@ var indexLayout string
 
 // Write writes the page.
 func (x *Index) Write(w io.Writer) error {
-	charts, err := charts(x.figures(onScreen))
-	if err != nil {
-		return err
-	}
-	t, err := template.New("index").Funcs(template.FuncMap{"count": quantity.Count[int]}).Parse(head + indexLayout)
-	if err != nil {
-		return err
-	}
-	return t.Execute(w, struct {
+	return layoutOf(indexLayout).Execute(w, struct {
 		*Index
 		Charts   []chart
 		Sections []section
-	}{x, charts, []section{
+	}{x, charts(x.figures(onScreen)), []section{
 		x.section("Solved", Game.isSolved, "The longest period first.", longestPeriodFirst),
 		x.section("Open", Game.isOpen, "The fewest rare heaps first, since such games settle soonest.", fewestRareHeapsFirst),
 		x.section("No result yet", func(g Game) bool { return !g.isSolved() && !g.isOpen() }, "", nil),

@@ -74,6 +74,11 @@ var head string
 //go:embed page.html
 var layout string
 
+func layoutOf(body string) *template.Template {
+	figures := template.FuncMap{"count": quantity.Count[uint64], "length": quantity.Count[int]}
+	return template.Must(template.New("page").Funcs(figures).Parse(head + body))
+}
+
 // listed is the most rows that a table shows: the last ones.
 const listed = 300
 
@@ -85,23 +90,12 @@ type list struct {
 
 // Write writes the page.
 func (p *Page) Write(w io.Writer) error {
-	charts, err := charts(p.figures(onScreen))
-	if err != nil {
-		return err
-	}
-	t, err := template.New("page").Funcs(template.FuncMap{
-		"count":  quantity.Count[uint64],
-		"length": quantity.Count[int],
-	}).Parse(head + layout)
-	if err != nil {
-		return err
-	}
-	return t.Execute(w, struct {
+	return layoutOf(layout).Execute(w, struct {
 		*Page
 		Strips []strip
 		Charts []chart
 		Lists  []list
-	}{p, p.strips(), charts, []list{
+	}{p, p.strips(), charts(p.figures(onScreen)), []list{
 		{"Record values", len(p.Records), p.Records[max(len(p.Records)-listed, 0):]},
 		{"Rare heaps", len(p.Rare), p.Rare[max(len(p.Rare)-listed, 0):]},
 	}})

@@ -98,11 +98,9 @@ func (r rule) Thumbnail(c *draw.Canvas) {
 type swatch struct{ color.Color }
 
 // Thumbnail implements plot.Thumbnailer.
-func (s swatch) Thumbnail(c *draw.Canvas) { fill(c, s.Color, c.Rectangle) }
-
-func fill(c *draw.Canvas, paint color.Color, box vg.Rectangle) {
-	c.SetColor(paint)
-	c.Fill(box.Path())
+func (s swatch) Thumbnail(c *draw.Canvas) {
+	c.SetColor(s.Color)
+	c.Fill(c.Rectangle.Path())
 }
 
 // shares is a heat map of the values between each Total and the next.

@@ -21,17 +21,13 @@ type chart struct {
 	SVG            template.HTML
 }
 
-func charts(figures []*figure) (charts []chart, err error) {
+func charts(figures []*figure) (charts []chart) {
 	for _, f := range figures {
-		file, err := f.svg()
-		if err != nil {
-			return nil, err
-		}
 		// vgsvg escapes every text.
-		_, svg, _ := strings.Cut(file, "<svg")
+		_, svg, _ := strings.Cut(f.svg(), "<svg")
 		charts = append(charts, chart{f.title, f.caption, template.HTML("<svg" + svg)})
 	}
-	return charts, nil
+	return charts
 }
 
 // File is a figure in one format.
@@ -45,15 +41,11 @@ func (p *Page) Figures() ([]File, error) { return files(p.figures(inPrint)) }
 
 func files(figures []*figure) (files []File, err error) {
 	for _, f := range figures {
-		svg, err := f.svg()
-		if err != nil {
-			return nil, err
-		}
 		pdf, err := f.pdf()
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, File{f.name + ".svg", []byte(svg)}, File{f.name + ".pdf", pdf})
+		files = append(files, File{f.name + ".svg", []byte(f.svg())}, File{f.name + ".pdf", pdf})
 	}
 	return files, nil
 }
@@ -84,12 +76,12 @@ var svgMends = strings.NewReplacer(
 	"font-family:Liberation Sans", "font-family:Liberation Sans,Arial,Helvetica,sans-serif",
 )
 
-func (f *figure) svg() (string, error) {
+func (f *figure) svg() string {
 	canvas := vgsvg.New(f.style.width, f.height)
 	f.draw(canvas)
 	var text strings.Builder
-	_, err := canvas.WriteTo(&text)
-	return svgMends.Replace(text.String()), err
+	_, _ = canvas.WriteTo(&text) // A strings.Builder cannot fail.
+	return svgMends.Replace(text.String())
 }
 
 // pdfCanvas mends images for vgpdf, which draws them upside down and knows only one clear colour in a palette.

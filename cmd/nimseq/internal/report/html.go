@@ -1,37 +1,40 @@
 package report
 
 import (
-	"io"
 	"slices"
 
 	"nimseq/cmd/nimseq/internal/page"
 )
 
-// OpeningShown is the most values of Opening that the page draws.
-const OpeningShown = 1 << 16
-
-const laterShown = 256
-
-// WriteHTML writes the report as one self-contained page.
-func (r *Report) WriteHTML(w io.Writer, version string) error {
-	p := r.page()
-	p.Footer = footer(version)
-	return p.Write(w)
-}
+// The page draws at most openingShown values of Opening, and laterShown of a later stretch.
+const openingShown, laterShown = 1 << 16, 256
 
 func footer(version string) string { return "Made by nimseq " + version }
 
-// Figures returns each chart of the page as an SVG and a PDF file, for print.
-func (r *Report) Figures() ([]page.File, error) { return r.page().Figures() }
+// Fetch gets the values that the page shows. read may return none for heaps that cost too much.
+func (r *Report) Fetch(read func(Range) ([]uint32, error)) (err error) {
+	if r.Opening.Values, err = read(Range{To: min(r.Heaps, openingShown)}); err != nil {
+		return err
+	}
+	if r.Period != nil {
+		if r.repeat, err = read(r.repeatRange()); err != nil {
+			return err
+		}
+	}
+	r.later.From = r.laterRange().From
+	r.later.Values, err = read(r.laterRange())
+	return err
+}
 
-func (r *Report) page() *page.Page {
+// Page is the report with pictures, as made by this version of nimseq.
+func (r *Report) Page(version string) *page.Page {
 	p := &page.Page{
-		Title: r.Title(), Verdict: r.verdict(), Heaps: r.Heaps,
-		Opening: part(r.Opening, Range{r.Opening.From, r.Opening.From + OpeningShown}), Later: r.Later, Repeat: r.Repeat.Values,
+		Title: r.Title(), Verdict: r.verdict(), Footer: footer(version), Heaps: r.Heaps,
+		Opening: part(r.Opening, Range{r.Opening.From, r.Opening.From + openingShown}), Later: r.later, Repeat: r.repeat,
 		Counts: r.Counts, Sparse: r.Space != nil, Rare: r.rare, Records: r.Records,
 	}
 	if len(p.Later.Values) == 0 {
-		p.Later, p.Repeat = part(r.Opening, r.LaterRange()), part(r.Opening, r.RepeatRange()).Values
+		p.Later, p.Repeat = part(r.Opening, r.laterRange()), part(r.Opening, r.repeatRange()).Values
 	}
 	if r.ExcludedThrough != nil {
 		p.Bound = *r.ExcludedThrough
@@ -50,8 +53,8 @@ func (r *Report) page() *page.Page {
 	return p
 }
 
-// LaterRange is what the page would show as Later: the heaps around the preperiod, or else the last.
-func (r *Report) LaterRange() Range {
+// laterRange is what the page would show as Later: the heaps around the preperiod, or else the last.
+func (r *Report) laterRange() Range {
 	from := r.Heaps - min(r.Heaps, laterShown)
 	if r.Period != nil {
 		from = max(r.Period.Preperiod-min(r.Period.Preperiod, laterShown/2), r.Opening.From)
@@ -59,12 +62,12 @@ func (r *Report) LaterRange() Range {
 	return Range{from, min(from+laterShown, r.Heaps)}
 }
 
-// RepeatRange is the heaps one period after LaterRange, as far as the run has them. Without a period it is empty.
-func (r *Report) RepeatRange() Range {
+// repeatRange is the heaps one period after laterRange, as far as the run has them. Without a period it is empty.
+func (r *Report) repeatRange() Range {
 	if r.Period == nil {
 		return Range{}
 	}
-	later := r.LaterRange()
+	later := r.laterRange()
 	return Range{min(later.From+r.Period.Period, r.Heaps), min(later.To+r.Period.Period, r.Heaps)}
 }
 

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"io"
 
 	"nimseq/cmd/nimseq/internal/page"
 	"nimseq/cmd/nimseq/internal/quantity"
@@ -14,33 +13,18 @@ func (row *Row) HasPage() bool { return row.own != nil }
 // FileName is a name for the files of a row that HasPage.
 func (row *Row) FileName() string { return row.rule.DirName() }
 
-// WriteHTML writes the charts and the table as a page, which sorts the rows unless told to keep their order.
+// Index is the charts and the table as a page.
 // Each game links to the page at pagePath of its own row, or of the row that gave it its figures.
-func (o *Overview) WriteHTML(w io.Writer, version string, pagePath func(*Row) string, keepOrder bool) error {
+func (o *Overview) Index(version string, pagePath func(*Row) string) *page.Index {
 	paths := map[string]string{}
 	for _, r := range o.Rows {
 		if r.HasPage() {
 			paths[*r.Game] = pagePath(r)
 		}
 	}
-	index := page.Index{
-		Title: quantity.Plural(len(o.Rows), "game"), Footer: footer(version),
-		Table: o.Table().Shown, Games: o.charted(), KeepOrder: keepOrder,
-	}
-	for i, r := range o.Rows {
-		index.Games[i].Path = paths[*cmp.Or(r.ComputedAs, new(r.title()))]
-	}
-	return index.Write(w)
-}
-
-// Figures returns each chart across the games as an SVG and a PDF file, for print.
-func (o *Overview) Figures() ([]page.File, error) {
-	return (&page.Index{Games: o.charted()}).Figures()
-}
-
-func (o *Overview) charted() (games []page.Game) {
+	index := &page.Index{Title: quantity.Plural(len(o.Rows), "game"), Footer: footer(version), Table: o.Table().Shown}
 	for _, r := range o.Rows {
-		g := page.Game{Name: r.title(), Sequence: r.ReducedForm, RareHeaps: r.RareHeaps}
+		g := page.Game{Name: r.title(), Path: paths[*cmp.Or(r.ComputedAs, new(r.title()))], Sequence: r.ReducedForm, RareHeaps: r.RareHeaps}
 		for _, bound := range r.Bounds {
 			g.PublishedHeaps = max(g.PublishedHeaps, bound.Heaps)
 		}
@@ -50,7 +34,7 @@ func (o *Overview) charted() (games []page.Game) {
 		if r.ExcludedThrough != nil {
 			g.Bound = *r.ExcludedThrough
 		}
-		games = append(games, g)
+		index.Games = append(index.Games, g)
 	}
-	return games
+	return index
 }

@@ -156,7 +156,7 @@ func (row *Row) read(ctx context.Context, compared uint64, share budget.Share) e
 		row.own = &ownRun{Result: resultOf(e), rate: e.Rate, opening: make([]uint32, 0, min(compared, r.Heaps))}
 		onDamage := func(d *checkpoint.Damage) { damage = append(damage, d) }
 		err = archive.Open(snap, share, onDamage).Each(ctx, 0, min(compared, r.Heaps), func(_ uint64, values []uint16) error {
-			row.own.opening = widen(row.own.opening, values)
+			row.own.opening = Widen(row.own.opening, values)
 			return nil
 		})
 		row.own.classic = r.classicRow(row.own.continued(valuesShown))
@@ -178,7 +178,8 @@ func (r *ownRun) continued(length int) []uint32 {
 	return values
 }
 
-func widen(wide []uint32, values []uint16) []uint32 {
+// Widen appends stored values to those of a report.
+func Widen(wide []uint32, values []uint16) []uint32 {
 	for _, v := range values {
 		wide = append(wide, uint32(v))
 	}

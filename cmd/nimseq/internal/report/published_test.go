@@ -62,7 +62,7 @@ func TestGamesWithoutARunKeepTheirRows(t *testing.T) {
 		t.Fatal(err, o.Err())
 	}
 	var html strings.Builder
-	if err := o.WriteHTML(&html, "", nil, false); err != nil {
+	if err := o.Index("", nil).Write(&html); err != nil {
 		t.Fatal(err)
 	}
 	for _, want := range []string{"not started", "set aside: &lt;b&gt;too large", "2 games, 0 solved, 1 open, 1 set aside."} {

@@ -48,10 +48,10 @@ type Report struct {
 	// Run is absent without a run directory.
 	Run *Run `json:"run,omitempty"`
 
-	// Opening, Later and Repeat are values for the page to show.
+	// Opening, later and repeat are values for the page to show.
 	Opening page.Span `json:"-"`
-	Later   page.Span `json:"-"`
-	Repeat  page.Span `json:"-"`
+	later   page.Span
+	repeat  []uint32
 	rare    []page.Point
 	proof   *period.Certificate
 }
@@ -149,9 +149,7 @@ func (r *Report) setStatus(s period.Status) {
 		Certificate: &c.Kind, Window: &Range{c.Start, c.End}, Exceptions: s.Exceptions}
 	r.proof = c
 	if c.Period <= shortBlock {
-		for _, v := range s.Block {
-			r.Period.Block = append(r.Period.Block, uint32(v))
-		}
+		r.Period.Block = Widen(nil, s.Block)
 	}
 }
 
