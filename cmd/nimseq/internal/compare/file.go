@@ -69,7 +69,7 @@ func File(ctx context.Context, s *sequence.Sequence, f *table.File, heaps uint64
 			continue
 		case err != nil && !errors.Is(err, errRuledOut):
 			if untried == nil && t.choice {
-				err = fmt.Errorf("read as %s (%s), %w", reading.Words, reading.Flags(), err)
+				err = fmt.Errorf("read as %s, %w", reading.Label(), err)
 			}
 			untried = cmp.Or(untried, err)
 			continue
@@ -77,7 +77,7 @@ func File(ctx context.Context, s *sequence.Sequence, f *table.File, heaps uint64
 			closest, chosen = r, reading
 		}
 		if reading.Kind() != table.Terms {
-			failed = append(failed, nameOf(reading))
+			failed = append(failed, reading.Label())
 		}
 	}
 	switch {
@@ -92,13 +92,11 @@ func File(ctx context.Context, s *sequence.Sequence, f *table.File, heaps uint64
 		return File(ctx, s, &first, heaps, opt)
 	}
 	r := accounted(closest, f, chosen)
-	if failed = slices.DeleteFunc(failed, func(name string) bool { return name == nameOf(chosen) }); len(failed) > 0 {
+	if failed = slices.DeleteFunc(failed, func(name string) bool { return name == chosen.Label() }); len(failed) > 0 {
 		r.note("Nor does it match as %s.", strings.Join(failed[:min(len(failed), 4)], ", or as "))
 	}
 	return r, nil
 }
-
-func nameOf(r table.Reading) string { return fmt.Sprintf("%s (%s)", r.Words, r.Flags()) }
 
 // isPlain reports whether a reading that does not match is too close to be the wrong one.
 func isPlain(r *Result, reading table.Reading) bool {
@@ -190,10 +188,8 @@ func (t trial) counts(ctx context.Context, one table.Table) (*Result, error) {
 		n, err = stated, nil
 	}
 	switch {
-	case err != nil && t.choice:
-		return nil, errRuledOut
 	case err != nil:
-		return nil, err
+		return nil, t.unfit(err)
 	case t.choice:
 		if may, err := mayBeCounts(ctx, t.s, one, n); err != nil || !may {
 			return nil, cmp.Or(err, errRuledOut)

@@ -4,44 +4,56 @@ package manpage
 import (
 	"fmt"
 	"strings"
+
+	"github.com/urfave/cli/v2"
 )
 
-// Page is the help of one command.
-type Page struct {
-	// Name is that of the page, such as nimseq-run.
-	Name, Summary, Synopsis string
-	Version                 string
-	// Description is plain text, whose indented lines are kept as they are.
-	Description string
-	Lists       []List
-	SeeAlso     []string
-}
-
-// List is a section of terms, such as flags.
-type List struct {
-	Title   string
-	Entries []Entry
-}
-
-// Entry is one term of a List.
-type Entry struct{ Term, Meaning string }
-
-// Roff returns the page in the language of man(7).
-func (p *Page) Roff() []byte {
-	var b strings.Builder
-	fmt.Fprintf(&b, ".TH %s 1 \"\" \"nimseq %s\"\n", strings.ToUpper(p.Name), p.Version)
-	fmt.Fprintf(&b, ".SH NAME\n%s \\- %s\n", p.Name, line(p.Summary))
-	fmt.Fprintf(&b, ".SH SYNOPSIS\n%s\n", line(p.Synopsis))
-	b.WriteString(".SH DESCRIPTION\n")
-	writeText(&b, p.Description)
-	for _, list := range p.Lists {
-		fmt.Fprintf(&b, ".SH %s\n", strings.ToUpper(list.Title))
-		for _, entry := range list.Entries {
-			fmt.Fprintf(&b, ".TP\n\\fB%s\\fR\n%s\n", line(entry.Term), line(entry.Meaning))
+// Pages returns the text of each page by its name, such as nimseq-run, in the language of man(7).
+func Pages(app *cli.App, version string) map[string]string {
+	pages := map[string]string{}
+	var commands string
+	var names []string
+	for _, command := range app.VisibleCommands() {
+		if command.Name == "help" {
+			continue
 		}
+		name, synopsis := app.Name+"-"+command.Name, app.Name+" "+command.Name+" "+command.ArgsUsage+" [FLAGS]"
+		pages[name] = opening(name, version, command.Usage, synopsis, command.Description) + flags(command) + seeAlso(app.Name)
+		commands += entry(command.Name, command.Usage)
+		names = append(names, name)
 	}
-	fmt.Fprintf(&b, ".SH SEE ALSO\n.BR %s (1)\n", strings.Join(p.SeeAlso, " (1),\n.BR "))
-	return []byte(b.String())
+	pages[app.Name] = opening(app.Name, version, app.Usage, app.UsageText, app.Description) + ".SH COMMANDS\n" + commands + seeAlso(names...)
+	return pages
+}
+
+// opening keeps the indented lines of a description as they are.
+func opening(name, version, summary, synopsis, description string) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, ".TH %s 1 \"\" \"nimseq %s\"\n", strings.ToUpper(name), version)
+	fmt.Fprintf(&b, ".SH NAME\n%s \\- %s\n", name, line(summary))
+	fmt.Fprintf(&b, ".SH SYNOPSIS\n%s\n", line(synopsis))
+	b.WriteString(".SH DESCRIPTION\n")
+	writeText(&b, description)
+	return b.String()
+}
+
+func flags(command *cli.Command) (section string) {
+	for _, flag := range command.VisibleFlags() {
+		term, meaning, _ := strings.Cut(flag.String(), "\t")
+		section += entry(term, meaning)
+	}
+	if section == "" {
+		return ""
+	}
+	return ".SH FLAGS\n" + section
+}
+
+func entry(term, meaning string) string {
+	return fmt.Sprintf(".TP\n\\fB%s\\fR\n%s\n", line(term), line(meaning))
+}
+
+func seeAlso(names ...string) string {
+	return fmt.Sprintf(".SH SEE ALSO\n.BR %s (1)\n", strings.Join(names, " (1),\n.BR "))
 }
 
 func writeText(b *strings.Builder, text string) {

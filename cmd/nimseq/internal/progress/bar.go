@@ -10,7 +10,7 @@ import (
 
 // barTemplate has elements of ours, since pb's own rate credits resumed work and its estimate has no days.
 // pb fits the line to the terminal by way of the gauge.
-const barTemplate = `{{label .}}{{share .}}{{gauge .}}{{count .}}{{rate .}}{{left .}}{{detail .}}`
+const barTemplate = `{{share .}}{{gauge .}}{{count .}}`
 
 const (
 	// barSteps is the total of every bar, since a job may be bounded by a count, by a time or by both.
@@ -27,7 +27,7 @@ type meterKey struct{}
 // Bar returns a bar that shows the meter. Start it, or add it to a pool.
 func (m *Meter) Bar() *pb.ProgressBar {
 	bar := pb.New(barSteps).SetCurrent(int64(barSteps * m.read().share))
-	return bar.SetTemplateString(barTemplate).Set(meterKey{}, m).Set(pb.CleanOnFinish, true)
+	return bar.SetTemplateString(barTemplate).Set(meterKey{}, m).Set(pb.CleanOnFinish, true).Set(pb.Color, false)
 }
 
 func init() {
@@ -39,27 +39,20 @@ func init() {
 			return ""
 		}), adaptive)
 	}
-	register("label", false, func(_ *pb.State, r reading) string { return unlessEmpty("%s ", r.job.Label) })
 	register("share", false, shareElement)
 	register("gauge", true, gaugeElement)
 	register("count", false, countElement)
-	register("rate", false, func(_ *pb.State, r reading) string { return unlessEmpty(", %s", r.rate) })
-	register("left", false, func(_ *pb.State, r reading) string { return unlessEmpty(", %s", r.left) })
-	register("detail", false, func(_ *pb.State, r reading) string { return unlessEmpty(", %s", r.detail) })
 }
 
-func unlessEmpty(format, words string) string {
-	if words == "" {
-		return ""
+func shareElement(s *pb.State, r reading) (words string) {
+	s.SetCurrent(int64(barSteps * r.share))
+	if r.job.Label != "" {
+		words = r.job.Label + " "
 	}
-	return fmt.Sprintf(format, words)
-}
-
-func shareElement(s *pb.State, r reading) string {
-	if s.SetCurrent(int64(barSteps * r.share)); !r.bounded {
-		return ""
+	if r.bounded {
+		words += fmt.Sprintf("%3d%% ", int(100*r.share))
 	}
-	return fmt.Sprintf("%3d%% ", int(100*r.share))
+	return words
 }
 
 func gaugeElement(s *pb.State, r reading) string {
@@ -70,8 +63,9 @@ func gaugeElement(s *pb.State, r reading) string {
 }
 
 func countElement(s *pb.State, r reading) string {
+	count := quantity.Count(r.done)
 	if s.Width() < wideTerminal && r.done >= 1e6 {
-		return quantity.Short(float64(r.done)) + " " + r.job.Unit
+		count = quantity.Short(float64(r.done))
 	}
-	return quantity.Count(r.done) + " " + r.job.Unit
+	return joined(count+" "+r.job.Unit, r.rate, r.left, r.detail)
 }

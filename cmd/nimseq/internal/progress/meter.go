@@ -77,13 +77,6 @@ func (m *Meter) Set(done uint64, detail string) {
 	}
 }
 
-// awake tells the meter that the process is running, though the count may stand still.
-func (m *Meter) awake() {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.tick()
-}
-
 func (m *Meter) tick() {
 	now := time.Now()
 	if silence := now.Sub(m.seen); silence <= longestSilence {
@@ -142,6 +135,9 @@ func (m *Meter) Line() string {
 	if r.bounded {
 		percent = fmt.Sprintf("%.1f%%", 100*r.share)
 	}
-	parts := []string{r.job.Label, percent, quantity.Count(r.done) + " " + r.job.Unit, r.rate, r.left, r.detail}
+	return joined(r.job.Label, percent, quantity.Count(r.done)+" "+r.job.Unit, r.rate, r.left, r.detail)
+}
+
+func joined(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
 }

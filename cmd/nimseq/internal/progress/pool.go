@@ -42,7 +42,7 @@ type slot struct {
 func StartPool(out io.Writer, whole Job) *Pool {
 	if IsTerminal(out) && inForeground(out) {
 		p := &Pool{whole: NewMeter(whole), frames: &frames{out: out}}
-		p.pool = pb.NewPool(plain(p.whole.Bar()))
+		p.pool = pb.NewPool(p.whole.Bar())
 		p.pool.Output = p.frames
 		termutil.AutoTerminate(false)
 		if p.pool.Start() == nil {
@@ -54,8 +54,6 @@ func StartPool(out io.Writer, whole Job) *Pool {
 	log := Start(struct{ io.Writer }{out}, whole)
 	return &Pool{whole: log.Meter, log: log}
 }
-
-func plain(bar *pb.ProgressBar) *pb.ProgressBar { return bar.Set(pb.Color, false) }
 
 // Set records the count of the whole with a few words to show after it, and the parts that are running.
 func (p *Pool) Set(done uint64, detail string, parts []Part) {
@@ -104,7 +102,7 @@ func (p *Pool) slotOf(job Job) *slot {
 		}
 	}
 	s := &slot{label: job.Label, meter: NewMeter(job)}
-	s.bar, p.slots = plain(s.meter.Bar()), append(p.slots, s)
+	s.bar, p.slots = s.meter.Bar(), append(p.slots, s)
 	p.pool.Add(s.bar)
 	return s
 }

@@ -25,8 +25,10 @@ const (
 // Display shows the Meter of one job. Its methods may be called from any goroutine.
 type Display struct {
 	*Meter
-	out           io.Writer
-	stop, stopped chan struct{}
+	out      io.Writer
+	stop     chan struct{}
+	stopping sync.Once
+	showing  sync.WaitGroup
 
 	// writing is not the meter's lock, so that a reader who stops reading does not hold up Set.
 	writing sync.Mutex
@@ -41,15 +43,12 @@ func IsTerminal(out io.Writer) bool {
 
 // Start begins to show a job on out, which is standard error. A job that ends quickly shows nothing.
 func Start(out io.Writer, job Job) *Display {
-	d := &Display{Meter: NewMeter(job), out: out, stop: make(chan struct{}), stopped: make(chan struct{})}
+	d := &Display{Meter: NewMeter(job), out: out, stop: make(chan struct{})}
 	show := d.log
 	if IsTerminal(out) {
 		show = d.draw
 	}
-	go func() {
-		defer close(d.stopped)
-		show()
-	}()
+	d.showing.Go(show)
 	return d
 }
 
@@ -64,14 +63,10 @@ func (d *Display) Note(line string) {
 	_, _ = io.WriteString(d.out, line+"\n")
 }
 
-// Stop removes the bar. It may be called more than once, from one goroutine.
+// Stop removes the bar. It may be called more than once.
 func (d *Display) Stop() {
-	select {
-	case <-d.stopped:
-	default:
-		close(d.stop)
-		<-d.stopped
-	}
+	d.stopping.Do(func() { close(d.stop) })
+	d.showing.Wait()
 }
 
 // wait reports whether the job has lasted that much longer.
@@ -88,7 +83,7 @@ func (d *Display) draw() {
 	if !d.wait(quickJob) {
 		return
 	}
-	bar := d.Bar().Set(pb.Terminal, true).Set(pb.Color, false).SetWriter(homing{d.out})
+	bar := d.Bar().Set(pb.Terminal, true).SetWriter(homing{d.out})
 	if columns, err := termutil.TerminalWidth(); err != nil || columns == 0 {
 		bar.SetWidth(usualColumns)
 	}
@@ -113,9 +108,9 @@ func (h homing) Write(frame []byte) (int, error) {
 
 func (d *Display) log() {
 	for gap, last := firstLine, time.Now(); d.wait(longestSilence / 2); {
-		if time.Since(last) < gap {
-			d.awake()
-		} else if line := d.Line(); line != "" {
+		// Reading the meter also tells it that the process is awake, though the count may stand still.
+		line := d.Line()
+		if line != "" && time.Since(last) >= gap {
 			d.Note(time.Now().Format(time.DateTime) + "  " + line)
 			gap, last = min(2*gap, longestGap), time.Now()
 		}

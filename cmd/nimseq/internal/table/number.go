@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -84,9 +85,7 @@ func (s *sheet) settleMarks() (doubt error) {
 			switch plain := undressed(text); {
 			case !strings.Contains(plain, mark):
 			case twoFaced(plain):
-				if open == "" {
-					open = text
-				}
+				open = cmp.Or(open, text)
 			case decimal.MatchString(plain):
 				decimals = true
 			case grouped.MatchString(plain):

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -93,9 +94,7 @@ func (s *sheet) countsByHeaps() []Reading {
 	for i, n := range heaps {
 		t, err := s.keyed(Counts, body, s.cellsOf, columnPair{0, i + 1})
 		t.Column, t.Heaps = i+2, n
-		if r.Tables = append(r.Tables, t); r.err == nil {
-			r.err = err
-		}
+		r.Tables, r.err = append(r.Tables, t), cmp.Or(r.err, err)
 	}
 	return []Reading{r}
 }

@@ -68,6 +68,9 @@ func newReading(name, words string, t Table, err error) Reading {
 // Kind is that of all the reading's tables.
 func (r Reading) Kind() Kind { return r.Tables[0].Kind }
 
+// Label names the reading, with the flags that ask for it.
+func (r Reading) Label() string { return r.Words + " (" + r.Flags() + ")" }
+
 // Flags are those that ask for this reading.
 func (r Reading) Flags() string {
 	if column := r.Tables[0].Column; column > 0 && len(r.Tables) == 1 {
@@ -235,7 +238,7 @@ func (f *File) Values() (Reading, error) {
 	}
 	var ways []string
 	for _, r := range found[:min(len(found), 4)] {
-		ways = append(ways, fmt.Sprintf("as %s (%s)", r.Words, r.Flags()))
+		ways = append(ways, "as "+r.Label())
 	}
 	return Reading{}, unusable(f.name, fmt.Errorf("it reads %s, and nothing decides; say which", strings.Join(ways, " or ")))
 }
