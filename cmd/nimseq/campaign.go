@@ -43,10 +43,16 @@ func asksForCampaign(c *cli.Context, args []string) bool {
 }
 
 func runCampaign(c *cli.Context, args []string) error {
-	if dir := huntToResume(c); dir != "" {
+	dir := cmp.Or(c.String("dir"), defaultDir(""))
+	if len(args) == 1 && !c.IsSet("dir") && !isFamily(args[0]) {
+		dir, args = args[0], nil
+	}
+	// A hunt goes on as one, unless the call says which games to take or how far.
+	steered := len(args) > 0 || slices.ContainsFunc([]string{"heaps", "each", "max-rare", "max-value", "candidates"}, c.IsSet)
+	if !steered && campaign.Hunted(dir) != nil {
 		return runHunt(c, dir, nil)
 	}
-	cfg, err := campaignConfig(c, args)
+	cfg, err := campaignConfig(c, dir, args)
 	if err != nil {
 		return err
 	}
@@ -90,18 +96,12 @@ func sharedConfig(c *cli.Context, dir string) campaign.Config {
 	}
 }
 
-func campaignConfig(c *cli.Context, args []string) (campaign.Config, error) {
-	cfg := sharedConfig(c, cmp.Or(c.String("dir"), defaultDir("")))
+func campaignConfig(c *cli.Context, dir string, args []string) (campaign.Config, error) {
+	cfg := sharedConfig(c, dir)
 	cfg.Each, cfg.Pick = flagValue[time.Duration](c, "each"), pickOf(c)
-	if len(args) == 1 && !c.IsSet("dir") && !isFamily(args[0]) {
-		cfg.Dir, args = args[0], nil
-	}
-	var games []game.Game
-	var err error
+	games, err := parseGames(args)
 	if len(args) == 0 {
-		games, err = gamesIn(c, cfg.Dir)
-	} else {
-		games, err = parseGames(args)
+		games, err = gamesIn(c, dir)
 	}
 	if err != nil {
 		return cfg, err

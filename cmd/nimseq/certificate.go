@@ -14,10 +14,6 @@ import (
 // largestCertificate is well above the size of any certificate file.
 const largestCertificate = 1 << 20
 
-func certificateFlag() cli.Flag {
-	return &cli.StringFlag{Name: "certificate", Usage: "write the proof of the period into `FILE`, for verify to check"}
-}
-
 // checkCertificateFlag refuses, before the work, a --certificate that could not be written after it.
 func checkCertificateFlag(c *cli.Context, t target) error {
 	path := c.String("certificate")

@@ -12,7 +12,6 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/cmd/nimseq/internal/report"
-	"nimseq/engine/game"
 	"nimseq/verify"
 )
 
@@ -36,11 +35,7 @@ func printClaim(c *cli.Context, snap *checkpoint.Snapshot, r *report.Report) err
 	if r.Heaps == 0 {
 		return fmt.Errorf("%s has no heaps yet, so there is nothing to claim; `nimseq run --dir %s` starts on them", snap.Dir, shellQuote(snap.Dir))
 	}
-	g, err := game.Parse(snap.Game)
-	if err != nil {
-		return err
-	}
-	isZip, bundle := checkpoint.IsZip(snap.Dir), g.DirName()+".zip"
+	isZip, bundle := checkpoint.IsZip(snap.Dir), r.FileName()+".zip"
 	if isZip {
 		bundle = asPath(filepath.Base(snap.Dir))
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"nimseq/cmd/nimseq/internal/report"
-	"nimseq/cmd/nimseq/internal/search"
 	"nimseq/cmd/nimseq/internal/table"
 )
 
@@ -47,7 +46,7 @@ func periodOfFile(c *cli.Context, file target) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := search.List(t, file.String())
+	r, err := report.FromList(t, file.String())
 	if err != nil {
 		return nil, err
 	}

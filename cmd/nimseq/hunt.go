@@ -135,17 +135,3 @@ func printHunt(c *cli.Context, dir string, codes int, quarries []*hunt.Quarry, t
 	}
 	return cmp.Or(printResult(c, result), o.Err())
 }
-
-// huntToResume is the directory of a hunt that run is asked to go on with as it is, or else empty.
-func huntToResume(c *cli.Context) string {
-	dir := c.String("dir")
-	if dir == "" && c.NArg() == 1 {
-		dir = c.Args().First()
-	} else if c.NArg() > 0 {
-		return ""
-	}
-	if slices.ContainsFunc([]string{"heaps", "each", "max-rare", "max-value", "candidates"}, c.IsSet) || campaign.Hunted(dir) == nil {
-		return ""
-	}
-	return dir
-}

@@ -10,7 +10,6 @@ import (
 
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/cmd/nimseq/internal/report"
-	"nimseq/cmd/nimseq/internal/search"
 	"nimseq/cmd/nimseq/internal/table"
 	"nimseq/engine/game"
 	"nimseq/engine/sequence"
@@ -43,7 +42,8 @@ Examples:
 			countFlag("from", "a bare list in a FILE starts at heap `A` (default: 0)"),
 			asFlag(table.ValueNames()), columnFlag(),
 			durationFlag("for", "stop after this `TIME`"),
-			certificateFlag(), htmlFlag(), figuresFlag(), threadsFlag(), memoryFlag(), jsonFlag(),
+			&cli.StringFlag{Name: "certificate", Usage: "write the proof of the period into `FILE`, for verify to check"},
+			htmlFlag(), figuresFlag(), threadsFlag(), memoryFlag(), jsonFlag(),
 		},
 		Action: taking(1, 1, findPeriod),
 	}
@@ -92,7 +92,7 @@ func periodOfGame(c *cli.Context, g game.Game) (*report.Report, *sequence.Proof,
 		opt.SearchHeaps = sequence.Limit(g)
 	}
 	s := sequence.New(g, opt)
-	r, err := search.Game(c.Context, s)
+	r, err := report.Search(c.Context, s)
 	if err != nil {
 		return nil, nil, err
 	}

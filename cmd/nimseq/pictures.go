@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -79,10 +80,8 @@ func canMakeDir(dir string) error {
 		return canMakeDir(filepath.Dir(dir))
 	}
 	trial, err := os.MkdirTemp(dir, ".nimseq")
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		return failed.Err
-	} else if err != nil {
-		return err
+	if err != nil {
+		return cmp.Or(errors.Unwrap(err), err) // The name of the trial would mean nothing to the user.
 	}
 	return os.Remove(trial)
 }

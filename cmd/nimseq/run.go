@@ -58,18 +58,23 @@ Examples:
 	}
 }
 
-func run(c *cli.Context, args []string) (err error) {
-	if c.IsSet("cpuprofile") {
-		stop, starting := startProfile(c.String("cpuprofile"))
-		if starting != nil {
-			return starting
-		}
-		defer func() { err = errors.Join(err, stop()) }()
-	}
+func run(c *cli.Context, args []string) error {
+	work := runOne
 	if asksForCampaign(c, args) {
-		return runCampaign(c, args)
+		work = runCampaign
 	}
-	return runOne(c, args)
+	if !c.IsSet("cpuprofile") {
+		return work(c, args)
+	}
+	profile, err := os.Create(c.String("cpuprofile"))
+	if err != nil {
+		return err
+	}
+	if err = pprof.StartCPUProfile(profile); err == nil {
+		err = work(c, args)
+		pprof.StopCPUProfile()
+	}
+	return errors.Join(err, profile.Close())
 }
 
 func twiceFlag() cli.Flag {
@@ -204,17 +209,3 @@ func runConfig(c *cli.Context, args []string) (engine.Config, error) {
 }
 
 func defaultDir(name string) string { return filepath.Join("runs", name) }
-
-func startProfile(path string) (stop func() error, err error) {
-	file, err := os.Create(path)
-	if err != nil {
-		return nil, err
-	}
-	if err := pprof.StartCPUProfile(file); err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return func() error {
-		pprof.StopCPUProfile()
-		return file.Close()
-	}, nil
-}

@@ -85,11 +85,7 @@ func verifyAction(c *cli.Context, args []string) error {
 	}
 
 	var display *progress.Display
-	stop := func() {
-		if display != nil {
-			display.Stop()
-		}
-	}
+	stop := func() {}
 	opt.Begin = func(heaps uint64, seconds float64) {
 		stop()
 		if line := verdict.Estimate(heaps, seconds); line != "" {
@@ -97,6 +93,7 @@ func verifyAction(c *cli.Context, args []string) error {
 		}
 		display = progress.Start(c.App.ErrWriter, progress.Job{Unit: "heaps", Total: heaps})
 		display.Set(0, "")
+		stop = display.Stop
 	}
 	opt.Progress = func(heaps uint64) { display.Set(heaps, "") }
 	result, err := check(c.Context, path, opt)

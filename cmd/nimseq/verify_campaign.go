@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -38,6 +37,7 @@ func verifyCampaign(c *cli.Context, dir string, opt verify.Options) error {
 		}
 	}
 	display := progress.Start(c.App.ErrWriter, progress.Job{Unit: "games", Total: uint64(len(members))})
+	defer display.Stop()
 	result := verdict.NewCampaign(dir)
 	var firstErr error
 	for i, m := range members {
@@ -51,13 +51,8 @@ func verifyCampaign(c *cli.Context, dir string, opt verify.Options) error {
 				display.Note(m.Dir + ": " + line)
 			}
 		}
-		var checked *verify.Result
-		err := limitMemory(tuningOf(c), m.Dir)
-		if err == nil {
-			checked, err = verifyMember(c.Context, m, opt)
-		}
+		checked, err := verifyMember(c, m, opt)
 		if c.Err() != nil {
-			display.Stop()
 			return c.Err()
 		}
 		result.Add(m.Dir, checked, err)
@@ -75,12 +70,24 @@ func verifyCampaign(c *cli.Context, dir string, opt verify.Options) error {
 	return nil
 }
 
-// verifyMember checks a game's run, or the period that a hunt's screen found.
-func verifyMember(ctx context.Context, m campaign.Member, opt verify.Options) (*verify.Result, error) {
-	if m.SolvedInScreen() {
-		return verify.Proof(ctx, campaign.Home(filepath.Dir(m.Dir)), m.Screened.Certificate, opt)
+// verifyMember checks a game's run, or the period that a hunt's screen found. A run has receipts of its own,
+// and --through may pass its end.
+func verifyMember(c *cli.Context, m campaign.Member, opt verify.Options) (*verify.Result, error) {
+	if err := limitMemory(tuningOf(c), m.Dir); err != nil {
+		return nil, err
 	}
-	return verify.Run(ctx, m.Dir, optionsFor(m.Dir, opt))
+	if m.SolvedInScreen() {
+		return verify.Proof(c.Context, campaign.Home(filepath.Dir(m.Dir)), m.Screened.Certificate, opt)
+	}
+	if opt.Receipts != "" {
+		opt.Receipts = filepath.Join(opt.Receipts, filepath.Base(m.Dir))
+	}
+	if opt.Through > 0 {
+		if snap, err := checkpoint.Open(m.Dir); err == nil {
+			opt.Through = min(opt.Through, snap.Heaps)
+		}
+	}
+	return verify.Run(c.Context, m.Dir, opt)
 }
 
 // isOpen is false for a run that cannot be read, so that its fault is reported.
@@ -94,17 +101,4 @@ func isOpen(m campaign.Member) bool {
 	}
 	r, err := engine.NewReport(snap, engine.Tuning{Threads: 1, Memory: budget.MinMemory})
 	return err == nil && r.Proved == nil
-}
-
-// optionsFor gives a run of a campaign receipts of its own, and lets --through pass a run that is shorter.
-func optionsFor(run string, opt verify.Options) verify.Options {
-	if opt.Receipts != "" {
-		opt.Receipts = filepath.Join(opt.Receipts, filepath.Base(run))
-	}
-	if opt.Through > 0 {
-		if snap, err := checkpoint.Open(run); err == nil {
-			opt.Through = min(opt.Through, snap.Heaps)
-		}
-	}
-	return opt
 }

@@ -35,7 +35,7 @@ func mayBeCounts(ctx context.Context, s *sequence.Sequence, t table.Table, n uin
 	}
 	counts, err := s.Counts(ctx, first)
 	room := uint64(0)
-	for _, row := range below(t.Rows, uint64(len(counts))) {
+	for _, row := range table.RowsBelow(t.Rows, uint64(len(counts))) {
 		room += min(row.Number, counts[row.Key])
 	}
 	// A table of heaps 1 to n has no room for heap 0.
@@ -82,7 +82,7 @@ func holdCounts(ctx context.Context, s *sequence.Sequence, t table.Table, n uint
 		return r, nil
 	}
 	r.Difference = &differences[0]
-	r.Agreed = uint64(len(below(t.Rows, *r.Difference.Value)))
+	r.Agreed = uint64(len(table.RowsBelow(t.Rows, *r.Difference.Value)))
 	r.note("The counts differ for %s in all.", quantity.Plural(len(differences), "value"))
 	r.likeness = 1 - float64(len(differences))/float64(max(len(t.Rows), len(counts)))
 	return r, nil

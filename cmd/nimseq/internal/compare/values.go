@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
-	"sort"
 
 	"nimseq/cmd/nimseq/internal/quantity"
 	"nimseq/cmd/nimseq/internal/table"
@@ -107,7 +106,7 @@ func realign(ctx context.Context, s *sequence.Sequence, t table.Table, r *Result
 func likelyShifts(ctx context.Context, s *sequence.Sequence, t table.Table) (shifts []int64, likeness float64, err error) {
 	rows := t.Rows
 	from := rows[0].Key - min(rows[0].Key, maxShift)
-	rows = below(rows[:min(sample, len(rows))], from+leap)
+	rows = table.RowsBelow(rows[:min(sample, len(rows))], from+leap)
 	to := rows[len(rows)-1].Key + 1 + maxShift
 	if s.Proof() == nil {
 		to = min(to, s.Heaps())
@@ -137,17 +136,13 @@ func likelyShifts(ctx context.Context, s *sequence.Sequence, t table.Table) (shi
 	return shifts[:min(len(shifts), 4)], float64(agreed) / float64(max(tried, 1)), nil
 }
 
-func below(rows []table.Row, key uint64) []table.Row {
-	return rows[:sort.Search(len(rows), func(i int) bool { return rows[i].Key >= key })]
-}
-
 // shifted compares the rows as far as their first difference, with shift added to their heaps.
 func shifted(ctx context.Context, s *sequence.Sequence, t table.Table, shift int64) (*Result, error) {
 	r, rows := newResult(s, "values", 0, 0), t.Rows
 	heap := func(row table.Row) uint64 { return row.Key + uint64(shift) }
-	rows = rows[len(below(rows, uint64(max(-shift, 0)))):]
+	rows = rows[len(table.RowsBelow(rows, uint64(max(-shift, 0)))):]
 	if s.Proof() == nil {
-		within := below(rows, s.Heaps()-uint64(shift))
+		within := table.RowsBelow(rows, s.Heaps()-uint64(shift))
 		r.Unchecked, rows = uint64(len(rows)-len(within)), within
 	}
 	if len(rows) == 0 {

@@ -46,9 +46,7 @@ func Write(ctx context.Context, out io.Writer, s *sequence.Sequence, format stri
 		if err != nil {
 			return err
 		}
-		if _, err = w.Write(text); err != nil {
-			return err
-		}
+		w.Write(text)
 		return w.Flush()
 	})
 	if errors.Is(err, sequence.ErrWideValue) {

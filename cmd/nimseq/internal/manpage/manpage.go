@@ -30,8 +30,8 @@ func Pages(app *cli.App, version string) map[string]string {
 func opening(name, version, summary, synopsis, description string) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, ".TH %s 1 \"\" \"nimseq %s\"\n", strings.ToUpper(name), version)
-	fmt.Fprintf(&b, ".SH NAME\n%s \\- %s\n", name, line(summary))
-	fmt.Fprintf(&b, ".SH SYNOPSIS\n%s\n", line(synopsis))
+	fmt.Fprintf(&b, ".SH NAME\n%s \\- %s\n", name, escaped(summary))
+	fmt.Fprintf(&b, ".SH SYNOPSIS\n%s\n", escaped(synopsis))
 	b.WriteString(".SH DESCRIPTION\n")
 	writeText(&b, description)
 	return b.String()
@@ -49,7 +49,7 @@ func flags(command *cli.Command) (section string) {
 }
 
 func entry(term, meaning string) string {
-	return fmt.Sprintf(".TP\n\\fB%s\\fR\n%s\n", line(term), line(meaning))
+	return fmt.Sprintf(".TP\n\\fB%s\\fR\n%s\n", escaped(term), escaped(meaning))
 }
 
 func seeAlso(names ...string) string {
@@ -62,25 +62,17 @@ func writeText(b *strings.Builder, text string) {
 			b.WriteString(".PP\n")
 		}
 		prose, example, hasExample := strings.Cut(paragraph, "\n ")
-		writeLines(b, prose)
+		b.WriteString(escaped(prose) + "\n")
 		if hasExample {
-			b.WriteString(".EX\n")
-			writeLines(b, " "+example)
-			b.WriteString(".EE\n")
+			fmt.Fprintf(b, ".EX\n %s\n.EE\n", escapes.Replace(example))
 		}
 	}
 }
 
-func writeLines(b *strings.Builder, text string) {
-	for each := range strings.SplitSeq(text, "\n") {
-		b.WriteString(line(each) + "\n")
-	}
-}
-
 // escapes keep the characters that roff would read as commands, or set in a form that a shell does not take.
-var escapes = strings.NewReplacer(`\`, `\e`, "-", `\-`, "'", `\(aq`, "`", `\(ga`, "^", `\(ha`, "~", `\(ti`)
+var escapes = strings.NewReplacer(`\`, `\e`, "-", `\-`, "'", `\(aq`, "`", `\(ga`, "^", `\(ha`, "~", `\(ti`, "\n.", "\n\\&.")
 
-func line(text string) string {
+func escaped(text string) string {
 	if strings.HasPrefix(text, ".") {
 		return `\&` + escapes.Replace(text)
 	}

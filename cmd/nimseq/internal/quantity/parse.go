@@ -13,8 +13,8 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-// MaxDigits is the length of the largest count that ParseBig reads.
-const MaxDigits = 10_000
+// maxDigits is the length of the largest count that ParseBig reads.
+const maxDigits = 10_000
 
 // Commas must stand between groups of three, or "1,5e9" would silently mean 15e9.
 const whole = `(?:\d{1,3}(?:,\d{3})+|\d+(?:_\d+)*)`
@@ -28,7 +28,7 @@ var (
 
 	operators  = strings.NewReplacer("**", "^", "e+", "e", "E+", "e")
 	separators = strings.NewReplacer(",", "", "_", "")
-	tooLarge   = new(big.Int).Exp(big.NewInt(10), big.NewInt(MaxDigits), nil)
+	tooLarge   = new(big.Int).Exp(big.NewInt(10), big.NewInt(maxDigits), nil)
 )
 
 // ParseBig reads a count of any size: 1000000, 1_000_000, 1,000,000, 2^30, 2**30, 1.5e9, or sums,
@@ -80,7 +80,7 @@ func parseFactor(factor, text string) (*big.Int, error) {
 		return nil, notCount(text)
 	}
 	exponent, err := strconv.Atoi("0" + m[2])
-	if err != nil || exponent > MaxDigits {
+	if err != nil || exponent > maxDigits {
 		return nil, tooLong(text)
 	}
 	// 1.000 is a thousand in much of the world, so a point needs an exponent.
@@ -99,7 +99,7 @@ func notCount(text string) error {
 }
 
 func tooLong(text string) error {
-	return fmt.Errorf("%s is too large; a count has at most %s digits", quote(text), Count(MaxDigits))
+	return fmt.Errorf("%s is too large; a count has at most %s digits", quote(text), Count(maxDigits))
 }
 
 // quote keeps a message to one short line whatever was typed.

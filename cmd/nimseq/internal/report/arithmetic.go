@@ -7,9 +7,9 @@ import (
 	"nimseq/engine/period"
 )
 
-// Prove records the proved period of a game that is not octal, whose values are in Opening.
-func (r *Report) Prove(c *period.Certificate) {
-	r.Observe(c.Preperiod, c.Period, c.Saltus)
+// prove records the proved period of a game that is not octal, whose values are in Opening.
+func (r *Report) prove(c *period.Certificate) {
+	r.observe(c.Preperiod, c.Period, c.Saltus)
 	r.Period.Proved, r.Period.Certificate, r.Period.Window, r.proof = true, &c.Kind, &Range{c.Start, c.End}, c
 	r.Period.Exceptions = exceptionsOf(c, r.Opening.Values)
 }

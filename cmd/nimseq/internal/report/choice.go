@@ -137,7 +137,7 @@ func (o *Overview) Choose(c *Choice) {
 }
 
 func (row *Row) rank() rank {
-	r := rank{game: row.title(), root: row.root.Form.String(), repeats: row.root.Times, heaps: row.Heaps, borrowed: row.ComputedAs != nil}
+	r := rank{game: row.title(), root: row.known.Root.Form.String(), repeats: row.known.Root.Times, heaps: row.Heaps, borrowed: row.ComputedAs != nil}
 	if row.Period != nil {
 		r.period = row.Period.Period
 	}

@@ -43,7 +43,7 @@ type knownGame struct {
 	OlderBounds []atlas.Bound `json:"older_bounds"`
 	Computed    *ownResult    `json:"computed"`
 
-	rule game.Game
+	published Published
 }
 
 type ownResult struct {
@@ -73,11 +73,10 @@ func provedPeriod(r atlas.Result) *Period {
 func Know(games []game.Game) *Known {
 	k := &Known{Games: []*knownGame{}}
 	for _, g := range games {
-		e := atlas.Lookup(g)
-		form, shift := g.Standard()
-		reduced, _ := g.Reduced()
-		entry := &knownGame{Game: g.String(), Name: g.Name(), StandardForm: form.String(), Shift: shift, ReducedForm: reduced.String(),
-			Root: e.Root.Form.String(), Repeats: e.Root.Times, rule: g,
+		p := lookUp(g, 0, 0, false)
+		e := p.known
+		entry := &knownGame{Game: g.String(), Name: g.Name(), StandardForm: p.StandardForm, Shift: p.Shift, ReducedForm: p.ReducedForm,
+			Root: e.Root.Form.String(), Repeats: e.Root.Times, published: p,
 			Status: unlisted, Period: e.Period, ListedOpen: e.Open, Bounds: e.Bounds, OlderBounds: e.OlderBounds}
 		if e.Computed != nil {
 			entry.addOwn(*e.Computed)
@@ -132,7 +131,7 @@ func (g *knownGame) verdict() string {
 		return fmt.Sprintf("Solved: period %s from heap %s.", count(g.Period.Period), count(g.Period.Preperiod))
 	case g.ListedOpen != nil:
 		return "Open: no period is known."
-	case atlas.Tabulated(g.rule) != "":
+	case atlas.Tabulated(*g.published.rule) != "":
 		return "No period is known to nimseq. Flammenkamp's table covers the game, but we do not hold its row."
 	case g.Computed != nil:
 		return "Open as far as nimseq has searched, and in no published table that we know."
@@ -141,13 +140,10 @@ func (g *knownGame) verdict() string {
 }
 
 func (g *knownGame) facts() (f facts) {
-	if g.Shift > 0 {
-		f.add("Standard form", "%s", formInWords(g.StandardForm, g.Shift))
-	} else {
+	if g.Shift == 0 {
 		f.add("Standard form", "%s", g.StandardForm)
 	}
-	f.addReduced(g.ReducedForm, g.StandardForm)
-	f.addRepetition(g.Root, g.Repeats)
+	g.published.formFacts(&f)
 	if p := g.Period; g.hasPublishedPeriod() {
 		year := ""
 		if p.Solved > 0 {

@@ -46,7 +46,6 @@ type Row struct {
 	Problem  *string         `json:"problem"`
 	News     []campaign.News `json:"announcements"`
 
-	rule *game.Game
 	// err is what Problem says.
 	err error
 	// own is what the row's own run found; nil if it has no heaps to show.
@@ -89,7 +88,7 @@ func newRow() *Row { return &Row{News: []campaign.News{}, Published: Published{B
 
 // name is for a row that has no run to read.
 func (row *Row) name(g game.Game) {
-	row.rule, row.Game, row.Name, row.Published = &g, new(g.String()), g.Name(), lookUp(g, 0, 0, false)
+	row.Game, row.Name, row.Published = new(g.String()), g.Name(), lookUp(g, 0, 0, false)
 }
 
 // take gives the row the figures of a result that is in its game's heaps.
@@ -146,7 +145,7 @@ func (row *Row) read(ctx context.Context, compared uint64, share budget.Share) e
 	}
 	// Nothing in the row may point into either report, or thousands of those would stay in memory.
 	r := FromEngine(e)
-	row.rule, row.Game, row.Name, row.Published = new(e.Game), r.Game, r.Name, r.Published
+	row.Game, row.Name, row.Published = r.Game, r.Name, r.Published
 	row.Live, row.Seconds = status.Live(row.Dir), e.Seconds()
 	row.Rate = e.Rate
 	damage := slices.Clone(e.Damage)

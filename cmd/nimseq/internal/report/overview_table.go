@@ -123,10 +123,10 @@ func (row *Row) note() string {
 	}
 	if p, ours := row.PublishedPeriod, row.Period; p != nil && ours == nil {
 		notes = append(notes, "has a published period")
-	} else if known := row.computed; ours == nil && known != nil && known.Period > 0 {
+	} else if known := row.known.Computed; ours == nil && known != nil && known.Period > 0 {
 		notes = append(notes, "the atlas has its period, "+count(known.Period))
 	} else if p != nil && (ours.Preperiod != p.Preperiod || ours.Period != p.Period) {
-		notes = append(notes, fmt.Sprintf("published as period %s from heap %s (%s)", count(p.Period), count(p.Preperiod), cite(p.Credit, row.game)))
+		notes = append(notes, fmt.Sprintf("published as period %s from heap %s (%s)", count(p.Period), count(p.Preperiod), cite(p.Credit, row.title())))
 	}
 	return strings.Join(notes, "; ")
 }

@@ -19,11 +19,9 @@ type Published struct {
 	// OlderBounds may since have been passed by others, so passing one is no record.
 	OlderBounds []atlas.Bound `json:"older_bounds,omitempty"`
 
-	game string
-	// computed is the result that nimseq holds from an earlier run, or nil.
-	computed *atlas.Result
-	bundle   string
-	root     game.Root
+	// rule is nil where nothing has been looked up.
+	rule  *game.Game
+	known atlas.Entry
 }
 
 // Bound is a published search held against this one.
@@ -41,7 +39,7 @@ func lookUp(g game.Game, heaps uint64, rate float64, sparse bool) Published {
 	form, shift := g.Standard()
 	reduced, _ := g.Reduced()
 	p := Published{StandardForm: form.String(), ReducedForm: reduced.String(), Shift: shift, PublishedPeriod: known.Period,
-		Bounds: []Bound{}, OlderBounds: known.OlderBounds, game: g.String(), computed: known.Computed, bundle: known.Bundle, root: known.Root}
+		Bounds: []Bound{}, OlderBounds: known.OlderBounds, rule: &g, known: known}
 	for _, published := range known.Bounds {
 		b := Bound{Bound: published, Passed: heaps > published.Heaps}
 		if !b.Passed && rate > 0 {
@@ -55,6 +53,9 @@ func lookUp(g game.Game, heaps uint64, rate float64, sparse bool) Published {
 	}
 	return p
 }
+
+// FileName is a name for the files of the game.
+func (p *Published) FileName() string { return p.rule.DirName() }
 
 // cite names the source of a figure that is given for the game called name.
 func cite(c atlas.Credit, name string) string {
@@ -87,10 +88,6 @@ const (
 	olderIsNoRecord = "others may since have gone further, so passing it is no record"
 )
 
-func formInWords(form string, shift uint64) string {
-	return fmt.Sprintf("%s, whose G(n) is this game's G(n + %d)", form, shift)
-}
-
 // difference says how a proved period stands to the published one.
 func difference(preperiod, length uint64, published *atlas.Period) string {
 	switch {
@@ -105,16 +102,16 @@ func difference(preperiod, length uint64, published *atlas.Period) string {
 }
 
 func (r *Report) publishedFacts(f *facts) {
-	if r.Shift > 0 {
-		f.add("Standard form", "%s", formInWords(r.StandardForm, r.Shift))
+	if r.rule == nil {
+		return
 	}
-	f.addReduced(r.ReducedForm, r.StandardForm)
-	f.addRepetition(r.root.Form.String(), r.root.Times)
+	r.formFacts(f)
+	name, earlier := r.rule.String(), r.known.Computed
 	if p := r.PublishedPeriod; p != nil {
-		f.add("Published", "period %s from heap %s (%s)", count(p.Period), count(p.Preperiod), cite(p.Credit, r.game))
+		f.add("Published", "period %s from heap %s (%s)", count(p.Period), count(p.Preperiod), cite(p.Credit, name))
 		if ours := r.Period; ours != nil && ours.Proved {
 			f.add("Published", "this search finds %s", difference(ours.Preperiod, ours.Period, p))
-		} else if earlier := r.computed; earlier != nil && earlier.Period > 0 {
+		} else if earlier != nil && earlier.Period > 0 {
 			f.add("Published", "a longer run of nimseq found %s", difference(earlier.Preperiod, earlier.Period, p))
 		}
 	}
@@ -128,14 +125,14 @@ func (r *Report) publishedFacts(f *facts) {
 				state += ", which falls as the heaps grow"
 			}
 		}
-		f.add("Published bound", "%s heaps: %s (%s)", nearPower(b.Heaps), state, cite(b.Credit, r.game))
+		f.add("Published bound", "%s heaps: %s (%s)", nearPower(b.Heaps), state, cite(b.Credit, name))
 	}
-	if r.game != "" && len(r.Bounds) == 0 && r.PublishedPeriod == nil && r.Period == nil {
+	if len(r.Bounds) == 0 && r.PublishedPeriod == nil && r.Period == nil {
 		f.add("Published bound", noCurrentBound)
 	}
-	f.addOlder(r.OlderBounds, r.game)
-	if r.computed != nil && (r.Period == nil || !r.Period.Proved) && (r.computed.Period > 0 || r.computed.Heaps > r.Heaps) {
-		f.add("Atlas", "%s", Earlier(*r.computed, r.bundle))
+	f.addOlder(r.OlderBounds, name)
+	if earlier != nil && (r.Period == nil || !r.Period.Proved) && (earlier.Period > 0 || earlier.Heaps > r.Heaps) {
+		f.add("Atlas", "%s", Earlier(*earlier, r.known.Bundle))
 	}
 }
 
@@ -151,15 +148,16 @@ func Earlier(r atlas.Result, bundle string) string {
 	return text
 }
 
-func (f *facts) addRepetition(root string, times uint64) {
-	if times > 1 {
-		f.add("Repeats", "%s, with each value %d times over", root, times)
+// formFacts say of which plainer games this one has the values.
+func (p *Published) formFacts(f *facts) {
+	if p.Shift > 0 {
+		f.add("Standard form", "%s, whose G(n) is this game's G(n + %d)", p.StandardForm, p.Shift)
 	}
-}
-
-func (f *facts) addReduced(reduced, standard string) {
-	if reduced != standard {
-		f.add("Reduced form", "%s, which has the values of %s with fewer moves", reduced, standard)
+	if p.ReducedForm != p.StandardForm {
+		f.add("Reduced form", "%s, which has the values of %s with fewer moves", p.ReducedForm, p.StandardForm)
+	}
+	if p.known.Root.Times > 1 {
+		f.add("Repeats", "%s, with each value %d times over", p.known.Root.Form, p.known.Root.Times)
 	}
 }
 

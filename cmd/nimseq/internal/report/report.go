@@ -153,9 +153,9 @@ func (r *Report) setStatus(s period.Status) {
 	}
 }
 
-// FromValues is the report of the values from heap `from` on. g is nil for a bare list, which name then names.
+// fromValues is the report of the values from heap `from` on. g is nil for a bare list, which name then names.
 // Every value must be small enough to index a table of counts.
-func FromValues(g *game.Game, name string, from uint64, values []uint32) *Report {
+func fromValues(g *game.Game, name string, from uint64, values []uint32) *Report {
 	r := &Report{Name: name, Heaps: from + uint64(len(values)), Opening: page.Span{From: from, Values: values},
 		Counts: []uint64{}, Records: []page.Point{}, Zeros: []uint64{}, Published: Published{Bounds: []Bound{}}}
 	if g != nil {
@@ -183,8 +183,8 @@ func FromValues(g *game.Game, name string, from uint64, values []uint32) *Report
 	return r
 }
 
-// Observe records a period that the values in Opening show, and that no certificate covers.
-func (r *Report) Observe(preperiod, length, saltus uint64) {
+// observe records a period that the values in Opening show, and that no certificate covers.
+func (r *Report) observe(preperiod, length, saltus uint64) {
 	r.Period = &Period{Preperiod: preperiod, Period: length, Saltus: saltus, Window: &Range{preperiod, r.Heaps - length}}
 	if at := preperiod - r.Opening.From; length <= shortBlock && at+length <= uint64(len(r.Opening.Values)) {
 		r.Period.Block = slices.Clone(r.Opening.Values[at : at+length])

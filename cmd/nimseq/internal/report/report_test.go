@@ -60,8 +60,8 @@ func TestTroubleAndCandidatesAreShown(t *testing.T) {
 
 func TestObservedPeriodWithSaltus(t *testing.T) {
 	lasker := parse(t, "lasker")
-	r := FromValues(&lasker, "", 0, lasker.Values(100))
-	r.Observe(1, 4, 4)
+	r := fromValues(&lasker, "", 0, lasker.Values(100))
+	r.observe(1, 4, 4)
 	wantWords(t, r, "Period 4 with saltus 4 from heap 1: observed, not proved, in heaps 0 to 99.", "Repeating block 1 2 4 3")
 	if heaps, incomplete := r.exceptionsIn(r.Opening); !slices.Equal(heaps, []uint64{0}) || incomplete {
 		t.Errorf("exceptions %v, incomplete %v; want heap 0 alone", heaps, incomplete)

@@ -18,8 +18,8 @@ import (
 const (
 	// MaxDigits is the longest code of a family.
 	MaxDigits = 4
-	// DefaultHeaps is how far each game is taken, unless its cost sets a lower default.
-	DefaultHeaps = 10_000
+	// defaultHeaps is how far each game is taken, unless its cost sets a lower default.
+	defaultHeaps = 10_000
 	// Games are compared on at most comparedEach values, of valueBytes each, and those of all take
 	// at most an eighth of the memory.
 	comparedEach, valueBytes = 1 << 16, 4
@@ -93,7 +93,7 @@ func Run(ctx context.Context, games []game.Game, heaps uint64, t engine.Tuning, 
 	if err != nil {
 		return nil, fmt.Errorf("%s are too many: %w", quantity.Plural(len(games), "game"), err)
 	}
-	each := cmp.Or(heaps, DefaultHeaps)
+	each := cmp.Or(heaps, defaultHeaps)
 	compared := min(comparedEach, each, share.Sub(budget.Values).Memory/valueBytes/uint64(len(games)))
 	share = share.Sub(budget.All - budget.Values)
 	w := work{games: games, rows: s.Rows, heaps: heaps, compared: compared, share: share, progress: progress}

@@ -12,7 +12,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"nimseq/cmd/nimseq/internal/report"
-	"nimseq/cmd/nimseq/internal/search"
 	"nimseq/engine"
 	"nimseq/engine/budget"
 	"nimseq/engine/game"
@@ -61,9 +60,9 @@ func (w *work) examine(ctx context.Context, g game.Game, share engine.Tuning) (*
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	heaps := cmp.Or(w.heaps, min(DefaultHeaps, sequence.Limit(g)/4))
+	heaps := cmp.Or(w.heaps, min(defaultHeaps, sequence.Limit(g)/4))
 	s := sequence.New(g, sequence.Options{Tuning: share, SearchHeaps: heaps})
-	found, err := search.Game(ctx, s)
+	found, err := report.Search(ctx, s)
 	if err != nil {
 		return nil, err
 	}

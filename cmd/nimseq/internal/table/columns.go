@@ -76,7 +76,7 @@ func (s *sheet) key(t *Table, r row, c cell) (uint64, error) {
 // sort puts the rows in order, and keeps one of those that say the same.
 func (t *Table) sort() error {
 	switch {
-	case len(t.Rows) > MaxRows:
+	case len(t.Rows) > maxRows:
 		return errTooMany
 	case len(t.Rows) == 0:
 		return errUnlikely
@@ -211,7 +211,7 @@ func (s *sheet) wideColumns(width int) (readings []Reading, numbered bool) {
 			readings = []Reading{values, values.as(Counts, asCounts, countsWords+", side by side")}
 		}
 	}
-	if readings == nil && (len(keys) > fewRows || s.opt.Column > 0) && len(keys)*width <= 2*MaxRows {
+	if readings == nil && (len(keys) > fewRows || s.opt.Column > 0) && len(keys)*width <= 2*maxRows {
 		for i := 1; i < width; i++ {
 			values := s.fromColumns(Values, s.cellsOf, []columnPair{{0, i}}, false)
 			values.Tables[0].Column = i + 1

@@ -40,7 +40,7 @@ func (s *sheet) list() Reading {
 
 // extend adds values to a table whose keys go up by one from `first`.
 func (s *sheet) extend(t *Table, r row, cells []cell, first uint64) error {
-	if len(t.Rows)+len(cells) > MaxRows {
+	if len(t.Rows)+len(cells) > maxRows {
 		return errTooMany
 	}
 	t.Rows = slices.Grow(t.Rows, len(cells))

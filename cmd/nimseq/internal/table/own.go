@@ -19,7 +19,7 @@ func rawValues(data []byte) Reading {
 	switch {
 	case len(data) == 0 || len(data)%2 != 0:
 		r.err = fmt.Errorf("raw values take two bytes each, and its size is %d; write it again", len(data))
-	case len(data)/2 > MaxRows:
+	case len(data)/2 > maxRows:
 		r.err = errTooMany
 	default:
 		rows := make([]Row, len(data)/2)
@@ -49,7 +49,7 @@ func jsonReading(text string) (Reading, error) {
 		return Reading{}, fmt.Errorf("it is JSON that is cut short or malformed (%w); write it again", err)
 	}
 	numbered := func(kind Kind, first uint64, numbers []uint64) (Table, error) {
-		if len(numbers) > MaxRows {
+		if len(numbers) > maxRows {
 			return Table{}, errTooMany
 		}
 		t := Table{Kind: kind, Rows: make([]Row, len(numbers))}

@@ -69,10 +69,10 @@ func newReading(name, words string, t Table, err error) Reading {
 func (r Reading) Kind() Kind { return r.Tables[0].Kind }
 
 // Label names the reading, with the flags that ask for it.
-func (r Reading) Label() string { return r.Words + " (" + r.Flags() + ")" }
+func (r Reading) Label() string { return r.Words + " (" + r.flags() + ")" }
 
-// Flags are those that ask for this reading.
-func (r Reading) Flags() string {
+// flags are those that ask for this reading.
+func (r Reading) flags() string {
 	if column := r.Tables[0].Column; column > 0 && len(r.Tables) == 1 {
 		return fmt.Sprintf("--as %s --column %d", r.Name, column)
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // maxCells bounds the memory that a sheet takes.
-const maxCells = 8 * MaxRows
+const maxCells = 8 * maxRows
 
 var (
 	// ruleLine is drawn above or between the rows of a table.
@@ -43,18 +43,20 @@ func scan(text string, opt Options) (*sheet, error) {
 	s := &scanner{sheet: sheet{opt: opt, names: map[int32]string{}}}
 	for line := range strings.SplitSeq(text, "\n") {
 		s.line++
-		if len(line) > MaxRows && strings.Count(line, string(separatorOf(line))) > MaxRows {
+		if len(line) > maxRows && strings.Count(line, string(separatorOf(line))) > maxRows {
 			return nil, errTooMany
 		}
 		if err := s.scanLine(line); err != nil {
 			return nil, fmt.Errorf("line %d: %w", s.line, err)
 		}
-		if len(s.rows) > MaxRows || len(s.cells) > maxCells {
+		if len(s.rows) > maxRows || len(s.cells) > maxCells {
 			return nil, errTooMany
 		}
 	}
 	s.take(bare, s.open)
 	s.unclosed = s.depth > 0
+	slices.Sort(s.skipped)
+	s.skipped = slices.Compact(s.skipped)
 	const advice = "give a b-file, a list of values, CSV or a table of counts"
 	switch {
 	case len(s.rows) > 0 && s.total != nil && int(s.rows[len(s.rows)-1].line) > s.totalLine:
@@ -88,7 +90,7 @@ func (s *scanner) scanLine(line string) error {
 	switch {
 	case strings.Trim(content, " \t,;|\"") != "" && !ruleLine.MatchString(content):
 		if hasDigit(comment) {
-			s.skip()
+			s.skipped = append(s.skipped, s.line)
 		}
 		return s.scanContent(content)
 	case comment != "":
@@ -113,7 +115,6 @@ func (s *scanner) scanContent(content string) error {
 	if len(s.rows) == 1 && s.has(paired, called) && !strings.ContainsAny(undotted, ":=>→}") && !totalName.MatchString(content) {
 		s.skipped, s.rows, s.header = append(s.skipped, int(s.rows[0].line)), nil, nil
 		s.titles = append(s.titles, s.firstEntry)
-		s.skipped = slices.Compact(slices.Sorted(slices.Values(s.skipped)))
 	}
 	if name := totalName.FindString(content); name != "" && s.started() && s.totalLine == 0 {
 		rest := content[len(name):]
@@ -163,7 +164,7 @@ func (s *scanner) scanWords(text string, comment bool) error {
 		return errNotText
 	}
 	if hasDigit(text) {
-		s.skip()
+		s.skipped = append(s.skipped, s.line)
 		if !comment && s.firstSkipped == nil {
 			s.firstSkipped = fmt.Errorf("no line of it is a row of numbers; line %d, the first with a digit, reads %.40q", s.line, strings.TrimSpace(text))
 		}
@@ -187,12 +188,6 @@ func (s *scanner) scanWords(text string, comment bool) error {
 		s.titles = nil
 	}
 	return nil
-}
-
-func (s *scanner) skip() {
-	if n := len(s.skipped); n == 0 || s.skipped[n-1] != s.line {
-		s.skipped = append(s.skipped, s.line)
-	}
 }
 
 func (s *scanner) name(name string) {

@@ -19,12 +19,12 @@ import (
 
 // The limits on a file.
 const (
-	MaxBytes = 256 << 20
-	MaxRows  = 1 << 24
+	maxBytes = 256 << 20
+	maxRows  = 1 << 24
 )
 
 var (
-	errTooLarge = fmt.Errorf("it is larger than %d MiB, the limit for a file; use a part of it", MaxBytes>>20)
+	errTooLarge = fmt.Errorf("it is larger than %d MiB, the limit for a file; use a part of it", maxBytes>>20)
 	errTooMany  = errors.New("it has more than 2^24 entries, the limit for a file; use a part of it")
 )
 
@@ -62,11 +62,16 @@ func (t Table) Below(heaps uint64) (Table, error) {
 	if heaps == 0 {
 		return t, nil
 	}
-	n := sort.Search(len(t.Rows), func(i int) bool { return t.Rows[i].Key >= heaps })
-	if t.Rows = t.Rows[:n]; n == 0 || t.Origin != nil {
+	t.Rows = RowsBelow(t.Rows, heaps)
+	if len(t.Rows) == 0 || t.Origin != nil {
 		return t, fmt.Errorf("the file has no heap below %d; raise --heaps", heaps)
 	}
 	return t, nil
+}
+
+// RowsBelow returns the first rows of a table, up to a key.
+func RowsBelow(rows []Row, key uint64) []Row {
+	return rows[:sort.Search(len(rows), func(i int) bool { return rows[i].Key >= key })]
 }
 
 // ReadFile reads a file, or standard input if path is "-".
@@ -90,11 +95,11 @@ func ReadFile(path string, opt Options) (*File, error) {
 func unusable(name string, cause error) error { return fmt.Errorf("cannot use %s: %w", name, cause) }
 
 func readAll(file *os.File) ([]byte, error) {
-	if info, err := file.Stat(); err == nil && info.Size() > MaxBytes {
+	if info, err := file.Stat(); err == nil && info.Size() > maxBytes {
 		return nil, errTooLarge
 	}
-	data, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
-	if len(data) > MaxBytes {
+	data, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
+	if len(data) > maxBytes {
 		return nil, errTooLarge
 	}
 	return data, err

@@ -221,8 +221,8 @@ func TestTwoReadingsAreBothNamed(t *testing.T) {
 			got, err := f.Values()
 			if err != nil || summary(got.Tables[0]) != want {
 				t.Errorf("%q, %+v: got %+v, %v; want %s", file, opt, got, err, want)
-			} else if refusal == nil || !strings.Contains(refusal.Error(), got.Flags()) {
-				t.Errorf("%q: want a refusal that names %s, got %v", file, got.Flags(), refusal)
+			} else if refusal == nil || !strings.Contains(refusal.Error(), got.flags()) {
+				t.Errorf("%q: want a refusal that names %s, got %v", file, got.flags(), refusal)
 			}
 		}
 	}
@@ -298,13 +298,13 @@ func TestRefusalsNameTheCause(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "huge")
-	if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, MaxBytes+1)); err != nil {
+	if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, maxBytes+1)); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := ReadFile(path, Options{}); !errors.Is(err, errTooLarge) {
 		t.Errorf("a huge file: %v", err)
 	}
-	if _, err := Parse("it", []byte(strings.Repeat("1,", MaxRows+1)), Options{}); !errors.Is(err, errTooMany) {
+	if _, err := Parse("it", []byte(strings.Repeat("1,", maxRows+1)), Options{}); !errors.Is(err, errTooMany) {
 		t.Errorf("a huge list: %v", err)
 	}
 }

@@ -1,5 +1,4 @@
-// Package search reports on the search for the period of a game, or of a bare list, without a run directory.
-package search
+package report
 
 import (
 	"context"
@@ -7,7 +6,6 @@ import (
 	"math/big"
 
 	"nimseq/cmd/nimseq/internal/quantity"
-	"nimseq/cmd/nimseq/internal/report"
 	"nimseq/cmd/nimseq/internal/table"
 	"nimseq/engine/period"
 	"nimseq/engine/sequence"
@@ -16,8 +14,8 @@ import (
 // maxListed is the largest number in a list: the report counts every value up to the largest.
 const maxListed = 1 << 24
 
-// Game looks for the period of a sequence, and reports on the heaps that it took.
-func Game(ctx context.Context, s *sequence.Sequence) (*report.Report, error) {
+// Search looks for the period of a sequence, and reports on the heaps that it took.
+func Search(ctx context.Context, s *sequence.Sequence) (*Report, error) {
 	found, err := s.FindPeriod(ctx)
 	if err != nil {
 		return nil, err
@@ -28,31 +26,31 @@ func Game(ctx context.Context, s *sequence.Sequence) (*report.Report, error) {
 			return nil, err
 		}
 	}
-	var r *report.Report
+	var r *Report
 	if found.Report != nil {
-		r = report.FromEngine(found.Report)
+		r = FromEngine(found.Report)
 		r.Opening.Values = values
 	} else {
-		r = report.FromValues(new(s.Game()), "", 0, values)
+		r = fromValues(new(s.Game()), "", 0, values)
 		if found.Heaps > 0 && found.Proof == nil && (found.Observed == nil || found.Observed.Saltus == 0) {
 			r.ExcludedThrough = &found.Bound
 		}
 	}
 	if p := found.Observed; p != nil {
-		r.Observe(p.Preperiod, p.Period, p.Saltus)
+		r.observe(p.Preperiod, p.Period, p.Saltus)
 	}
 	if found.Report == nil && found.Proof != nil {
 		c, err := period.ParseCertificate(found.Proof.Certificate)
 		if err != nil {
 			return nil, err
 		}
-		r.Prove(c)
+		r.prove(c)
 	}
 	return r, nil
 }
 
-// List reports on the values in a file. It knows no rule, so a period is only ever observed.
-func List(t table.Table, name string) (*report.Report, error) {
+// FromList reports on the values in a file. It knows no rule, so a period is only ever observed.
+func FromList(t table.Table, name string) (*Report, error) {
 	if t.Origin != nil {
 		return nil, fmt.Errorf("%s has heaps from 2^62 on, the limit for a period in a file; give its values as a bare list", name)
 	}
@@ -67,9 +65,9 @@ func List(t table.Table, name string) (*report.Report, error) {
 		}
 		values[i] = uint32(row.Number)
 	}
-	r := report.FromValues(nil, name, from, values)
+	r := fromValues(nil, name, from, values)
 	if p, ok := sequence.Observe(values); ok {
-		r.Observe(from+p.Preperiod, p.Period, p.Saltus)
+		r.observe(from+p.Preperiod, p.Period, p.Saltus)
 	}
 	return r, nil
 }
