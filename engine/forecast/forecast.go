@@ -167,7 +167,7 @@ func (l leg) secondsTo(heaps float64, c course) float64 {
 	if heaps <= l.from {
 		return 0
 	}
-	seconds := max(l.coreSeconds(heaps, c)-l.coreSeconds(l.from, c), leastCost)
+	seconds := max(l.coreSeconds(l.from, heaps, c), leastCost)
 	return seconds / gain(seconds/(heaps-l.from), l.threads)
 }
 
@@ -230,7 +230,7 @@ func (t *trial) forecast(from, goal uint64, o Options, share budget.Share) *Fore
 	}
 	if goal > 0 {
 		f.Seconds = spanning(l.secondsTo(f.Heaps.Most, hopeful), l.secondsTo(f.Heaps.Least, fearful))
-		f.Replay = spanning(t.coreSeconds(f.Heaps.Most, hopeful), t.coreSeconds(f.Heaps.Least, fearful))
+		f.Replay = spanning(t.coreSeconds(0, f.Heaps.Most, hopeful), t.coreSeconds(0, f.Heaps.Least, fearful))
 		f.Memory, f.Disk = t.memoryAt(goal), t.diskAt(goal, f.Replay.Most, t.report.Totals.Counts)
 		f.Outlook = InReach
 	}
@@ -284,7 +284,7 @@ func (l leg) timeWarnings(seconds Range, goal uint64) []warning {
 	least := seconds.Least
 	if l.dense() {
 		// It might yet get a sparse space, and its heaps cost no more than now.
-		cost := l.last.cost.Least * hopeful.margin
+		cost := l.last.cost.Least / margin
 		least = min(least, (float64(goal)-l.from)*cost/gain(cost, l.threads))
 	}
 	switch {

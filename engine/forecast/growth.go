@@ -17,13 +17,11 @@ type course struct {
 	// The cost of a heap grows as a power of the number of taps, which is less on the phase path than on the others.
 	// Until a game has a sparse space, its values grow too, and add valuePower.
 	phasePower, tapPower, valuePower float64
-	// margin covers the trial's noise, the saves, and what a long run learns or loses in the caches.
-	margin float64
 }
 
 var (
-	hopeful = course{hopeful: true, fading: 0.75, phasePower: 0.62, tapPower: 0.8, margin: 1 / 1.4}
-	fearful = course{fading: 1.2, phasePower: 0.88, tapPower: 1, valuePower: 0.3, margin: 1.4}
+	hopeful = course{hopeful: true, fading: 0.75, phasePower: 0.62, tapPower: 0.8}
+	fearful = course{fading: 1.2, phasePower: 0.88, tapPower: 1, valuePower: 0.3}
 )
 
 // rarePowers are those of the heaps as which the number of rare heaps grew in the last doubling, and in the one before.
@@ -116,8 +114,27 @@ func (t *trial) costAt(heap float64, c course) float64 {
 	return exact
 }
 
-// coreSeconds is the time of one core from heap 0 to a heap.
-func (t *trial) coreSeconds(heaps float64, c course) float64 {
+const (
+	// margin covers the trial's noise, the saves, and what a long run learns or loses in the caches.
+	margin = 1.4
+	// Each end of a range is at least this factor from its middle. However sure the course, a core
+	// may take nearly twice as long over the same work while another shares its caches.
+	leastMargin = 1.9
+)
+
+// coreSeconds is one end of the range of the time that one core takes from one heap to another.
+func (t *trial) coreSeconds(from, to float64, c course) float64 {
+	least := t.secondsOnCourse(to, hopeful) - t.secondsOnCourse(from, hopeful)
+	most := t.secondsOnCourse(to, fearful) - t.secondsOnCourse(from, fearful)
+	middle := math.Sqrt(max(least*most, 0))
+	if c.hopeful {
+		return min(least/margin, middle/leastMargin)
+	}
+	return max(most*margin, middle*leastMargin)
+}
+
+// secondsOnCourse is the time of one core from heap 0 to a heap.
+func (t *trial) secondsOnCourse(heaps float64, c course) float64 {
 	end := float64(t.heaps)
 	seconds := t.timeAt(min(heaps, end))
 	for from := max(end, 1); from < heaps; {
@@ -125,5 +142,5 @@ func (t *trial) coreSeconds(heaps float64, c course) float64 {
 		seconds += t.costAt((from+next)/2, c) * (next - from)
 		from = next
 	}
-	return seconds * c.margin
+	return seconds
 }

@@ -57,6 +57,9 @@ func steady(cost float64) func(float64) float64 { return func(float64) float64 {
 
 var oneCore = budget.Share{Memory: 2 << 30, Workers: 1}
 
+// narrowest is just over the span of a range that has no doubt about the game.
+const narrowest = 1.02 * leastMargin * leastMargin
+
 func wantWithin(t *testing.T, r Range, truth, widest float64) {
 	t.Helper()
 	if truth < r.Least || truth > r.Most {
@@ -90,7 +93,7 @@ func TestASlowOpeningAndAPauseDoNotCount(t *testing.T) {
 		}
 		return 1e-6
 	})
-	wantWithin(t, tried.forecast(0, 1e9, Options{}, oneCore).Seconds, 1000, 2.5)
+	wantWithin(t, tried.forecast(0, 1e9, Options{}, oneCore).Seconds, 1000, narrowest)
 }
 
 func TestRareHeapsThatAreKnownToComeAreCounted(t *testing.T) {
@@ -188,11 +191,11 @@ func TestATimeGivesHeapsAndARunGoesOn(t *testing.T) {
 	const week, cost, from = 7 * 24 * time.Hour, 1e-6, 1 << 39
 	tried := grundy.tried(t, Known{}, steady(cost))
 	f := tried.forecast(from, 0, Options{For: week}, oneCore)
-	wantWithin(t, Range{f.Heaps.Least - from, f.Heaps.Most - from}, week.Seconds()/cost, 2.1)
+	wantWithin(t, Range{f.Heaps.Least - from, f.Heaps.Most - from}, week.Seconds()/cost, narrowest)
 
 	f = tried.forecast(from, from+1e9, Options{}, budget.Share{Memory: 2 << 30, Workers: 2})
-	wantWithin(t, f.Seconds, 1e9*cost/2, 2.1)
-	wantWithin(t, f.Replay, (from+1e9)*cost, 2.1)
+	wantWithin(t, f.Seconds, 1e9*cost/2, narrowest)
+	wantWithin(t, f.Replay, (from+1e9)*cost, narrowest)
 
 	f = game07246.tried(t, Known{}, steady(cost)).forecast(0, 0, Options{For: week}, oneCore)
 	if f.Heaps.Most > 1<<21 {
