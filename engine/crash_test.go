@@ -12,7 +12,7 @@ import (
 // crashStages are the processes of a run that saves, stores restart points, thins them and proves a period.
 func crashStages(t *testing.T) []rig {
 	cfg := configFor(t, "0.156", 3000)
-	cfg.pace, cfg.Threads = byHeaps(256), 1
+	cfg.pace, cfg.Threads = byHeaps(256), 2 // With two, the writing goes on beside the search.
 	second, third := cfg, cfg
 	second.Heaps, second.Disk = 5000, crashDisk
 	third.Heaps, third.Disk = 20_000, crashDisk

@@ -12,6 +12,7 @@ import (
 	"nimseq/engine/internal/audit"
 	"nimseq/engine/internal/given"
 	"nimseq/engine/internal/solver"
+	"nimseq/engine/internal/space"
 	"nimseq/engine/status"
 )
 
@@ -87,7 +88,7 @@ func (k *diskKeeper) stopped(last bool) error {
 	point, save := k.schedule.due(sp.Heaps)
 	// A new mask or a new rare heap may have lengthened the trail.
 	outgrown := trail.Heaps > 0 && trail != k.trail.last && (trail.Streamed || !trail.Held)
-	discovery := k.urgent || k.lateRare && len(lateRareHeaps(k.reporter.progress.Game, sp, k.reporter.seen)) > 0
+	discovery := k.urgent || k.lateRare && len(space.Discoveries(k.reporter.progress.Game, sp, k.reporter.seen)) > 0
 	urgent := last || discovery || outgrown
 	err := k.store(point, save || urgent)
 	if urgent || err != nil {

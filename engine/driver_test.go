@@ -14,6 +14,7 @@ import (
 	"nimseq/engine/archive"
 	"nimseq/engine/budget"
 	"nimseq/engine/internal/solver"
+	"nimseq/engine/internal/space"
 	"nimseq/engine/period"
 )
 
@@ -141,7 +142,7 @@ func TestEventsComeOnce(t *testing.T) {
 	}
 	// Value 1 is common, and the rare heaps have value 0.
 	sp := checkpoint.Space{Rare: rare, Counts: [2][]uint64{{4, 100}, {4, 100}}}
-	if late := lateRareHeaps(*cfg.Game, sp, 3<<20+1); !slices.Equal(late, rare[3:6]) {
+	if late := space.Discoveries(*cfg.Game, sp, 3<<20+1); !slices.Equal(late, rare[3:6]) {
 		t.Errorf("the late rare heaps are %v", late)
 	}
 }

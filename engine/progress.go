@@ -128,7 +128,7 @@ func (r *reporter) stopped(sp checkpoint.Space, watch *period.Watch) {
 	if r.onEvent == nil {
 		return
 	}
-	for _, h := range lateRareHeaps(r.progress.Game, sp, r.seen) {
+	for _, h := range space.Discoveries(r.progress.Game, sp, r.seen) {
 		r.onEvent(Event{Kind: LateRareHeap, Heap: h.Heap, Value: h.Value})
 	}
 	status := watch.Status(0)

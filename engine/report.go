@@ -8,6 +8,7 @@ import (
 	"nimseq/checkpoint"
 	"nimseq/engine/budget"
 	"nimseq/engine/game"
+	"nimseq/engine/internal/space"
 	"nimseq/engine/period"
 	"nimseq/engine/status"
 )
@@ -107,7 +108,7 @@ func NewReport(snap *checkpoint.Snapshot, t Tuning) (*Report, error) {
 // sumUp fills in all that follows from the records and the space.
 func (r *Report) sumUp(segments []checkpoint.Segment) {
 	r.Totals, r.Segments = Totals{Counts: []uint64{}}, len(segments)
-	late := lateRareHeaps(r.Game, r.Space, 0)
+	late := space.Discoveries(r.Game, r.Space, 0)
 	if len(late) > 0 {
 		r.LateRare = r.Rare[slices.Index(r.Rare, late[0]):]
 	}

@@ -1,13 +1,10 @@
 package engine
 
 import (
-	"slices"
 	"time"
 
 	"nimseq/checkpoint"
-	"nimseq/engine/game"
 	"nimseq/engine/internal/solver"
-	"nimseq/engine/internal/space"
 )
 
 // suspects follows the witness searches that leave the memory: it announces each, and keeps its progress on record.
@@ -62,21 +59,4 @@ func (w *suspects) settle(b solver.Batch) (rare bool, err error) {
 	w.books.noteSuspect(s, checkpoint.RareHeap)
 	w.notice.say("heap %d is a new rare heap: no move gives its value, %d", s.Heap, s.Value)
 	return true, w.books.amend()
-}
-
-// lateRareHeaps picks the rare heaps from heap `from` on that are discoveries, as LateRareHeap describes them.
-func lateRareHeaps(g game.Game, sp checkpoint.Space, from uint64) (late []checkpoint.Heap) {
-	const lateFrom, neighbours = 1 << 20, 3
-	rule, _ := g.Octal()
-	for i, h := range slices.Backward(sp.Rare) {
-		if h.Heap < max(from, lateFrom) {
-			break
-		}
-		alone := i <= neighbours || sp.Rare[i-neighbours-1].Heap <= h.Heap/2
-		if alone && !space.OnlyAwaitsMask(rule, sp.Counts, h) {
-			late = append(late, h)
-		}
-	}
-	slices.Reverse(late)
-	return late
 }
