@@ -29,10 +29,12 @@ type meter struct {
 	// A search uses few cores while it is paused from computing. pauses counts those times.
 	paused atomic.Bool
 	pauses atomic.Uint64
+	heaps  atomic.Uint64
 }
 
 func (m *meter) see(p engine.Progress) {
 	paused := p.Doing != status.Computing && p.Doing != status.Saving && p.Doing != status.Replaying
+	m.heaps.Store(p.Heaps)
 	m.paused.Store(paused)
 	if paused {
 		m.pauses.Add(1)
@@ -42,15 +44,19 @@ func (m *meter) see(p engine.Progress) {
 // awaitSpare returns their number once there are any, or 0 when ctx ends.
 func (m *meter) awaitSpare(ctx context.Context) int {
 	for {
-		began, used, pauses := time.Now(), stopwatch.ProcessTime(), m.pauses.Load()
-		computing := !m.paused.Load()
+		began, usedBefore := time.Now(), stopwatch.ProcessTime()
+		heapsBefore, pauses := m.heaps.Load(), m.pauses.Load()
+		computing := !m.paused.Load() && heapsBefore > 0
 		select {
 		case <-ctx.Done():
 			return 0
 		case <-time.After(watchFor):
 		}
-		cores := float64(stopwatch.ProcessTime()-used) / float64(time.Since(began))
-		spare := m.workers - max(int(math.Ceil(headroom*cores)), leastSearchCores)
+		used := stopwatch.ProcessTime() - usedBefore
+		cores := float64(used) / float64(time.Since(began))
+		// On a busy machine a search gets fewer cores than it could use, so the cost of a heap counts too.
+		useful := budget.UsefulThreads(used / time.Duration(max(m.heaps.Load()-heapsBefore, 1)))
+		spare := m.workers - max(int(math.Ceil(headroom*cores)), useful, leastSearchCores)
 		if spare > 0 && computing && m.pauses.Load() == pauses {
 			return spare
 		}

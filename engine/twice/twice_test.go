@@ -177,7 +177,7 @@ func TestTheWatchOfAnEarlierHeapIsTheSameFromAnySave(t *testing.T) {
 	}
 }
 
-// The search here is a real one that then idles, so that its cores are spare on any machine.
+// The search here is a real one that then idles and shows quick progress, so that its cores are spare on any machine.
 func TestIdleCoresReplayBehindTheSearchAndMendIt(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(max(runtime.NumCPU(), 4)))
 	const heaps = 1 << 20
@@ -187,8 +187,8 @@ func TestIdleCoresReplayBehindTheSearchAndMendIt(t *testing.T) {
 	cfg.Heaps = heaps
 	cfg.Search = func(ctx context.Context, c engine.Config) (*engine.Report, error) {
 		report, err := engine.Run(ctx, c)
-		c.Progress(engine.Progress{Doing: "computing"})
-		for err == nil && receiptsOf(c.Dir).Heaps < heaps {
+		for shown := uint64(heaps); err == nil && receiptsOf(c.Dir).Heaps < heaps; shown += heaps {
+			c.Progress(engine.Progress{Doing: "computing", Heaps: shown})
 			time.Sleep(50 * time.Millisecond)
 			err = ctx.Err()
 		}
