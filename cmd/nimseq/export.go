@@ -61,9 +61,12 @@ func export(c *cli.Context, args []string) error {
 			checkpoint.Bundle
 		}{args[1], snap.Game, snap.Heaps, bundle})
 	}
+	contents := quantity.Plural(bundle.Points, "restart point")
+	if len(receipts) > 0 {
+		contents += " and the receipts"
+	}
 	_, err = fmt.Fprintf(c.App.Writer, "%s: %s of %s in %s, with %s.\nTo check it: nimseq verify %s --all\n",
-		args[1], quantity.Plural(snap.Heaps, "heap"), snap.Game, quantity.Size(bundle.Size),
-		quantity.Plural(bundle.Points, "restart point"), shellQuote(args[1]))
+		args[1], quantity.Plural(snap.Heaps, "heap"), snap.Game, quantity.Size(bundle.Size), contents, shellQuote(args[1]))
 	return err
 }
 

@@ -89,8 +89,8 @@ func (h *Hunt) Text() string {
 	fmt.Fprintln(&text, h.totals())
 	if found := h.with(newPeriod); len(found) > 0 {
 		novel := slices.DeleteFunc(found, func(r *huntRow) bool { return !r.novel() })
-		fmt.Fprintf(&text, "New means that the atlas lacks it. Past %s heaps, and in no published table that we know: %s.\n",
-			quantity.Count(atlas.TrivialHeaps), quantity.Count(len(novel)))
+		fmt.Fprintf(&text, "New means that the atlas lacks it. We would claim %s of them: those that are in no published table\n"+
+			"that we know, and whose preperiod + period is above %s.\n", quantity.Count(len(novel)), quantity.Count(atlas.TrivialHeaps))
 	}
 	fmt.Fprintln(&text, "--format table or --json gives every row.")
 	return text.String()

@@ -138,7 +138,7 @@ func (r *Report) publishedFacts(f *facts) {
 
 // Earlier says what an earlier run of nimseq found, and where its bundle is.
 func Earlier(r atlas.Result, bundle string) string {
-	text := fmt.Sprintf("nimseq has searched %s heaps and found no period", nearPower(r.Heaps))
+	text := fmt.Sprintf("nimseq's atlas already has a search of %s heaps, with no period", nearPower(r.Heaps))
 	if r.Period > 0 {
 		text = fmt.Sprintf("nimseq has proved period %s from heap %s", count(r.Period), count(r.Preperiod))
 	}
