@@ -81,7 +81,8 @@ func makeFlippedRuns(t *testing.T, home string) {
 	if testing.Short() {
 		runs = 20
 	}
-	stuck := time.AfterFunc(time.Minute, func() { panic("the run is going round") })
+	const patience = 15 * time.Second
+	stuck := time.AfterFunc(patience, func() { panic("the run is going round") })
 	for seed := range runs {
 		g, dir := flipGames[seed%len(flipGames)], filepath.Join(home, fmt.Sprint(seed))
 		random := rand.New(rand.NewPCG(8, uint64(seed)))
@@ -94,7 +95,7 @@ func makeFlippedRuns(t *testing.T, home string) {
 		} else if _, err := os.Stat(filepath.Join(home, fmt.Sprint(seed+1))); err == nil {
 			continue
 		}
-		stuck.Reset(time.Minute)
+		stuck.Reset(patience)
 		r, err := twice.Run(t.Context(), cfg)
 		if err != nil {
 			t.Fatalf("%s, seed %d, a flip in %s: %v", g.code, seed, flip.Flipped, err)

@@ -122,7 +122,7 @@ func TestTheSearchesForNewRareHeapsEndWithThem(t *testing.T) {
 		})
 		tried.lastRare = uint64(lastRare)
 		tried.takeMeasures(nil)
-		widest := 2.1
+		widest := narrowest
 		if lastRare > 200_000 {
 			widest = 60 // The trial has seen nothing of the calm.
 		}
