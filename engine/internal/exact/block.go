@@ -32,24 +32,23 @@ type block struct {
 	limit int
 	// byRare says to try all splits with a rare part, which give every common option.
 	byRare bool
+	// guessing says to take the candidates for values, and to prove them afterwards.
+	guessing bool
 	// listed has the near rare heaps that make the block's taps.
 	listed []space.Rare
 	// siftedClasses is the number of classes that those are sifted for.
 	siftedClasses int
 
-	// Only the finish uses these. It has come as far as next, with witnesses within depth.
-	_           cpu.CacheLinePad
-	next, depth uint64
+	// Only the finish uses these. It has come as far as next.
+	_    cpu.CacheLinePad
+	next uint64
 	// unlisted has the later rare heaps, if byRare. It only grows, so a strip may keep the part before it.
 	unlisted []space.Rare
 	anyRare  bool
 }
 
-// errOver ends a block early, and errRemasked does so without the heaps that are still to be committed.
-var (
-	errOver     = errors.New("the state must be brought up to date before the next heap")
-	errRemasked = errors.New("a commit has changed the mask")
-)
+// errOver ends a block early.
+var errOver = errors.New("the state must be brought up to date before the next heap")
 
 func (p *Path) newBlock(view proved.View, end uint64) *block {
 	if p.workers == nil {
@@ -60,9 +59,13 @@ func (p *Path) newBlock(view proved.View, end uint64) *block {
 	}
 	b := &block{path: p, rule: p.access.Rule, kernels: p.access.Kernels, view: view, start: view.Heaps, next: view.Heaps}
 	b.limit = int(proved.PowerOfTwo(uint64(len(view.Counts[0]))))
+	if b.start < p.firstGuess {
+		// Only the heap that was guessed wrong has to be found outright.
+		end = min(end, tape.RoundUp(p.firstGuess, kernel.Lanes))
+	}
 	b.measure(end)
 	b.byRare = len(view.Splits) > 0 && (fewRare(&view) || !view.Tape.Whole(b.end))
-	b.listed = view.Near()
+	b.guessing, b.listed = b.worthGuessing(), view.Near()
 	if b.byRare {
 		p.common.list(view.Mask, b.limit)
 		// A tap needs a heap to read for the block's first.
@@ -100,7 +103,7 @@ func (b *block) measure(end uint64) {
 	}
 }
 
-// usefulLag is long enough to give each worker two strips, but must leave most taps old.
+// usefulLag is long enough to give each worker a strip, but must leave most taps old.
 func (b *block) usefulLag() uint64 {
 	p, v := b.path, &b.view
 	if len(v.Splits) == 0 {
@@ -111,7 +114,7 @@ func (b *block) usefulLag() uint64 {
 	if fewRare(v) {
 		// Long strips read the same parts for many heaps.
 		rare := proved.PowerOfTwo(uint64(len(v.Rare)))
-		lag = max(min(rare/16, 2*longestStrip), min(rare/4, 2*workers*kernel.Lanes))
+		lag = max(min(rare/16, 2*longestStrip), min(rare/4, workers*kernel.Lanes))
 	}
 	return min(max(lag, usualLag), p.tuning.LongestLag)
 }
@@ -122,46 +125,32 @@ func (b *block) run(ctx context.Context) error {
 	if b.lag == 1 {
 		work = b.runSingly
 	}
-	err := work(ctx)
-	if errors.Is(err, errOver) {
-		err = nil
-	}
-	if refusal, refused := errors.AsType[refusedError](err); refused {
-		err = refusal.error
-	} else {
-		err = cmp.Or(b.commit(b.next, b.depth), err)
-	}
-	if errors.Is(err, errRemasked) {
-		return nil
-	}
-	return err
-}
-
-func (b *block) runSingly(ctx context.Context) error {
-	w := &b.path.workers[0]
-	for b.next < b.end {
-		b.start = b.next
-		b.follow(b.start)
-		s := strip{first: b.start, known: b.start, heaps: b.path.heaps[:1], unlisted: b.unlisted}
-		w.depth = 0
-		b.tryOld(w, &s)
-		if err := b.finish(ctx, w, &s); err != nil {
-			return err
-		}
+	if err := work(ctx); !errors.Is(err, errOver) {
+		return err
 	}
 	return nil
 }
 
-// refusedError is the error of a commit, after which the block makes no other.
-type refusedError struct{ error }
+func (b *block) runSingly(ctx context.Context) (err error) {
+	w := &b.path.workers[0]
+	w.depth = 0
+	for b.next < b.end && err == nil {
+		b.start = b.next
+		b.follow(b.start)
+		s := strip{first: b.start, known: b.start, heaps: b.path.heaps[:1], unlisted: b.unlisted}
+		b.tryOld(w, &s)
+		err = b.finish(ctx, w, &s)
+	}
+	return cmp.Or(b.commit(b.next, w.depth), err)
+}
 
 // commit hands over the finished heaps below `to`.
 func (b *block) commit(to, depth uint64) error {
 	access := b.path.access
 	for from := access.View().Heaps; from < to; from = access.View().Heaps {
 		if !access.DraftsStand() {
-			// The depth is that of the values that were rare under the block's mask.
-			return errRemasked
+			// A commit has changed the mask, and the depth is that of the values that were rare before.
+			return errOver
 		}
 		if err := access.Commit(proved.Proof{To: min(to, tape.RoundUp(from+1, tape.Edge)), Depth: depth}); err != nil {
 			return err

@@ -2,7 +2,7 @@
 // path could not prove, and the games that suit no other.
 //
 // A move is old if all that it leaves is known. Heaps go in strips, and a strip starts as soon as the heaps a fixed lag
-// before it are finished, so the old moves of many strips are tried side by side. Each has three tasks (strips.go).
+// before it are finished, so the old moves of many strips are tried side by side. strips.go shares out their tasks.
 //
 // The sift, in parallel, finds each heap's least value that no old move gives:
 //
@@ -17,8 +17,8 @@
 // next, until a value stands: the mex (finish.go). Many workers need a long lag, which would leave much to the finish.
 // So a strip then catches up in between: in parallel it tries all but the nearest moves, and readies a spare candidate.
 //
-// A value is closed only by a real move, and taken only when every move has been tried on it. Nothing is
-// guessed, so a new rare heap undoes nothing.
+// A value is closed only by a real move, and taken only when every move has been tried on it, so a new rare heap
+// undoes nothing. Only where rare heaps are far apart do the rare values wait until after the finish (guess.go).
 //
 // With T taps a heap costs about T/32 shuffles, and as many splits as its scarcest option needs. With no
 // sparse space the mex itself takes all n/2 splits.
@@ -40,10 +40,12 @@ const usualLag = 256
 
 // Tuning shapes the work. It changes no value.
 type Tuning struct {
-	// LongestLag is the most heaps in hand, a power of two from 64 up.
+	// LongestLag is the most heaps in hand and in a commit, a power of two from 64 up.
 	LongestLag uint64
 	// Where the lag is over twice NearLag, and that is not 0, a strip catches up to so many heaps before it.
 	NearLag uint64
+	// A block guesses that it has no rare heap if the last few were this many lags apart.
+	LagsToGuess uint64
 	// With fewer than LeastTaps taps a heap is too quick to share out, and heaps go one at a time.
 	LeastTaps int
 	// After RankAfter heaps for each of the first few workers the taps are ranked. SiftedPerClass of them for each class are then
@@ -54,7 +56,7 @@ type Tuning struct {
 
 // Usual returns the fastest Tuning for kernels with these strengths.
 func Usual(kernels kernel.Strengths) Tuning {
-	t := Tuning{LongestLag: 4096, NearLag: 512, LeastTaps: 1024}
+	t := Tuning{LongestLag: 4096, NearLag: 512, LagsToGuess: 32, LeastTaps: 1024}
 	if kernels.QuickProbe {
 		t.RankAfter, t.SiftedPerClass = 1<<14, 13
 	}
@@ -74,6 +76,8 @@ type Path struct {
 	workers []worker
 	// The path has had all the heaps from `since` to `reached`.
 	since, reached uint64
+	// firstGuess follows the last heap that was guessed wrong.
+	firstGuess uint64
 }
 
 // worker is one thread's scratch.
@@ -81,6 +85,7 @@ type worker struct {
 	scratch  sift.Scratch
 	pairs    kernel.Pairs
 	classes  []sift.OpenClasses
+	guesses  []pendingHeap
 	marks    *tape.Marks
 	searches [cacheGroup]mexSearch
 	going    [cacheGroup]*mexSearch
@@ -97,7 +102,7 @@ func New(access *proved.Access, tuning Tuning) *Path { return &Path{access: acce
 // Cost is 1, since this path is the measure of the others.
 func (*Path) Cost(uint64) float64 { return 1 }
 
-// Advance commits at least one heap below end. It stops soon, at an aligned heap, so that another path may take over.
+// Advance commits at least one heap below end, unless it guesses the first wrong. It stops soon, at an aligned heap, so that another path may take over.
 func (p *Path) Advance(ctx context.Context, end uint64) error {
 	if p.access.Reserve(p.memory()) != nil {
 		// The samples only save time.

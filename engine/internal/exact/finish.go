@@ -10,6 +10,11 @@ import (
 	"nimseq/engine/internal/tape"
 )
 
+func (b *block) catchesUp() bool {
+	near := b.path.tuning.NearLag
+	return near > 0 && b.lag > 2*near
+}
+
 // catchUp makes the moves old that leave only heaps below `known`, and finds each heap's least open value again.
 func (b *block) catchUp(w *worker, heaps []pendingHeap, known uint64) {
 	for i := range heaps {
@@ -18,7 +23,7 @@ func (b *block) catchUp(w *worker, heaps []pendingHeap, known uint64) {
 		h.known, h.sure = known, 0
 		b.markUnsplit(h)
 		if h.least < b.limit && (!h.open.Test(uint(h.least)) || b.searchOld(w, h, h.least, b.lag-1)) {
-			b.findLeast(w, heaps[i:i+1])
+			b.settle(w, heaps[i:i+1])
 		}
 		h.sure = max(h.sure, h.least+1)
 		if b.byRare && h.least < b.limit {
@@ -36,7 +41,6 @@ func (b *block) readySpare(w *worker, h *pendingHeap) {
 
 // finish drafts the values of a strip, which is the next. It returns errOver where the block must end.
 func (b *block) finish(ctx context.Context, w *worker, s *strip) error {
-	defer func() { b.depth = max(b.depth, w.depth) }()
 	for i := range s.heaps {
 		n := s.heaps[i].n
 		v, err := b.mex(ctx, w, s.heaps[i:i+1])
@@ -44,6 +48,9 @@ func (b *block) finish(ctx context.Context, w *worker, s *strip) error {
 			return err
 		}
 		if v > b.path.access.Limits.Value {
+			if b.guessing {
+				return errUnproved
+			}
 			return proved.ErrValueLimit
 		}
 		b.view.Tape.Set(n, uint16(v))
@@ -69,7 +76,7 @@ func (b *block) noteRare(r space.Rare) {
 // mex tries the moves that are not old on one heap's least open value, until one stays open.
 func (b *block) mex(ctx context.Context, w *worker, one []pendingHeap) (int, error) {
 	h := &one[0]
-	for ; h.least < b.limit; b.findLeast(w, one) {
+	for ; h.least < b.limit; b.settle(w, one) {
 		v := uint16(h.least)
 		part, outcome := b.searchNew(h, v)
 		if outcome != tape.Found && h.unsearched > 0 {

@@ -34,10 +34,18 @@ func makePending(count, limit int) []pendingHeap {
 
 // reset opens every value below limit.
 func (h *pendingHeap) reset(n, known uint64, limit int) {
-	h.n, h.known, h.commonBound, h.sure = n, known, 0, 0
+	h.n, h.known, h.commonBound, h.sure, h.unsearched = n, known, 0, 0, 0
 	words := h.open.Words()[:(limit+63)/64]
 	for i := range words {
 		words[i] = ^uint64(0)
+	}
+}
+
+// closeBelow closes the values of a bitset that lie below end.
+func (h *pendingHeap) closeBelow(values []uint64, end int) {
+	words := h.open.Words()
+	for i, word := range values[:(end+63)/64] {
+		words[i] &^= word & below(i, end)
 	}
 }
 

@@ -1,8 +1,6 @@
 package exact
 
 import (
-	"slices"
-
 	"nimseq/engine/game"
 	"nimseq/engine/internal/kernel"
 	"nimseq/engine/internal/sift"
@@ -53,11 +51,11 @@ func (b *block) tryOld(w *worker, s *strip) {
 		b.markUnsplit(h)
 		b.markFar(h)
 		b.markUnlisted(h, s.unlisted)
-		b.markSplits(w, h)
+		if !b.guessing {
+			b.markSplits(w, h)
+		}
 	}
-	for group := range slices.Chunk(s.heaps, cacheGroup) {
-		b.findLeast(w, group)
-	}
+	b.settle(w, s.heaps)
 }
 
 // sampleSpacing is the number of heaps for each that the ranking is shown, so that this costs about a hundredth of the work.

@@ -1,8 +1,11 @@
 package exact
 
 import (
+	"cmp"
 	"context"
-	"slices"
+	"errors"
+	"math"
+	"sync"
 
 	"nimseq/engine/internal/crew"
 	"nimseq/engine/internal/kernel"
@@ -11,19 +14,16 @@ import (
 	"nimseq/engine/internal/space"
 )
 
-const (
-	// longestStrip is the most heaps in a strip.
-	longestStrip = 512
-	// commitHeaps are committed at a time, while the block goes on.
-	commitHeaps = 4096
-)
+// longestStrip is the most heaps in a strip.
+const longestStrip = 512
 
 var (
 	siftTask    = &crew.Kind{Name: "sift"}
-	sampleTask  = &crew.Kind{Name: "sample"}
 	catchUpTask = &crew.Kind{Name: "catch up", Urgent: true}
 	finishTask  = &crew.Kind{Name: "finish", Serial: true}
+	proveTask   = &crew.Kind{Name: "prove"}
 	commitTask  = &crew.Kind{Name: "commit", Serial: true}
+	sampleTask  = &crew.Kind{Name: "sample"}
 )
 
 // strip is some heaps in a row, which one worker takes at a time.
@@ -32,9 +32,6 @@ type strip struct {
 	first, known uint64
 	unlisted     []space.Rare
 	heaps        []pendingHeap
-	// depth is at least the smaller part of every witness of the sift, and tileDepths of those of the catching up.
-	depth      uint64
-	tileDepths []uint64
 }
 
 func (s *strip) end() uint64 { return s.first + uint64(len(s.heaps)) }
@@ -45,22 +42,43 @@ type conveyor struct {
 	*block
 	// One heap in `spacing` is sampled.
 	stripHeaps, spacing uint64
-	// Strips are planned up to heap `planned`, and will be up to `last`.
+
+	// Only the finish uses these. Strips are planned up to heap `planned`, and will be up to `last`.
 	planned, last uint64
-	// finishes holds the last task of each strip in hand, by slot.
-	finishes   []*crew.Task
-	lastCommit *crew.Task
+	// finishes holds the finish of each strip in hand, by slot.
+	finishes []*crew.Task
+	// uncommitted lists what the next commit waits for: the last one, and the proofs since.
+	uncommitted []*crew.Task
+	// stop is why the finish has ended early.
+	stop error
+
+	mu sync.Mutex
+	// depth is at least the smaller part of every witness of the tasks that are done.
+	depth uint64
+	// The heaps from `void` on are not to be committed.
+	void uint64
 }
 
 func (b *block) runStrips(ctx context.Context) error {
 	b.follow(b.end)
-	c := &conveyor{block: b, stripHeaps: b.stripLength(), spacing: b.sampleSpacing(), planned: b.start, last: b.end}
+	c := &conveyor{block: b, stripHeaps: b.stripLength(), spacing: b.sampleSpacing(), planned: b.start, last: b.end, void: math.MaxUint64}
 	c.finishes = make([]*crew.Task, b.lag/c.stripHeaps)
-	return crew.Run(ctx, b.path.access.Budget, func(w *crew.Worker) {
+	err := crew.Run(ctx, b.path.access.Budget, func(w *crew.Worker) {
 		for c.planned < min(c.last, b.start+b.lag) {
 			c.plan(ctx, w)
 		}
 	})
+	if c.void < b.next || errors.Is(c.stop, errUnproved) {
+		b.path.firstGuess, c.stop = c.void+1, nil
+	}
+	if err == nil {
+		err = cmp.Or(c.commitBelow(b.next), c.stop)
+	}
+	// The sifts must not keep a guess that was wrong.
+	heaps := b.path.access.View().Heaps
+	b.path.parts.Forget(heaps)
+	b.path.taps.Forget(heaps)
+	return err
 }
 
 // stripLength is a power of two. Long strips read the same parts, and short ones let the workers end together.
@@ -86,76 +104,87 @@ func (c *conveyor) finishBefore(n uint64) *crew.Task {
 	return c.finishes[c.slot(n-1)]
 }
 
-// plan adds the tasks of the next strip, which takes the slot of the one that has just been finished.
-func (c *conveyor) plan(ctx context.Context, w *crew.Worker) {
-	workers, slot := c.path.workers, c.slot(c.planned)
-	s := &strip{first: c.planned, known: c.next, unlisted: c.unlisted}
-	s.heaps = c.path.heaps[slot*c.stripHeaps:][:min(c.stripHeaps, c.last-s.first)]
-	sifted := w.Add(siftTask, func(w *crew.Worker) error {
-		scratch := &workers[w.Index]
-		scratch.depth = 0
-		c.tryOld(scratch, s)
-		s.depth = scratch.depth
-		return nil
-	})
-	before := append(c.planCatchUp(w, s, sifted), sifted, c.finishBefore(s.first))
-	c.finishes[slot] = w.Add(finishTask, func(w *crew.Worker) error { return c.finishStrip(ctx, w, s) }, before...)
-	c.planned = s.end()
-	for turn := s.first / c.spacing; c.byRare && turn < s.end()/c.spacing; turn++ {
-		w.Add(sampleTask, func(*crew.Worker) error {
-			c.sample(s.known - 1 - turn%kernel.Lanes)
+// task makes a task of some work on a strip. It is left out if the strip has become void.
+func (c *conveyor) task(s *strip, work func(*crew.Worker, *worker)) func(*crew.Worker) error {
+	return func(w *crew.Worker) error {
+		c.mu.Lock()
+		void := s.first >= c.void
+		c.mu.Unlock()
+		if void {
 			return nil
-		})
+		}
+		scratch := &c.path.workers[w.Index]
+		scratch.depth = 0
+		work(w, scratch)
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.depth = max(c.depth, scratch.depth)
+		return nil
 	}
 }
 
-// planCatchUp adds the tasks in which a strip catches up, if the lag calls for any. They are short,
-// since the finish has only the near lag's heaps to go on with meanwhile.
-func (c *conveyor) planCatchUp(w *crew.Worker, s *strip, sifted *crew.Task) []*crew.Task {
-	near := c.path.tuning.NearLag
-	if near == 0 || c.lag <= 2*near {
-		return nil
+func (c *conveyor) voidFrom(n uint64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.void = min(c.void, n)
+}
+
+// plan adds the tasks of the next strip, which takes the slot of the one that has just been finished.
+func (c *conveyor) plan(ctx context.Context, w *crew.Worker) {
+	slot := c.slot(c.planned)
+	s := &strip{first: c.planned, known: c.next, unlisted: c.unlisted}
+	s.heaps = c.path.heaps[slot*c.stripHeaps:][:min(c.stripHeaps, c.last-s.first)]
+	ready := w.Add(siftTask, c.task(s, func(_ *crew.Worker, scratch *worker) { c.tryOld(scratch, s) }))
+	if c.catchesUp() {
+		known := max(s.first-c.path.tuning.NearLag, s.known)
+		catchUp := c.task(s, func(_ *crew.Worker, scratch *worker) { c.catchUp(scratch, s.heaps, known) })
+		ready = w.Add(catchUpTask, catchUp, ready, c.finishBefore(known))
 	}
-	known := max(s.first-near, s.known)
-	s.tileDepths = make([]uint64, len(s.heaps)/sift.TileHeaps)
-	tasks := make([]*crew.Task, len(s.tileDepths), len(s.tileDepths)+2)
-	for tile := range tasks {
-		tasks[tile] = w.Add(catchUpTask, func(w *crew.Worker) error {
-			scratch := &c.path.workers[w.Index]
-			scratch.depth = 0
-			c.catchUp(scratch, s.heaps[tile*sift.TileHeaps:][:sift.TileHeaps], known)
-			s.tileDepths[tile] = scratch.depth
-			return nil
-		}, sifted, c.finishBefore(known))
+	finish := c.task(s, func(w *crew.Worker, scratch *worker) { c.finishStrip(ctx, w, scratch, s) })
+	c.finishes[slot], c.planned = w.Add(finishTask, finish, ready, c.finishBefore(s.first)), s.end()
+
+	for turn := s.first / c.spacing; c.byRare && turn < s.end()/c.spacing; turn++ {
+		w.Add(sampleTask, c.task(s, func(*crew.Worker, *worker) { c.sample(s.known - 1 - turn%kernel.Lanes) }))
 	}
-	return tasks
 }
 
 // finishStrip finishes a strip, and adds the tasks that this makes possible.
-func (c *conveyor) finishStrip(ctx context.Context, w *crew.Worker, s *strip) error {
-	scratch := &c.path.workers[w.Index]
-	scratch.depth = slices.Max(append(s.tileDepths, s.depth))
-	if err := c.finish(ctx, scratch, s); err != nil {
-		return err
-	}
-	if to, depth := c.next-c.next%commitHeaps, c.depth; to > s.first {
-		c.lastCommit = w.Add(commitTask, func(*crew.Worker) error {
-			if err := c.commit(to, depth); err != nil {
-				return refusedError{err}
+func (c *conveyor) finishStrip(ctx context.Context, w *crew.Worker, scratch *worker, s *strip) {
+	c.stop = c.finish(ctx, scratch, s)
+	finished := c.next
+	if c.guessing {
+		c.uncommitted = append(c.uncommitted, w.Add(proveTask, c.task(s, func(_ *crew.Worker, scratch *worker) {
+			reached := c.prove(scratch, s.first, finished)
+			if reached < finished {
+				c.voidFrom(reached)
 			}
-			return nil
-		}, c.lastCommit)
+		})))
+	}
+	if c.stop != nil {
+		c.voidFrom(finished)
+		return
+	}
+	to := finished - finished%c.path.tuning.LongestLag
+	if to > s.first {
+		c.uncommitted = []*crew.Task{w.Add(commitTask, func(*crew.Worker) error { return c.commitBelow(to) }, c.uncommitted...)}
 	}
 	// Beyond this many, the unlisted rare heaps cost more than a new list of taps.
 	if ctx.Err() != nil || len(c.unlisted) > 32+len(c.listed)/256 {
 		c.last = c.planned
 	}
 	if c.planned < c.last {
-		c.path.parts.Extend(&c.view.Tape, c.next)
+		c.path.parts.Extend(&c.view.Tape, finished)
 		if c.siftedClasses > 0 {
-			c.path.taps.Extend(&c.view.Tape, c.next)
+			c.path.taps.Extend(&c.view.Tape, finished)
 		}
 		c.plan(ctx, w)
 	}
-	return nil
+}
+
+// commitBelow commits the heaps below `to` that are not void. All their tasks are done.
+func (c *conveyor) commitBelow(to uint64) error {
+	c.mu.Lock()
+	to, depth := min(to, c.void), c.depth
+	c.mu.Unlock()
+	return c.commit(to, depth)
 }

@@ -64,10 +64,8 @@ func (b *block) siftTaps(w *worker, first int, heaps []pendingHeap) {
 			h.commonBound = int(b.view.Mask.Value(open.Known, h.n))
 		}
 		// What lies beyond the bound stays open, since it will be tried again if it matters.
+		h.closeBelow(b.path.common.byParity[h.n&1], h.commonBound)
 		words := h.open.Words()
-		for word, common := range b.path.common.byParity[h.n&1][:(h.commonBound+63)/64] {
-			words[word] &^= common & below(word, h.commonBound)
-		}
 		for word, classes := range open.Page[:(open.Known+63)/64] {
 			for classes &= below(word, open.Known); classes != 0; classes &= classes - 1 {
 				v := b.view.Mask.Value(64*word+bits.TrailingZeros64(classes), h.n)

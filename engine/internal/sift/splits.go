@@ -62,6 +62,9 @@ func (s *Splits) Extend(t *tape.Tape, n uint64) {
 	}
 }
 
+// Forget drops the heaps from n on, which Extend has loaded.
+func (s *Splits) Forget(n uint64) { s.large.forget(n) }
+
 func (s *Splits) order() {
 	count := int(s.High-s.Low) / kernel.RunPairs
 	s.runs, s.depths = make([]int32, 0, count), s.depths[:0]

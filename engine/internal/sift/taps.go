@@ -138,6 +138,9 @@ func (p *Taps) Extend(t *tape.Tape, n uint64) {
 	})
 }
 
+// Forget drops the heaps from n on, which Extend has loaded.
+func (p *Taps) Forget(n uint64) { p.classes.forget(n) }
+
 // Memory is about the number of bytes held, with those that listing the taps takes for a while.
 func (p *Taps) Memory() uint64 {
 	return uint64(2*len(p.classes.Bytes) + 20*p.listed.taps + 8*len(p.best))

@@ -21,7 +21,7 @@ func (w *window) index(heap uint64) int { return int(heap - w.first) }
 // place readies the window to hold the `reach` heaps before n, and to be extended up to end with no key moving.
 func (w *window) place(n, end, reach uint64) {
 	from := n - min(n, reach)
-	w.next = min(w.next, n)
+	w.forget(n)
 	if from < w.first || from > w.next {
 		w.first, w.next = from, from
 	}
@@ -36,6 +36,9 @@ func (w *window) place(n, end, reach uint64) {
 		w.first = from
 	}
 }
+
+// forget drops the heaps from n on.
+func (w *window) forget(n uint64) { w.next = min(w.next, n) }
 
 // extend adds the heaps below n, which the tape must hold. It may run beside readers of the earlier ones.
 func (w *window) extend(t *tape.Tape, n uint64, key func(v uint16, heap uint64) uint16) {

@@ -12,6 +12,7 @@ import (
 	"nimseq/checkpoint"
 	"nimseq/engine/budget"
 	"nimseq/engine/game"
+	"nimseq/engine/internal/exact"
 	"nimseq/engine/internal/proved"
 	"nimseq/engine/internal/space"
 )
@@ -134,6 +135,49 @@ func (o opening) values(random *rand.Rand) []uint16 {
 	return values
 }
 
+// catchingUp has the strips of the shortest lag catch up, in blocks that always guess or never do.
+func catchingUp(guessing bool) *exact.Tuning {
+	tuning := exact.Tuning{LongestLag: 64, NearLag: 16, LagsToGuess: 1 << 40}
+	if guessing {
+		tuning.LagsToGuess, tuning.SiftedPerClass = 0, 1
+	}
+	return &tuning
+}
+
+// Each game has rare heaps all along, which void the guesses and come too late for a block's taps.
+func TestStripsGiveTheDefinitionOnAnyNumberOfWorkers(t *testing.T) {
+	const heaps = 14_000
+	for _, code := range []string{"grundy", "0.354", "0.156", "0.76"} {
+		t.Run(code, func(t *testing.T) {
+			t.Parallel()
+			_, rule := rules(t, code)
+			want := extend(rule, []uint16{0}, heaps-1)
+			for i, count := range []int{1, 2, 7, 32} {
+				var r record
+				s := start(t, code, State{}, setup{Options: Options{Budget: workers(count)}, exact: catchingUp(i%2 == 1)})
+				r.advance(t, s, heaps)
+				same(t, fmt.Sprintf("%d workers", count), r.values, want)
+				checkDepth(t, rule, s.State(), want)
+			}
+		})
+	}
+}
+
+func TestAGuessBeyondTheValueLimitIsNotTakenForAValue(t *testing.T) {
+	const heaps = 14_000
+	_, rule := rules(t, "grundy")
+	want := extend(rule, []uint16{0}, heaps-1)
+	largest := slices.Max(want)
+	var r record
+	s := start(t, "grundy", State{}, setup{Options: Options{Limits: Limits{Value: int(largest) - 1}}, exact: catchingUp(true)})
+	if err := s.Advance(t.Context(), heaps, r.take); !errors.Is(err, ErrValueLimit) {
+		t.Errorf("got %v", err)
+	}
+	if first := slices.Index(want, largest); !slices.Equal(r.values, want[:first]) {
+		t.Errorf("%d heaps were delivered, for the %d before the first value beyond the limit", len(r.values), first)
+	}
+}
+
 func TestMadeUpOpeningsGoOnByTheDefinition(t *testing.T) {
 	long := "0.04" + strings.Repeat("0", 250) + "7"
 	odd, even := space.Mask{Bits: 0xfff6, ByPosition: true, Removed: 1}, space.Mask{Bits: 0xffed, ByPosition: true}
@@ -176,6 +220,7 @@ func TestMadeUpOpeningsGoOnByTheDefinition(t *testing.T) {
 			for _, opt := range []setup{
 				{Options: Options{Limits: Limits{Window: 64}}},
 				{Options: Options{Budget: workers(3), Limits: Limits{Window: uint64(i % 2 * 3000)}}, block: 64},
+				{Options: Options{Budget: workers(5), Limits: Limits{Window: uint64(i % 3 * 2000)}}, exact: catchingUp(i%2 == 0)},
 			} {
 				stumble(t, random, c.code, c.mask, want, c.heaps, opt)
 			}

@@ -25,6 +25,8 @@ type setup struct {
 	Options
 	// block, unless 0, caps the blocks and starts the pipeline wherever it would be right.
 	block int
+	// exact, if set, tunes the exact path, which then takes all the heaps.
+	exact *exact.Tuning
 	// methods, if set, are used however many outliers they meet.
 	methods []propose.Method
 }
@@ -73,8 +75,11 @@ func start(t testing.TB, spelling string, st State, opt setup) *Solver {
 	}
 	if opt.block > 0 {
 		tuning.LongestBlock = opt.block
-		s.paths[0] = exact.New(s.state.Access(), exact.Tuning{LongestLag: 64, NearLag: 16, SiftedPerClass: 1})
+		s.paths[0] = exact.New(s.state.Access(), exact.Tuning{LongestLag: 64, LagsToGuess: 4, SiftedPerClass: 1})
 		s.paths[1] = eager{pipeline.New(s.state.Access(), tuning, opt.Skew)}
+	}
+	if opt.exact != nil {
+		s.paths = []path{exact.New(s.state.Access(), *opt.exact)}
 	}
 	return s
 }
