@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"runtime/pprof"
 	"strconv"
 	"strings"
 )
@@ -23,6 +24,7 @@ type options struct {
 	workers       []int
 	tasks, check  bool
 	kernels, keep string
+	profile       string
 }
 
 func main() {
@@ -33,6 +35,7 @@ func main() {
 	flag.BoolVar(&opt.check, "check", false, "time one core and two, and fail if the replay is more than 15% off")
 	flag.StringVar(&opt.kernels, "kernels", "", "the instruction set (default the best)")
 	flag.StringVar(&opt.keep, "keep", "", "a `directory` that keeps each run up to FROM for the next call")
+	flag.StringVar(&opt.profile, "profile", "", "a `file` for a profile, whose serial part pprof shows with -tagfocus order=serial")
 	flag.Parse()
 	if err := run(context.Background(), flag.Args(), opt); err != nil {
 		log.Fatal("scaling: ", err)
@@ -60,6 +63,13 @@ func run(ctx context.Context, specs []string, opt options) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
+	if opt.profile != "" {
+		stop, err := startProfile(opt.profile)
+		if err != nil {
+			return err
+		}
+		defer stop()
+	}
 	report := printScaling
 	if opt.check {
 		report = printCheck
@@ -73,4 +83,15 @@ func run(ctx context.Context, specs []string, opt options) error {
 		failures = errors.Join(failures, report(ctx, os.Stdout, s, opt))
 	}
 	return failures
+}
+
+func startProfile(name string) (stop func(), err error) {
+	file, err := os.Create(name)
+	if err != nil {
+		return nil, err
+	}
+	return func() {
+		pprof.StopCPUProfile()
+		file.Close()
+	}, pprof.StartCPUProfile(file)
 }
