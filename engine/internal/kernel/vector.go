@@ -46,6 +46,11 @@ func scanWith(scan func(low, high *uint16, turns int, target uint64) int, low, h
 		// Stepping back to a cache line tries a few splits twice, and speeds the rest.
 		done -= int(uintptr(unsafe.Pointer(&low[done-1]))+2) % 64 / 2
 	}
+	// So does one last turn, in place of a ragged end.
+	last := len(low) - Lanes
+	if last >= 0 && done > last && (done == len(low) || scan(&low[last], &high[Lanes-1], 1, uint64(target)) == Lanes) {
+		return -1
+	}
 	if i := (portable{}).Scan(low[done:], high, target); i >= 0 {
 		return done + i
 	}

@@ -3,6 +3,7 @@ package phase
 import (
 	"math"
 
+	"nimseq/engine/internal/crew"
 	"nimseq/engine/internal/kernel"
 )
 
@@ -86,51 +87,64 @@ func (x *index) admits(values []uint16) bool {
 	return true
 }
 
-// file enters the next block, whose values these are.
-func (x *index) file(values []uint16) {
-	x.fileParts(values)
-	x.fileWindows(values)
-	x.filed++
-	if x.filed > 1 {
-		x.sources[x.filed-2] = x.listSources(x.filed-1, &x.heapsByGrade)
+// file enters the next blocks, whose values these are.
+func (x *index) file(pool crew.Pool, values []uint16) {
+	first, blocks := x.filed, len(values)/x.span()
+	x.filed += blocks
+	block := func(i int) []uint16 { return values[i*x.span():][:x.span()] }
+	// An arc's heaps have lists and lines of their own. One block is shared out by arcs, and many by blocks.
+	pieces := min(x.arcs, (pool.Workers()+blocks-1)/blocks)
+	eachArc := func(do func(i, arc int)) {
+		pool.Each("file", blocks*pieces, func(_, piece int) {
+			for arc := piece % pieces * x.arcs / pieces; arc < (piece%pieces+1)*x.arcs/pieces; arc++ {
+				do(piece/pieces, arc)
+			}
+		})
 	}
-	x.sources = append(x.sources, x.listSources(x.filed, new([grades]int)))
+	clear(x.starts[first*x.blockLists()+1:][:blocks*x.blockLists()])
+	eachArc(func(i, arc int) {
+		x.eachPart(first+i, arc, block(i), func(next *int32, _ kernel.Part) { *next++ })
+		x.fileLines(first+i, arc, block(i))
+	})
+	pool.Each("file", blocks, func(_, i int) { x.placeLists(first + i) })
+	eachArc(func(i, arc int) {
+		x.eachPart(first+i, arc, block(i), func(next *int32, part kernel.Part) {
+			x.parts[*next] = part
+			*next++
+		})
+	})
+	x.finishWindows(pool, max(first, 1))
 }
 
-// fileParts sorts a block into its lists by counting.
-func (x *index) fileParts(values []uint16) {
-	first := x.filed * x.blockLists()
-	keys, next := x.keys[first:][:x.blockLists()], x.starts[first+1:][:x.blockLists()]
-	each := func(visit func(list int, part kernel.Part)) {
-		for arc, rows := range x.rows {
-			firstColumn := x.firstColumn(arc)
-			for _, row := range rows {
-				residue, column := int(row.Residue), int(row.Offset)/kernel.WindowLabels-firstColumn
-				for lane := range lanes {
-					// Heap 0 is never a part.
-					if at := lane*x.q + residue; at > 0 || x.filed > 0 {
-						label := x.labels.label[values[at]]
-						visit(int(label/bandLabels)*x.arcs+arc, kernel.MakePart(label, residue, lane, column))
-					}
-				}
+// eachPart visits the heaps of one block and arc, each with the entry of `starts` that follows its list's. That first
+// counts the list's parts, then says where the next goes, and so ends as the start of the next list.
+func (x *index) eachPart(block, arc int, values []uint16, visit func(next *int32, part kernel.Part)) {
+	next, firstColumn := x.starts[block*x.blockLists()+1+arc:], x.firstColumn(arc)
+	for _, row := range x.rows[arc] {
+		residue, column := int(row.Residue), int(row.Offset)/kernel.WindowLabels-firstColumn
+		for lane := range lanes {
+			// Heap 0 is never a part.
+			if at := lane*x.q + residue; at > 0 || block > 0 {
+				label := x.labels.label[values[at]]
+				visit(&next[int(label/bandLabels)*x.arcs], kernel.MakePart(label, residue, lane, column))
 			}
 		}
 	}
-	clear(next)
-	each(func(list int, _ kernel.Part) { next[list]++ })
-	start := x.starts[first]
+}
+
+// placeLists gives a block's lists their keys and their places, once they are counted.
+func (x *index) placeLists(block int) {
+	first := block * x.blockLists()
+	keys, next := x.keys[first:][:x.blockLists()], x.starts[first+1:][:x.blockLists()]
+	start := int32(max(block*x.span()-1, 0))
 	for list, count := range next {
 		keys[list], next[list] = noParts, start
 		if count > 0 {
 			// The block's number breaks most ties, in which a split would be tried from both sides.
-			keys[list] = int8(math.MinInt8 + min(logarithm(count, 4), 246) + x.filed%8)
+			keys[list] = int8(math.MinInt8 + min(logarithm(count, 4), 246) + block%8)
 		}
 		start += count
 	}
-	each(func(list int, part kernel.Part) {
-		x.parts[next[list]] = part
-		next[list]++
-	})
 }
 
 // logarithm is about log2(n) * 2^precision.
@@ -141,24 +155,36 @@ func logarithm(n int32, precision int) int {
 // window is where window w, from 1 on, has its line for column 0.
 func (x *index) window(w int) int { return w*x.windowSize - x.q*kernel.WindowLabels }
 
-func (x *index) fileWindows(values []uint16) {
-	newest, before := x.window(x.filed+1), x.window(x.filed)
-	for _, rows := range x.rows {
-		for _, row := range rows {
-			line := x.windows[newest+int(row.Offset):][:kernel.WindowLabels]
-			for lane := range lanes {
-				line[lane], line[lanes+lane] = x.labels.label[values[lane*x.q+int(row.Residue)]], x.absent
-			}
-			if x.filed > 0 {
-				copy(x.windows[before+int(row.Offset)+lanes:], line[:lanes])
-			}
+// fileLines writes the labels of one block and arc into the two windows that show them.
+func (x *index) fileLines(block, arc int, values []uint16) {
+	for _, row := range x.rows[arc] {
+		line := x.windows[x.window(block+1)+int(row.Offset):][:kernel.WindowLabels]
+		for lane := range lanes {
+			line[lane] = x.labels.label[values[lane*x.q+int(row.Residue)]]
+		}
+		for lane := 0; lane < lanes && block == x.filed-1; lane++ {
+			line[lanes+lane] = x.absent
+		}
+		if block > 0 {
+			copy(x.windows[x.window(block)+int(row.Offset)+lanes:], line[:lanes])
+		} else if row.Offset == 0 {
+			line[0] = x.absent
 		}
 	}
-	if x.filed == 0 {
-		x.windows[newest] = x.absent
-	}
-	margin := x.margin() * kernel.WindowLabels
-	for _, start := range []int{newest, max(before, x.window(1))} {
+}
+
+// finishWindows gives the windows from `first` on their margins and their sources.
+func (x *index) finishWindows(pool crew.Pool, first int) {
+	counts := make([][grades]int, x.filed+1-first)
+	x.sources = append(x.sources[:first-1], make([]windowSources, len(counts))...)
+	pool.Each("file", len(counts), func(_, i int) {
+		start, margin := x.window(first+i), x.margin()*kernel.WindowLabels
 		copy(x.windows[start-margin:start], x.windows[start+x.q*kernel.WindowLabels-margin:])
+		x.sources[first+i-1] = x.listSources(first+i, &counts[i])
+	})
+	for _, window := range counts[:len(counts)-1] {
+		for grade, heaps := range window {
+			x.heapsByGrade[grade] += heaps
+		}
 	}
 }

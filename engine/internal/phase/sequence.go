@@ -8,6 +8,7 @@ import (
 
 	"nimseq/engine/budget"
 	"nimseq/engine/game"
+	"nimseq/engine/internal/crew"
 	"nimseq/engine/internal/kernel"
 )
 
@@ -22,8 +23,9 @@ type sequence struct {
 	block  block
 	// walked says that the block follows the index, and that its rounds are over.
 	walked bool
-	// holes is scratch for mex.
-	holes []uint16
+	// leads[i] is what catchUp has found for heap leadsFrom+i.
+	leadsFrom int
+	leads     []lead
 }
 
 // errOutgrown says that no band is free for the labels that stand for no value, or that the lists are too many to
@@ -43,7 +45,7 @@ func (s *sequence) inHand() bool { return s.walked && len(s.values) < s.block.en
 // file brings the index up to the block of the next heap, which is not the first. It starts anew if the layout
 // is another, or the values have outgrown the bands, and then asks reserve for all the bytes that it will hold.
 func (s *sequence) file(ctx context.Context, l layout, reserve func(bytes uint64) error) error {
-	x := &s.index
+	x, pool := &s.index, crew.NewPool(ctx, s.block.workers)
 	s.walked = false
 	for fits := x.layout == l; !fits || len(s.values) >= s.block.end(); {
 		if err := ctx.Err(); err != nil {
@@ -54,9 +56,11 @@ func (s *sequence) file(ctx context.Context, l layout, reserve func(bytes uint64
 				return err
 			}
 		}
-		values := s.values[x.filed*l.span():][:l.span()]
+		// A few blocks for each worker at a time, so that the end of ctx is soon heeded.
+		blocks := min((len(s.values)-s.block.first())/l.span(), 8*pool.Workers())
+		values := s.values[x.filed*l.span():][:max(blocks, 1)*l.span()]
 		if fits = x.admits(values); fits {
-			x.file(values)
+			x.file(pool, values)
 		}
 	}
 	return reserve(s.memory(l, x.bands))
@@ -90,6 +94,6 @@ func (s *sequence) adopt(l layout, reserve func(bytes uint64) error) error {
 // walk takes the first round of the block that follows the index.
 func (s *sequence) walk(ctx context.Context) error {
 	err := s.block.begin(ctx, s.values)
-	s.walked = err == nil
+	s.walked, s.leads = err == nil, s.leads[:0]
 	return err
 }

@@ -9,6 +9,7 @@ import (
 
 	"nimseq/engine/budget"
 	"nimseq/engine/game"
+	"nimseq/engine/internal/crew"
 	"nimseq/engine/internal/kernel"
 )
 
@@ -61,7 +62,7 @@ func wrongLayout(r *rand.Rand, mostQ, vectors int) layout {
 
 func randomSequence(r *rand.Rand, rule game.Octal, values []uint16, end int) *sequence {
 	sets := kernel.Available()
-	s := newSequence(rule, sets[r.IntN(len(sets))], budget.Share{Workers: 1 + r.IntN(3)}, end)
+	s := newSequence(rule, sets[r.IntN(len(sets))], budget.Share{Workers: 1 + r.IntN(5)}, end)
 	s.values = append(s.values, values...)
 	return s
 }
@@ -83,6 +84,9 @@ func (s *sequence) extend(t *testing.T, l layout, end int) (widened int) {
 			// With the fewest holes, further rounds are frequent.
 			clear(s.block.enough)
 			s.mustWalk(t, l)
+		}
+		if len(s.values)%97 == 0 {
+			s.catchUp(crew.NewPool(t.Context(), s.block.workers))
 		}
 		value, found := s.mex()
 		if !found {

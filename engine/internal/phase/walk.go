@@ -26,7 +26,9 @@ type walker struct {
 	firstLines []int32
 	pairings   [3][sourcesAtOnce]kernel.Pairing
 	work       int
-	_          cpu.CacheLinePad
+	// holes is scratch for block.eachHole.
+	holes []uint16
+	_     cpu.CacheLinePad
 }
 
 // batch is the rows of one arc that are still in the walk, and the parts that wait to be tried on them.
