@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"nimseq/engine/game"
+	"nimseq/engine/internal/crew"
 	"nimseq/engine/internal/kernel"
 	"nimseq/engine/internal/proved"
 	"nimseq/engine/internal/sift"
@@ -22,6 +23,7 @@ type block struct {
 	path    *Path
 	rule    game.Octal
 	kernels kernel.Set
+	pool    crew.Pool
 	// view is the state before the block. The drafts fit in its room ahead, so it holds whatever is committed meanwhile.
 	view proved.View
 
@@ -121,6 +123,7 @@ func (b *block) usefulLag() uint64 {
 
 // run finishes and commits the block's heaps, or the first few.
 func (b *block) run(ctx context.Context) error {
+	b.pool = crew.NewPool(ctx, b.path.access.Budget)
 	work := b.runStrips
 	if b.lag == 1 {
 		work = b.runSingly

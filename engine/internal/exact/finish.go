@@ -112,5 +112,5 @@ func (b *block) searchNew(h *pendingHeap, v uint16) (part uint64, outcome tape.O
 		}
 	}
 	// Whole vectors are quicker than a ragged end.
-	return b.view.Tape.Search(b.kernels, b.view.Splits, n, n, 1, min(tape.RoundUp(n-h.known, kernel.Lanes), b.lag), v)
+	return b.view.Tape.SearchNear(b.kernels, b.view.Splits, n, min(tape.RoundUp(n-h.known, kernel.Lanes), b.lag), v)
 }

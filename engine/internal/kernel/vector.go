@@ -37,10 +37,14 @@ const scanTurns = 1 << 14
 
 // scanWith lets a kernel skip the splits that miss, and finds the place with the portable twin.
 func scanWith(scan func(low, high *uint16, turns int, target uint64) int, low, high []uint16, target uint16) int {
-	done := 0
-	for turns := 1; turns > 0 && len(low) >= Lanes; turns = min((len(low)-done)/Lanes, scanTurns) {
+	const fewTurns = 16
+	done, turns := 0, len(low)/Lanes
+	if turns > fewTurns {
+		turns = 1
+	}
+	for ; turns > 0 && len(low) >= Lanes; turns = min((len(low)-done)/Lanes, scanTurns) {
 		clean := scan(&low[done], &high[len(low)-1-done], turns, uint64(target))
-		if done += clean; clean < Lanes*turns {
+		if done += clean; clean < Lanes*turns || done == len(low) {
 			break
 		}
 		// Stepping back to a cache line tries a few splits twice, and speeds the rest.

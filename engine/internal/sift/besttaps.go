@@ -16,36 +16,77 @@ const RankingMemory = 8 << 20
 // their scarce options.
 func bestTaps(b *Block) []int {
 	recent := make([]uint16, min(b.Start-b.Tape.Start(b.Start), longestLag+sampleSpread))
-	for i := range recent {
-		recent[i] = uint16(b.Mask.Class(b.Tape.At(b.Start - uint64(len(recent)-i))))
+	const piece = 1 << 14
+	b.Pool.Each("rank", (len(recent)+piece-1)/piece, func(_, p int) {
+		for i := p * piece; i < min((p+1)*piece, len(recent)); i++ {
+			recent[i] = uint16(b.Mask.Class(b.Tape.At(b.Start - uint64(len(recent)-i))))
+		}
+	})
+	spread, taps := min(sampleSpread, len(recent)/4), min(b.Taps(), mostRanked)
+	sample := func(run int) tapSample {
+		return sampleTaps(b, taps, recent[:len(recent)-run*spread/tapSampleRuns])
 	}
-	spread := min(sampleSpread, len(recent)/4)
-	gives, options := make([][]int32, min(b.Taps(), mostRanked)), int32(0)
-	for run, hits := 0, 0; run < tapSampleRuns && hits < mostHits; run++ {
-		first := len(recent) - TileHeaps - run*spread/tapSampleRuns
-		eachOption := func(do func(tap, option int)) {
-			for i := range gives {
-				if part, lag := b.tap(i); part.Heap >= b.Lag && int(lag) <= first {
-					own := uint16(b.Mask.Class(part.Value))
-					for heap, class := range recent[first-int(lag):][:TileHeaps] {
-						do(i, min(int(class^own), b.Classes)*TileHeaps+heap)
-					}
+	// The first run shows how many fit the memory.
+	first := sample(0)
+	samples := make([]tapSample, min(mostHits/(len(first.options)+1)+1, tapSampleRuns))
+	samples[0] = first
+	b.Pool.Each("rank", len(samples)-1, func(_, run int) { samples[1+run] = sample(1 + run) })
+
+	hits, options := 0, 0
+	for _, s := range samples {
+		hits, options = hits+len(s.options), options+int(s.scarce)
+	}
+	gives, all := make([][]int32, taps), make([]int32, 0, hits)
+	for tap := range gives {
+		start, before := len(all), int32(0)
+		for i := range samples {
+			s := &samples[i]
+			for _, option := range s.options[:s.counts[tap]] {
+				all = append(all, before+option)
+			}
+			s.options, before = s.options[s.counts[tap]:], before+s.scarce
+		}
+		gives[tap] = all[start:]
+	}
+	return cover(gives, options, taps)
+}
+
+// tapSample lists, tap by tap, the scarce options that the taps give a run of heaps. They are numbered below `scarce`.
+type tapSample struct {
+	counts  []uint8
+	options []int32
+	scarce  int32
+}
+
+// sampleTaps tries the first few taps on the last TileHeaps of some heaps, given by their classes.
+func sampleTaps(b *Block, taps int, classes []uint16) tapSample {
+	first := len(classes) - TileHeaps
+	eachOption := func(do func(tap, option int)) {
+		for i := range taps {
+			if part, lag := b.tap(i); part.Heap >= b.Lag && int(lag) <= first {
+				own := uint16(b.Mask.Class(part.Value))
+				for heap, class := range classes[first-int(lag):][:TileHeaps] {
+					do(i, min(int(class^own), b.Classes)*TileHeaps+heap)
 				}
 			}
 		}
-		// Each option has first its count, and then its number if it is scarce.
-		table := make([]int32, (b.Classes+1)*TileHeaps)
-		eachOption(func(_, option int) { table[option]++ })
-		for option, count := range table {
-			if table[option] = -1; count < scarceTaps && option < b.Classes*TileHeaps {
-				table[option], options = options, options+1
-			}
-		}
-		eachOption(func(tap, option int) {
-			if number := table[option]; number >= 0 {
-				gives[tap], hits = append(gives[tap], number), hits+1
-			}
-		})
 	}
-	return cover(gives, int(options), len(gives))
+	s := tapSample{counts: make([]uint8, taps)}
+	// Each option has first its count, and then its number if it is scarce.
+	table, hits := make([]int32, (b.Classes+1)*TileHeaps), int32(0)
+	eachOption(func(_, option int) { table[option]++ })
+	for option, count := range table {
+		table[option] = -1
+		if count < scarceTaps && option < b.Classes*TileHeaps {
+			table[option], s.scarce, hits = s.scarce, s.scarce+1, hits+count
+		}
+	}
+	s.options = make([]int32, 0, hits)
+	eachOption(func(tap, option int) {
+		if number := table[option]; number >= 0 {
+			s.options = append(s.options, number)
+			s.counts[tap]++
+		}
+	})
+	return s
 }

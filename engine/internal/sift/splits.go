@@ -1,6 +1,7 @@
 package sift
 
 import (
+	"nimseq/engine/internal/crew"
 	"nimseq/engine/internal/kernel"
 	"nimseq/engine/internal/tape"
 )
@@ -58,7 +59,7 @@ func (s *Splits) Follow(t *tape.Tape, n, end, removed, low, varied, high uint64)
 // Extend loads the heaps up to n as well. It may run beside sifts that read only earlier ones.
 func (s *Splits) Extend(t *tape.Tape, n uint64) {
 	if s.Low < s.High {
-		s.large.extend(t, n, func(v uint16, _ uint64) uint16 { return v })
+		s.large.extend(crew.Pool{}, t, n, func(v uint16, _ uint64) uint16 { return v })
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/bits-and-blooms/bitset"
 
 	"nimseq/engine/game"
+	"nimseq/engine/internal/crew"
 	"nimseq/engine/internal/kernel"
 	"nimseq/engine/internal/space"
 	"nimseq/engine/internal/tape"
@@ -40,6 +41,8 @@ type Block struct {
 	Start, End, Lag uint64
 	// Limit is a power of two above every value. The first Classes classes are sifted, which are at most a page.
 	Limit, Classes int
+	// Pool helps to ready the block.
+	Pool crew.Pool
 }
 
 // Taps is the number of taps, with those of the parts below Lag.
@@ -118,7 +121,7 @@ func (p *Taps) Follow(b *Block) {
 		l.sifted = min(p.sifted, l.taps)
 	}
 	p.classes.place(b.Start, b.End, l.reach)
-	p.Extend(b.Tape, b.Start)
+	p.extend(b.Pool, b.Tape, b.Start)
 	p.base = p.classes.index(b.Start - l.reach)
 	if l != p.listed {
 		p.listed = l
@@ -128,9 +131,11 @@ func (p *Taps) Follow(b *Block) {
 
 // Extend loads the block's heaps below n, for the taps of those up to Lag further on. It may run beside
 // sifts that read only earlier ones.
-func (p *Taps) Extend(t *tape.Tape, n uint64) {
+func (p *Taps) Extend(t *tape.Tape, n uint64) { p.extend(crew.Pool{}, t, n) }
+
+func (p *Taps) extend(pool crew.Pool, t *tape.Tape, n uint64) {
 	mask := p.mask
-	p.classes.extend(t, n, func(v uint16, heap uint64) uint16 {
+	p.classes.extend(pool, t, n, func(v uint16, heap uint64) uint16 {
 		if mask.Common(v, heap) {
 			return uint16(mask.Class(v))
 		}

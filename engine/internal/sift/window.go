@@ -6,6 +6,7 @@
 package sift
 
 import (
+	"nimseq/engine/internal/crew"
 	"nimseq/engine/internal/kernel"
 	"nimseq/engine/internal/tape"
 )
@@ -41,14 +42,25 @@ func (w *window) place(n, end, reach uint64) {
 func (w *window) forget(n uint64) { w.next = min(w.next, n) }
 
 // extend adds the heaps below n, which the tape must hold. It may run beside readers of the earlier ones.
-func (w *window) extend(t *tape.Tape, n uint64, key func(v uint16, heap uint64) uint16) {
-	for w.next < n {
-		keys, heap, first := w.Keys, w.next, w.first
-		for _, v := range held(t, heap, n) {
+func (w *window) extend(pool crew.Pool, t *tape.Tape, n uint64, key func(v uint16, heap uint64) uint16) {
+	const piece = 1 << 14
+	from := w.next
+	if n <= from+piece {
+		w.load(t, from, n, key)
+	} else {
+		pool.Each("load", int((n-from+piece-1)/piece), func(_, i int) {
+			w.load(t, from+uint64(i)*piece, min(from+uint64(i+1)*piece, n), key)
+		})
+	}
+	w.next = max(from, n)
+}
+
+func (w *window) load(t *tape.Tape, heap, end uint64, key func(v uint16, heap uint64) uint16) {
+	for keys, first := w.Keys, w.first; heap < end; {
+		for _, v := range held(t, heap, end) {
 			keys.Set(int(heap-first), key(v, heap))
 			heap++
 		}
-		w.next = heap
 	}
 }
 

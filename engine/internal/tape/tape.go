@@ -119,6 +119,21 @@ func (t *Tape) Search(k kernel.Set, splits []game.Move, n, known, from, to uint6
 	return t.scan(k, splits, n, known, listed, to, target)
 }
 
+// SearchNear is Search for the parts up to `to`, with all heaps below n known. It is quicker where they are few.
+func (t *Tape) SearchNear(k kernel.Set, splits []game.Move, n, to uint64, target uint16) (uint64, Outcome) {
+	for _, m := range splits {
+		end := (n - m.Removed) & t.mask
+		if to > min(end, LastPart(m, n)) || to >= uint64(len(t.Prefix)) || n-m.Removed-to < t.Start(n) {
+			return t.Search(k, splits, n, n, 1, to, target)
+		}
+		i := k.Scan(t.Prefix[1:to+1], t.window[end-to:end], target)
+		if i >= 0 {
+			return uint64(i) + 1, Found
+		}
+	}
+	return 0, Absent
+}
+
 // scan is Search through every split in turn.
 func (t *Tape) scan(k kernel.Set, splits []game.Move, n, known, from, to uint64, target uint16) (uint64, Outcome) {
 	// The moves take turns over short strides, so that all but the first find the values in the cache.
