@@ -3,25 +3,37 @@
 package audit
 
 import (
+	"cmp"
+	"sync/atomic"
+
 	"nimseq/checkpoint"
 	"nimseq/engine/game"
+	"nimseq/engine/internal/crew"
 	"nimseq/engine/internal/proved"
 	"nimseq/engine/internal/space"
 )
 
 // Check fails with a *proved.FaultError if one of the newest heaps is wrong. It tries up to about a million splits.
-func Check(rule game.Octal, st checkpoint.State) error {
+func Check(pool crew.Pool, rule game.Octal, st checkpoint.State) error {
 	const mostSplits, mostHeaps = 1 << 20, 256
-	p := plain{State: st, rule: rule, splits: rule.Splits()}
-	heaps := min(mostHeaps, uint64(len(st.Window)), st.Heaps/mostHeaps+1)
-	for back := uint64(1); back <= heaps && p.tried < mostSplits; back++ {
-		n := st.Heaps - back
+	faults := make([]error, min(mostHeaps, uint64(len(st.Window)), st.Heaps/mostHeaps+1))
+	check := func(i int) (tried int) {
+		p, n := plain{State: st, rule: rule, splits: rule.Splits()}, st.Heaps-1-uint64(i)
 		v, _ := p.value(n)
 		if p.refutes(n, v) {
-			return &proved.FaultError{Heap: checkpoint.Heap{Heap: n, Value: v}, Reason: "the plain method refutes the value"}
+			faults[i] = &proved.FaultError{Heap: checkpoint.Heap{Heap: n, Value: v}, Reason: "the plain method refutes the value"}
 		}
+		return p.tried
 	}
-	return nil
+	// The heaps so far show how many more the rest of the splits will do for.
+	var tried atomic.Int64
+	for done := 0; done < len(faults) && tried.Load() < mostSplits; {
+		left := int(int64(done)*mostSplits/(tried.Load()+1)) - done
+		count := min(max(left, 1), pool.Workers(), len(faults)-done)
+		pool.Each("audit", count, func(_, i int) { tried.Add(int64(check(done + i))) })
+		done += count
+	}
+	return cmp.Or(faults...)
 }
 
 // plain is the scalar sparse-space method, for one heap at a time.

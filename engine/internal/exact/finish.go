@@ -35,7 +35,7 @@ func (b *block) catchUp(w *worker, heaps []pendingHeap, known uint64) {
 // readySpare finds the candidate after a heap's least open value, in case the nearest moves give that.
 func (b *block) readySpare(w *worker, h *pendingHeap) {
 	before := w.outrun
-	b.candidate(w, h, h.least+1)
+	h.spare = b.candidate(w, h, h.least+1)
 	w.sparesOutrun, w.outrun = w.sparesOutrun+w.outrun-before, before
 }
 
@@ -76,6 +76,21 @@ func (b *block) noteRare(r space.Rare) {
 // mex tries the moves that are not old on one heap's least open value, until one stays open.
 func (b *block) mex(ctx context.Context, w *worker, one []pendingHeap) (int, error) {
 	h := &one[0]
+	if b.guessing && h.spare > 0 {
+		// This seldom needs the open values, which lie in another core's cache.
+		for _, v := range [...]int{h.least, h.spare} {
+			if v == b.limit {
+				return v, nil
+			}
+			part, outcome := b.searchNew(h, uint16(v))
+			if outcome != tape.Found {
+				return v, nil
+			}
+			w.depth = max(w.depth, part)
+		}
+		h.open.Clear(uint(h.least)).Clear(uint(h.spare))
+		b.settle(w, one)
+	}
 	for ; h.least < b.limit; b.settle(w, one) {
 		v := uint16(h.least)
 		part, outcome := b.searchNew(h, v)

@@ -21,6 +21,8 @@ type pendingHeap struct {
 	// least is the least open value. No old split gives it; or, unless unsearched is 0, none with a part below that.
 	least      int
 	unsearched uint64
+	// spare, unless 0, is the candidate after least.
+	spare int
 }
 
 func makePending(count, limit int) []pendingHeap {
@@ -34,7 +36,7 @@ func makePending(count, limit int) []pendingHeap {
 
 // reset opens every value below limit.
 func (h *pendingHeap) reset(n, known uint64, limit int) {
-	h.n, h.known, h.commonBound, h.sure, h.unsearched = n, known, 0, 0, 0
+	h.n, h.known, h.commonBound, h.sure, h.unsearched, h.spare = n, known, 0, 0, 0, 0
 	words := h.open.Words()[:(limit+63)/64]
 	for i := range words {
 		words[i] = ^uint64(0)

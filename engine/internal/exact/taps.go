@@ -45,7 +45,7 @@ func (b *block) followTaps() {
 		b.siftedClasses = classes
 		block := &sift.Block{
 			Tape: &b.view.Tape, Mask: b.view.Mask, Splits: b.view.Splits, Rare: b.listed,
-			Start: b.start, End: b.end, Lag: b.lag, Limit: b.limit, Classes: classes, Pool: b.pool,
+			Start: b.start, End: b.end, Lag: b.lag, Limit: b.limit, Classes: classes, Spares: b.catchesUp(), Pool: b.pool,
 		}
 		b.path.planProbes(block)
 		b.path.taps.Follow(block)

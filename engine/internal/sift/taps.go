@@ -41,6 +41,8 @@ type Block struct {
 	Start, End, Lag uint64
 	// Limit is a power of two above every value. The first Classes classes are sifted, which are at most a page.
 	Limit, Classes int
+	// Spares says that each heap's second open class is wanted too.
+	Spares bool
 	// Pool helps to ready the block.
 	Pool crew.Pool
 }
@@ -187,6 +189,9 @@ func (p *Taps) list(b *Block) {
 	sifted := min(p.listed.sifted, len(taps))
 	// By the middle most of the scarce options have turned up, so half the bands will do.
 	middle := min(sifted*8/5, len(taps))
+	if b.Spares {
+		middle = len(taps)
+	}
 	p.stages = []stage{newStage(taps[sifted:middle], mostProbes), newStage(taps[middle:], 1)}
 	count := tape.RoundUp(sifted, kernel.RunPairs)
 	p.keys, p.offsets = kernel.MakeKeys(count), make([]int32, count)
