@@ -6,6 +6,8 @@ type Background interface {
 	Add(work func() error)
 	// Wait returns once all is done, with the first error.
 	Wait() error
+	// Idle reports whether Wait would return at once.
+	Idle() bool
 }
 
 // WriteBeside has Later use a Background.
@@ -37,6 +39,9 @@ func (s *Store) Wait() (err error) {
 	err, s.lateErr = s.lateErr, nil
 	return err
 }
+
+// Idle reports whether Wait would return at once.
+func (s *Store) Idle() bool { return s.ahead == nil || s.background.Idle() }
 
 func (s *Store) catchUp() {
 	if s.ahead == nil {

@@ -10,6 +10,7 @@ import (
 	"nimseq/engine/budget"
 	"nimseq/engine/game"
 	"nimseq/engine/internal/audit"
+	"nimseq/engine/internal/crew"
 	"nimseq/engine/internal/given"
 	"nimseq/engine/internal/solver"
 	"nimseq/engine/internal/space"
@@ -31,6 +32,9 @@ type diskKeeper struct {
 	step step
 	// urgent asks for a save at once, after a discovery, and lateRare for a stop to see whether there is one.
 	urgent, lateRare bool
+	// owed says that afterSave has yet to be handed the save that is being written.
+	owed bool
+	pool crew.Pool
 }
 
 type step struct {
@@ -75,7 +79,7 @@ func (k *diskKeeper) take(b solver.Batch) error {
 
 func (k *diskKeeper) due(heaps uint64) bool {
 	point, save := k.schedule.due(heaps)
-	return point || save || k.urgent || k.lateRare
+	return point || save || k.urgent || k.lateRare || k.owed && k.books.store.Idle()
 }
 
 func (k *diskKeeper) stopped(last bool) error {
@@ -91,8 +95,8 @@ func (k *diskKeeper) stopped(last bool) error {
 	discovery := k.urgent || k.lateRare && len(space.Discoveries(k.reporter.progress.Game, sp, k.reporter.seen)) > 0
 	urgent := last || discovery || outgrown
 	err := k.store(point, save || urgent)
-	if urgent || err != nil {
-		err = cmp.Or(k.books.store.Wait(), err)
+	if urgent || err != nil || k.books.store.Idle() {
+		err = cmp.Or(k.settle(), err)
 	}
 	if err == nil || k.books.store.Snapshot().Heaps == sp.Heaps {
 		k.reporter.stopped(sp, k.watch)
@@ -117,24 +121,24 @@ func (k *diskKeeper) examining(beforeReplay bool) error {
 		return k.books.saveWatch(k.watch)
 	case heaps > k.books.store.Snapshot().Heaps && beforeReplay && since >= min(workAtStake, k.schedule.save):
 		point, _ := k.schedule.due(heaps)
-		return cmp.Or(k.store(point, true), k.books.store.Wait())
+		return cmp.Or(k.store(point, true), k.settle())
 	}
 	return nil
 }
 
 // store makes a restart point, a save, or both from one copy of the state. They are packed and written beside the search.
 func (k *diskKeeper) store(point, save bool) error {
-	if !point && !save {
+	if !point && !save && !k.owed {
 		return nil
+	}
+	// The budget has room for one copy, and afterSave must hear of a save before any later finding is announced.
+	if err := k.settle(); err != nil || !point && !save {
+		return err
 	}
 	defer k.reporter.turnTo(k.reporter.progress.Doing)
 	k.reporter.turnTo(status.Saving)
-	// The budget has room for one copy.
-	if err := k.books.store.Wait(); err != nil {
-		return err
-	}
 	st := k.solver.State()
-	err := audit.Check(k.rule, st)
+	err := audit.Check(k.pool, k.rule, st)
 	if save || st.Trail > 0 { // A restart point counts only from the next save on.
 		err = cmp.Or(k.solver.Check(), err)
 	}
@@ -154,18 +158,19 @@ func (k *diskKeeper) store(point, save bool) error {
 		err = k.books.commit(st, k.tally, k.watch)
 	}
 	k.schedule.stored(st, point, save)
-	if err == nil && save && k.afterSave != nil {
-		err = k.handOver()
-	}
+	k.owed = err == nil && save && k.afterSave != nil
 	return cmp.Or(err, short)
 }
 
-// handOver gives afterSave the save that is being written.
-func (k *diskKeeper) handOver() (err error) {
-	if err := k.books.store.Wait(); err != nil {
+// settle waits for what is being written, and gives afterSave the save that it is owed.
+func (k *diskKeeper) settle() error {
+	owed, err := k.owed, k.books.store.Wait()
+	k.owed = false
+	if err != nil || !owed {
 		return err
 	}
 	defer k.schedule.saved()
+	defer k.reporter.turnTo(k.reporter.progress.Doing)
 	k.reporter.turnTo(status.Replaying)
 	k.reporter.twice, err = k.afterSave(k.books.store.Snapshot())
 	return err
@@ -200,13 +205,13 @@ func (k *diskKeeper) task() string {
 }
 
 // newKeeper goes on from the last save, whose state is st. It takes the first heaps from a source that has them.
-func (d *directory) newKeeper(st checkpoint.State, r *reporter, source given.Source) (*diskKeeper, error) {
+func (d *directory) newKeeper(ctx context.Context, st checkpoint.State, r *reporter, source given.Source) (*diskKeeper, error) {
 	file, err := d.store.Gather(d.share.ForJob().Sub(budget.Values).Memory / valueBytes)
 	if err != nil {
 		return nil, err
 	}
 	k := &diskKeeper{
-		books: d.books, reporter: r,
+		books: d.books, reporter: r, pool: crew.NewPool(ctx, d.share),
 		schedule: newSchedule(d.pace.within(d.share), d.clock.Elapsed, d.store.Snapshot(), st),
 		file:     file,
 		rule:     d.rule, afterSave: d.afterSave,

@@ -157,7 +157,7 @@ func (r *run) resume(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.keeper, err = r.newKeeper(st, r.reporter, r.given)
+	r.keeper, err = r.newKeeper(ctx, st, r.reporter, r.given)
 	return err
 }
 

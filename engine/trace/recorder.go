@@ -146,7 +146,7 @@ func (r *Recorder) resume(t *runningTask, origin ID) {
 	}
 	thread := threadID()
 	r.mu.Lock()
-	t.After, r.running[thread] = append(r.members[origin], origin), t
+	t.After, r.running[thread] = named(r.members[origin], origin), t
 	delete(r.members, origin)
 	r.mu.Unlock()
 	t.began = stopwatch.ThreadTime()

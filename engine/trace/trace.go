@@ -32,14 +32,6 @@ func InOrder(ctx context.Context, name string, work func(ctx context.Context)) {
 	})
 }
 
-// Aside returns a context for work that a run does not wait for. It is neither serial nor recorded.
-// The goroutine that does the work calls Aside, and takes its label.
-func Aside(ctx context.Context) context.Context {
-	ctx = pprof.WithLabels(context.WithValue(ctx, recorderKey{}, (*Recorder)(nil)), parallelLabel)
-	pprof.SetGoroutineLabels(ctx)
-	return ctx
-}
-
 // Group is some tasks that follow one point of a run, on any goroutines.
 type Group struct {
 	// serial and parallel hold the labels.

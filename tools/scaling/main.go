@@ -21,10 +21,10 @@ import (
 )
 
 type options struct {
-	workers       []int
-	tasks, check  bool
-	kernels, keep string
-	profile       string
+	workers            []int
+	tasks, check, bare bool
+	kernels, keep      string
+	profile            string
 }
 
 func main() {
@@ -33,6 +33,7 @@ func main() {
 	flag.Func("workers", "the numbers of workers to compare, each with the first on one core (default 1,2,4,16,64)", opt.setWorkers)
 	flag.BoolVar(&opt.tasks, "tasks", false, "list the time of each kind of task")
 	flag.BoolVar(&opt.check, "check", false, "time one core and two, and fail if the replay is more than 15% off")
+	flag.BoolVar(&opt.bare, "bare", false, "give only the processor time for a heap, without the cost of recording")
 	flag.StringVar(&opt.kernels, "kernels", "", "the instruction set (default the best)")
 	flag.StringVar(&opt.keep, "keep", "", "a `directory` that keeps each run up to FROM for the next call")
 	flag.StringVar(&opt.profile, "profile", "", "a `file` for a profile, whose serial part pprof shows with -tagfocus order=serial")
@@ -62,7 +63,7 @@ func run(ctx context.Context, specs []string, opt options) error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
+	defer func() { _ = os.RemoveAll(scratch) }()
 	if opt.profile != "" {
 		stop, err := startProfile(opt.profile)
 		if err != nil {
@@ -74,13 +75,16 @@ func run(ctx context.Context, specs []string, opt options) error {
 	if opt.check {
 		report = printCheck
 	}
+	if opt.bare {
+		report = printBare
+	}
 	var failures error
 	for _, spec := range specs {
 		s, err := openStretch(ctx, spec, scratch, opt)
 		if err != nil {
 			return err
 		}
-		failures = errors.Join(failures, report(ctx, os.Stdout, s, opt))
+		failures = errors.Join(failures, report(ctx, s, opt))
 	}
 	return failures
 }
@@ -92,6 +96,8 @@ func startProfile(name string) (stop func(), err error) {
 	}
 	return func() {
 		pprof.StopCPUProfile()
-		file.Close()
+		if err := file.Close(); err != nil {
+			log.Print(err)
+		}
 	}, pprof.StartCPUProfile(file)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"math"
 	"slices"
@@ -14,8 +13,8 @@ import (
 )
 
 // printScaling gives a line for each number of workers. Each gain is over the first line's tasks on one core.
-func printScaling(ctx context.Context, out io.Writer, s *stretch, opt options) error {
-	fmt.Fprintf(out, "%s\nworkers  ns a heap  in tasks  serial  simulated gain\n", s.name)
+func printScaling(ctx context.Context, s *stretch, opt options) error {
+	fmt.Printf("%s\nworkers  ns a heap  in tasks  serial  simulated gain\n", s.name)
 	var first measurement
 	for i, workers := range opt.workers {
 		m, err := s.record(ctx, workers)
@@ -29,16 +28,29 @@ func printScaling(ctx context.Context, out io.Writer, s *stretch, opt options) e
 			return fmt.Errorf("%s: the digest is %s with %d workers, and %s with %d", s.name, m.digest, workers, first.digest, opt.workers[0])
 		}
 		all, serial := m.trace.Work()
-		fmt.Fprintf(out, "%7d  %9.1f  %8.1f  %5.1f%%  %14.1f\n", workers, s.perHeap(m.processor), s.perHeap(all),
+		fmt.Printf("%7d  %9.1f  %8.1f  %5.1f%%  %14.1f\n", workers, s.perHeap(m.processor), s.perHeap(all),
 			100*ratio(serial, all), ratio(first.trace.Replay(1), m.trace.Replay(workers)))
 		if opt.tasks {
-			printTasks(out, m.trace)
+			printTasks(m.trace)
 		}
 	}
 	return nil
 }
 
-func printTasks(out io.Writer, t trace.Trace) {
+// printBare gives the processor time for a heap in runs that are not recorded.
+func printBare(ctx context.Context, s *stretch, opt options) error {
+	fmt.Printf("%s\nworkers  ns a heap\n", s.name)
+	for _, workers := range opt.workers {
+		m, err := s.measure(ctx, workers)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("%7d  %9.1f\n", workers, s.perHeap(m.processor))
+	}
+	return nil
+}
+
+func printTasks(t trace.Trace) {
 	kinds := map[string]trace.Trace{}
 	for _, task := range t {
 		name := task.Name
@@ -52,12 +64,12 @@ func printTasks(out io.Writer, t trace.Trace) {
 		tasks := kinds[name]
 		all, _ := tasks.Work()
 		longest := slices.MaxFunc(tasks, func(a, b trace.Task) int { return cmp.Compare(a.Time, b.Time) })
-		fmt.Fprintf(out, "%28s  %5.2f%% in %d tasks, the longest %v\n", name, 100*ratio(all, whole), len(tasks), longest.Time)
+		fmt.Printf("%28s  %5.2f%% in %d tasks, the longest %v\n", name, 100*ratio(all, whole), len(tasks), longest.Time)
 	}
 }
 
 // printCheck compares the gain of two cores by the clock with that of the replay. The best of a few turns counts for each time.
-func printCheck(ctx context.Context, out io.Writer, s *stretch, _ options) error {
+func printCheck(ctx context.Context, s *stretch, _ options) error {
 	const turns, tolerance = 2, 0.15
 	var timed, replayed [2][]time.Duration
 	for range turns {
@@ -77,7 +89,7 @@ func printCheck(ctx context.Context, out io.Writer, s *stretch, _ options) error
 	measured := ratio(slices.Min(timed[0]), slices.Min(timed[1]))
 	simulated := ratio(slices.Min(replayed[0]), slices.Min(replayed[1]))
 	off := simulated/measured - 1
-	fmt.Fprintf(out, "%s: two cores gain %.2f measured, %.2f simulated (%+.0f%%)\n", s.name, measured, simulated, 100*off)
+	fmt.Printf("%s: two cores gain %.2f measured, %.2f simulated (%+.0f%%)\n", s.name, measured, simulated, 100*off)
 	if math.Abs(off) > tolerance {
 		return fmt.Errorf("%s: the replay is more than %.0f%% off", s.name, 100*tolerance)
 	}

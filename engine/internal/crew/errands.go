@@ -48,6 +48,19 @@ func (e *Errands) Wait() error {
 	return err
 }
 
+// Idle reports whether all are done.
+func (e *Errands) Idle() bool {
+	if e.last == nil {
+		return true
+	}
+	select {
+	case <-e.last.done:
+		return true
+	default:
+		return false
+	}
+}
+
 func (e *errand) wait() (trace.ID, error) {
 	if e == nil {
 		return 0, nil

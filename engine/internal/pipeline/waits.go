@@ -48,8 +48,8 @@ func (f *flow) indexingUpTo(last *chunk) (ids []trace.ID) {
 
 func (f *flow) noteDelivery(c *chunk, id trace.ID) {
 	if id != 0 {
-		kept := f.past.delivered[max(0, len(f.past.delivered)-f.mostChunks()):]
-		f.past.delivered = append(kept, delivery{c.from, id})
+		dropped := max(0, len(f.past.delivered)-f.mostChunks())
+		f.past.delivered = append(f.past.delivered[dropped:], delivery{c.from, id})
 	}
 }
 

@@ -143,7 +143,10 @@ func TestTapsLeaveTheClassesThatNoneGives(t *testing.T) {
 				}
 			}
 			classes := 1 + random.IntN(min(c.limit/2, kernel.PageKeys))
-			b := &Block{tapeAt(values, start, keep), mask, splits, parts, start, start + block, block, c.limit, classes}
+			b := &Block{
+				Tape: tapeAt(values, start, keep), Mask: mask, Splits: splits, Rare: parts,
+				Start: start, End: start + block, Lag: block, Limit: c.limit, Classes: classes,
+			}
 			if turn%3 == 1 {
 				taps.Rank(b)
 			}
