@@ -10,6 +10,8 @@ type putOff []func() error
 
 func (p *putOff) Add(work func() error) { *p = append(*p, work) }
 
+func (p *putOff) Idle() bool { return len(*p) == 0 }
+
 func (p *putOff) Wait() (err error) {
 	for _, work := range *p {
 		if err == nil {

@@ -42,7 +42,7 @@ const usualLag = 256
 type Tuning struct {
 	// LongestLag is the most heaps in hand and in a commit, a power of two from 64 up.
 	LongestLag uint64
-	// Where the lag is over twice NearLag, and that is not 0, a strip catches up to so many heaps before it.
+	// Where the lag is over twice NearLag, and that is not 0, a strip catches up to so many heaps before it, or to a quarter of the lag.
 	NearLag uint64
 	// A block guesses that it has no rare heap if the last few were this many lags apart.
 	LagsToGuess uint64

@@ -21,6 +21,8 @@ var (
 	siftTask    = &crew.Kind{Name: "sift"}
 	catchUpTask = &crew.Kind{Name: "catch up", Urgent: true}
 	finishTask  = &crew.Kind{Name: "finish", Serial: true}
+	planTask    = &crew.Kind{Name: "plan", Serial: true}
+	rankTask    = &crew.Kind{Name: "rank runs", Serial: true}
 	proveTask   = &crew.Kind{Name: "prove"}
 	commitTask  = &crew.Kind{Name: "commit", Serial: true}
 	sampleTask  = &crew.Kind{Name: "sample"}
@@ -32,23 +34,34 @@ type strip struct {
 	first, known uint64
 	unlisted     []space.Rare
 	heaps        []pendingHeap
+	// Its finish leaves this for the plans that follow.
+	after progress
+}
+
+// progress is how far the finish has come.
+type progress struct {
+	next     uint64
+	unlisted []space.Rare
+	stopped  bool
 }
 
 func (s *strip) end() uint64 { return s.first + uint64(len(s.heaps)) }
 
-// conveyor keeps a lag's worth of a block's strips in hand: the finish of one adds the tasks of the next. What each task
+// conveyor keeps a lag's worth of a block's strips in hand: once one is finished, the next is planned. What each task
 // reads depends only on its place in the block, and not on how the workers happen to take turns.
 type conveyor struct {
 	*block
 	// One heap in `spacing` is sampled.
 	stripHeaps, spacing uint64
 
-	// Only the finish uses these. Strips are planned up to heap `planned`, and will be up to `last`.
+	// Only the plans use these. Strips are planned up to heap `planned`, and will be up to `last`.
 	planned, last uint64
 	// finishes holds the finish of each strip in hand, by slot.
 	finishes []*crew.Task
+	lastPlan *crew.Task
 	// uncommitted lists what the next commit waits for: the last one, and the proofs since.
 	uncommitted []*crew.Task
+
 	// stop is why the finish has ended early.
 	stop error
 
@@ -64,8 +77,14 @@ func (b *block) runStrips(ctx context.Context) error {
 	c := &conveyor{block: b, stripHeaps: b.stripLength(), spacing: b.sampleSpacing(), planned: b.start, last: b.end, void: math.MaxUint64}
 	c.finishes = make([]*crew.Task, b.lag/c.stripHeaps)
 	err := crew.Run(ctx, b.path.access.Budget, func(w *crew.Worker) {
+		if b.path.ranking.Due() {
+			w.Add(rankTask, func(*crew.Worker) error {
+				b.path.ranking.Prepare()
+				return nil
+			})
+		}
 		for c.planned < min(c.last, b.start+b.lag) {
-			c.plan(ctx, w)
+			c.plan(ctx, w, progress{next: b.start, unlisted: b.unlisted})
 		}
 	})
 	if c.void < b.next || errors.Is(c.stop, errUnproved) {
@@ -130,28 +149,37 @@ func (c *conveyor) voidFrom(n uint64) {
 }
 
 // plan adds the tasks of the next strip, which takes the slot of the one that has just been finished.
-func (c *conveyor) plan(ctx context.Context, w *crew.Worker) {
+func (c *conveyor) plan(ctx context.Context, w *crew.Worker, now progress) {
 	slot := c.slot(c.planned)
-	s := &strip{first: c.planned, known: c.next, unlisted: c.unlisted}
+	s := &strip{first: c.planned, known: now.next, unlisted: now.unlisted}
 	s.heaps = c.path.heaps[slot*c.stripHeaps:][:min(c.stripHeaps, c.last-s.first)]
 	ready := w.Add(siftTask, c.task(s, func(_ *crew.Worker, scratch *worker) { c.tryOld(scratch, s) }))
 	if c.catchesUp() {
-		known := max(s.first-c.path.tuning.NearLag, s.known)
+		// The strips in between are finished while this one catches up, and with many workers they must be more.
+		known := max(s.first-max(c.path.tuning.NearLag, c.lag/4), s.known)
 		catchUp := c.task(s, func(_ *crew.Worker, scratch *worker) { c.catchUp(scratch, s.heaps, known) })
 		ready = w.Add(catchUpTask, catchUp, ready, c.finishBefore(known))
 	}
-	finish := c.task(s, func(w *crew.Worker, scratch *worker) { c.finishStrip(ctx, w, scratch, s) })
+	finish := c.task(s, func(_ *crew.Worker, scratch *worker) { c.finishStrip(ctx, scratch, s) })
 	c.finishes[slot], c.planned = w.Add(finishTask, finish, ready, c.finishBefore(s.first)), s.end()
+	c.lastPlan = w.Add(planTask, c.task(s, func(w *crew.Worker, _ *worker) { c.goOn(ctx, w, s) }), c.finishes[slot], c.lastPlan)
 
 	for turn := s.first / c.spacing; c.byRare && turn < s.end()/c.spacing; turn++ {
 		w.Add(sampleTask, c.task(s, func(*crew.Worker, *worker) { c.sample(s.known - 1 - turn%kernel.Lanes) }))
 	}
 }
 
-// finishStrip finishes a strip, and adds the tasks that this makes possible.
-func (c *conveyor) finishStrip(ctx context.Context, w *crew.Worker, scratch *worker, s *strip) {
+func (c *conveyor) finishStrip(ctx context.Context, scratch *worker, s *strip) {
 	c.stop = c.finish(ctx, scratch, s)
-	finished := c.next
+	s.after = progress{c.next, c.unlisted, c.stop != nil}
+	if c.stop != nil {
+		c.voidFrom(c.next)
+	}
+}
+
+// goOn adds the tasks that a strip's finish has made possible. The next finish does not wait for it.
+func (c *conveyor) goOn(ctx context.Context, w *crew.Worker, s *strip) {
+	finished := s.after.next
 	if c.guessing {
 		c.uncommitted = append(c.uncommitted, w.Add(proveTask, c.task(s, func(_ *crew.Worker, scratch *worker) {
 			reached := c.prove(scratch, s.first, finished)
@@ -160,8 +188,7 @@ func (c *conveyor) finishStrip(ctx context.Context, w *crew.Worker, scratch *wor
 			}
 		})))
 	}
-	if c.stop != nil {
-		c.voidFrom(finished)
+	if s.after.stopped {
 		return
 	}
 	to := finished - finished%c.path.tuning.LongestLag
@@ -169,7 +196,7 @@ func (c *conveyor) finishStrip(ctx context.Context, w *crew.Worker, scratch *wor
 		c.uncommitted = []*crew.Task{w.Add(commitTask, func(*crew.Worker) error { return c.commitBelow(to) }, c.uncommitted...)}
 	}
 	// Beyond this many, the unlisted rare heaps cost more than a new list of taps.
-	if ctx.Err() != nil || len(c.unlisted) > 32+len(c.listed)/256 {
+	if ctx.Err() != nil || len(s.after.unlisted) > 32+len(c.listed)/256 {
 		c.last = c.planned
 	}
 	if c.planned < c.last {
@@ -177,7 +204,7 @@ func (c *conveyor) finishStrip(ctx context.Context, w *crew.Worker, scratch *wor
 		if c.siftedClasses > 0 {
 			c.path.taps.Extend(&c.view.Tape, finished)
 		}
-		c.plan(ctx, w)
+		c.plan(ctx, w, s.after)
 	}
 }
 

@@ -29,6 +29,9 @@ type Ranking struct {
 	mu sync.Mutex
 	// basis is the number of samples behind the present order.
 	basis int
+	// order is nil unless one is prepared and not yet in use.
+	order     []int
+	preparing bool
 	// gives[r] lists the scarce options that run r gives, which are numbered over all the samples.
 	gives                  [][]int32
 	samples, options, hits int
@@ -50,9 +53,9 @@ func (s *Splits) SampledRuns() int {
 // RunPairs before the heap that s followed. It may run beside other samples, and beside readers of s.
 func (r *Ranking) Sample(k kernel.Set, s *Splits, splits []game.Move, n uint64, wanted kernel.Page, page int) {
 	r.mu.Lock()
-	full := r.full()
+	unwanted := r.full() || r.preparing
 	r.mu.Unlock()
-	if full {
+	if unwanted {
 		return
 	}
 	runs := s.SampledRuns()
@@ -95,6 +98,9 @@ func (r *Ranking) Sample(k kernel.Set, s *Splits, splits []game.Move, n uint64, 
 func (r *Ranking) add(hits []hit, scarce int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.preparing {
+		return
+	}
 	if r.gives == nil {
 		r.gives = make([][]int32, sampledRuns)
 	}
@@ -106,17 +112,29 @@ func (r *Ranking) add(hits []hit, scarce int) {
 
 func (r *Ranking) full() bool { return r.samples >= mostSamples || r.hits >= mostHits }
 
-// Rank gives s a new order, if there are enough new samples for a better one.
-func (r *Ranking) Rank(s *Splits) {
-	full := r.full()
-	if !full && r.samples < max(2*r.basis, firstRanking) {
-		return
-	}
-	r.basis, s.first, s.runs = r.samples, cover(r.gives, r.options, rankedRuns), nil
-	if full {
+// Due reports whether there are enough new samples for a better order.
+func (r *Ranking) Due() bool { return r.full() || r.samples >= max(2*r.basis, firstRanking) }
+
+// Prepare makes that order, which is due. It may run beside samples, which are then left out, and beside readers of any Splits.
+func (r *Ranking) Prepare() {
+	r.mu.Lock()
+	r.preparing = true
+	r.mu.Unlock()
+	order := cover(r.gives, r.options, rankedRuns)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.basis, r.order, r.preparing = r.samples, order, false
+	if r.full() {
 		for run := range r.gives {
 			r.gives[run] = r.gives[run][:0]
 		}
 		r.samples, r.options, r.hits = 0, 0, 0
+	}
+}
+
+// Rank gives s the order that has been prepared, if there is one.
+func (r *Ranking) Rank(s *Splits) {
+	if r.order != nil {
+		s.first, s.runs, r.order = r.order, nil, nil
 	}
 }

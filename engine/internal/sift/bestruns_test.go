@@ -23,6 +23,7 @@ func TestTheRunThatGivesScarceOptionsComesFirst(t *testing.T) {
 		for n := range uint64(firstRanking) {
 			r.Sample(k, &s, []game.Move{{Removed: 3}}, heaps-1-n, wanted, 0)
 		}
+		r.Prepare()
 		r.Rank(&s)
 		follow()
 		if depth := s.Depth(1); depth < part || depth >= part+kernel.RunPairs {
