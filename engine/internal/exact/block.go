@@ -105,7 +105,7 @@ func (b *block) measure(end uint64) {
 	}
 }
 
-// usefulLag is long enough to give each worker a strip, but must leave most taps old.
+// usefulLag is long enough to give each worker two strips, but must leave most taps old.
 func (b *block) usefulLag() uint64 {
 	p, v := b.path, &b.view
 	if len(v.Splits) == 0 {
@@ -116,7 +116,7 @@ func (b *block) usefulLag() uint64 {
 	if fewRare(v) {
 		// Long strips read the same parts for many heaps.
 		rare := proved.PowerOfTwo(uint64(len(v.Rare)))
-		lag = max(min(rare/16, 2*longestStrip), min(rare/4, workers*kernel.Lanes))
+		lag = max(min(rare/16, 2*longestStrip), min(rare/4, 2*workers*kernel.Lanes))
 	}
 	return min(max(lag, usualLag), p.tuning.LongestLag)
 }
