@@ -43,6 +43,8 @@ type Fault struct {
 	Value uint16 `json:"value"`
 	// RolledBackTo is the number of heaps that were kept.
 	RolledBackTo uint64 `json:"rolled_back_to"`
+	// UnsettledBelow is 0, unless a third computation of the heaps below it has yet to say whether the run or a replay was wrong.
+	UnsettledBelow uint64 `json:"unsettled_below,omitempty"`
 }
 
 // Outcome is how the search for a suspect's witness stands.
@@ -72,6 +74,18 @@ func (l Ledger) Seconds() float64 {
 	}
 	return total
 }
+
+// Unsettled returns the fault that awaits a third computation, if there is one.
+func (l Ledger) Unsettled() (Fault, bool) {
+	i := slices.IndexFunc(l.Faults, Fault.IsUnsettled)
+	if i < 0 {
+		return Fault{}, false
+	}
+	return l.Faults[i], true
+}
+
+// IsUnsettled reports whether the fault awaits a third computation.
+func (f Fault) IsUnsettled() bool { return f.UnsettledBelow > 0 }
 
 // Clone returns a ledger whose lists may be changed freely.
 func (l Ledger) Clone() Ledger {

@@ -13,6 +13,12 @@ func (s *Store) Rewind(heap uint64, l Ledger) error {
 	if err != nil {
 		return err
 	}
+	// The file of values that the heap lies in is cut there, since earlier states may stand on it.
+	var cut []uint16
+	straddling, stored := snap.ValuesAt(heap)
+	if stored && straddling.From < heap {
+		cut, _ = snap.ReadValues(straddling) // If it is damaged, they can be computed again.
+	}
 	given, err := fs.ReadFile(s.fsys, snap.SaveFile)
 	if err == nil {
 		err = s.write(asideFile, given)
@@ -23,6 +29,11 @@ func (s *Store) Rewind(heap uint64, l Ledger) error {
 	s.Rollback()
 	later := func(f File) bool { return f.To > heap }
 	s.values, s.points = slices.DeleteFunc(slices.Clone(s.values), later), slices.DeleteFunc(slices.Clone(s.points), later)
+	if len(cut) > 0 {
+		if err := s.AddValues(straddling.From, cut[:heap-straddling.From]); err != nil {
+			return err
+		}
+	}
 	segments := slices.DeleteFunc(slices.Clone(snap.Segments), func(segment Segment) bool { return segment.To > heap })
 
 	l = l.Clone()

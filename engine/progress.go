@@ -15,8 +15,9 @@ import (
 type Progress struct {
 	Game game.Game
 	// From is where this process began, and Heaps how many are proved now.
-	From, Heaps uint64
-	MaxValue    uint16
+	// Twice is how many Config.AfterSave has said to be computed twice.
+	From, Heaps, Twice uint64
+	MaxValue           uint16
 	// RareHeaps are under the best mask so far, which makes a sparse space only if Sparse.
 	// Both may be as old as the last save.
 	Sparse    bool
@@ -108,7 +109,7 @@ func (r *reporter) searching(s solver.Suspect) {
 }
 
 func (r *reporter) show() {
-	r.shownAt = time.Now()
+	r.shownAt, r.progress.Twice = time.Now(), r.twice
 	if r.tally != nil {
 		r.progress.Heaps, r.progress.MaxValue = r.tally.Heaps(), r.tally.MaxValue()
 	}

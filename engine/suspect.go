@@ -57,6 +57,6 @@ func (w *suspects) settle(b solver.Batch) (rare bool, err error) {
 	}
 	s.Searched = s.Heap / 2
 	w.books.noteSuspect(s, checkpoint.RareHeap)
-	w.notice.say("heap %d is a new rare heap: no move gives its value, %d", s.Heap, s.Value)
+	w.notice.say("heap %d has no witness for value %d, which makes it rare; going on", s.Heap, s.Value)
 	return true, w.books.amend()
 }

@@ -40,29 +40,51 @@ type Mismatch struct {
 // Follow goes on from the receipts that a run has made of itself, and deletes those of heaps that it no longer has.
 func Follow(snap *checkpoint.Snapshot, version string) (*Follower, error) {
 	f := &Follower{version: version, book: &receiptBook{path: filepath.Join(snap.Dir, checkpoint.OwnReceipts), isPack: true}}
-	found, err := receiptsAt(f.book.path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return f, f.book.cannotKeep(os.MkdirAll(filepath.Dir(f.book.path), 0o777))
-	}
-	a := newAudit(snap, Options{})
-	var kept []receipt
-	for _, r := range found {
-		if a.isOfTheseRecords(r.receipt) {
-			kept, f.replayed = append(kept, r.receipt), append(f.replayed, r.Range)
-		}
-	}
-	if len(kept) < len(found) {
+	kept, stale, err := ownReceipts(snap)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		err = os.MkdirAll(filepath.Dir(f.book.path), 0o777)
+	case stale:
 		err = checkpoint.WriteFile(f.book.path, packText(kept))
 	}
-	f.replayed = union(f.replayed)
+	f.replayed = rangesOf(kept)
 	return f, f.book.cannotKeep(err)
 }
 
+// ownReceipts returns those that a run has made of the records that it has now, and reports whether there are others.
+func ownReceipts(snap *checkpoint.Snapshot) (kept []receipt, stale bool, err error) {
+	found, err := receiptsAt(filepath.Join(snap.Dir, checkpoint.OwnReceipts))
+	a := newAudit(snap, Options{})
+	for _, r := range found {
+		if a.isOfTheseRecords(r.receipt) {
+			kept = append(kept, r.receipt)
+		}
+	}
+	return kept, len(kept) < len(found), err
+}
+
+func rangesOf(receipts []receipt) (ranges []Range) {
+	for _, r := range receipts {
+		ranges = append(ranges, r.Range)
+	}
+	return union(ranges)
+}
+
+// Followed returns the first heap of a run that no Follower has replayed.
+func Followed(snap *checkpoint.Snapshot) uint64 {
+	kept, _, _ := ownReceipts(snap) // What cannot be read does not count.
+	return firstGap(rangesOf(kept))
+}
+
+func firstGap(replayed []Range) uint64 {
+	return gaps(replayed, Range{0, checkpoint.MaxHeaps + 1})[0].From
+}
+
 // Replayed returns how many heaps have receipts, and the first that has none.
-func (f *Follower) Replayed() (heaps, firstGap uint64) {
+func (f *Follower) Replayed() (heaps, first uint64) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return total(f.replayed), gaps(f.replayed, Range{0, checkpoint.MaxHeaps + 1})[0].From
+	return total(f.replayed), firstGap(f.replayed)
 }
 
 // Replay takes the first legs that have no receipts, side by side where the share allows, and reports whether it gained any.

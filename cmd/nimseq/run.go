@@ -117,7 +117,11 @@ func runOne(c *cli.Context, args []string) error {
 			target = goal{heaps: cfg.Heaps}.of(p.Game)
 			worked, lookout = true, forecast.NewLookout(cfg.Dir, target, cfg.Memory)
 		}
-		if p.From <= target.Record && target.Record < p.Heaps && target.Record > 0 {
+		sure := p.Heaps
+		if c.Bool("twice") {
+			sure = p.Twice
+		}
+		if p.From <= target.Record && target.Record < sure && target.Record > 0 {
 			cfg.Notice("passed the published bound of " + quantity.Plural(target.Record, "heap"))
 			target.Record = 0
 		}

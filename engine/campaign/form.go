@@ -11,6 +11,7 @@ import (
 	"nimseq/engine"
 	"nimseq/engine/budget"
 	"nimseq/engine/forecast"
+	"nimseq/engine/twice"
 )
 
 // player is a game of the campaign. While it waits, this is all that is held of it.
@@ -34,6 +35,8 @@ type standing struct {
 	solved bool
 	// rejected says that Config.Pick has turned it down.
 	rejected bool
+	// owes says that some of its heaps are to be computed again before its findings count.
+	owes bool
 	// weight is its claim on time, had the time of one core that it has had, and cost what a heap takes of that.
 	weight    float64
 	had, cost time.Duration
@@ -50,6 +53,7 @@ const judgedHeaps = 1 << 16
 
 func (c *campaign) standingOf(r *engine.Report, goal Goal) standing {
 	s := standing{heaps: r.Heaps, solved: r.Proved != nil, weight: weightOf(r), size: sizeOf(r.Dir), findings: findingsOf(r, goal)}
+	s.owes = (c.Twice || len(r.Faults) > 0) && twice.Owes(r.Dir, c.Twice)
 	for _, stretch := range r.Stretches {
 		s.had += time.Duration(stretch.Seconds * float64(stretch.Threads) * float64(time.Second))
 	}
@@ -75,7 +79,8 @@ type form struct {
 	// leader is nil once all of them are set aside.
 	leader *player
 	// wanted says that the leader has further to go, and behind that a cousin may have values to copy.
-	wanted, behind bool
+	// With onlyOwing the leader is wanted only for what it owes.
+	wanted, behind, onlyOwing bool
 	// worked says that it has had a turn from this command.
 	running, worked bool
 	// wide says that its moves are so long that even its opening needs a share of the memory.
@@ -167,7 +172,9 @@ func (f *form) settle(each time.Duration) {
 	}
 	f.behind = f.behind && !f.leader.rejected && len(f.followers()) > 0
 	l, goal := f.leader, f.goal()
-	f.wanted = !l.solved && !l.rejected && (goal == 0 || l.heaps < goal) && (each == 0 || f.had() < each)
+	goesOn := !l.solved && !l.rejected && (goal == 0 || l.heaps < goal) && (each == 0 || f.had() < each)
+	f.onlyOwing = !goesOn && l.owes && !f.worked
+	f.wanted = goesOn || f.onlyOwing
 }
 
 // leads prefers the game that is furthest, and then the one with the least shift, whose heaps cover as many of any cousin's.

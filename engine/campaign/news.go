@@ -25,6 +25,9 @@ func findingsOf(r *engine.Report, goal Goal) (news []News) {
 			news = append(news, rareHeapNews(s.Heap, s.Value))
 		}
 	}
+	for _, h := range space.Discoveries(r.Game, r.Space, 0) {
+		news = append(news, rareHeapNews(h.Heap, h.Value))
+	}
 	if c := r.Proved; c != nil {
 		return append(news, periodNews(c))
 	}
@@ -45,6 +48,10 @@ func rareHeapNews(heap uint64, value uint16) News {
 
 // review announces whatever a game has found, and takes it off the list of those set aside once it is sound again.
 func (c *campaign) review(p *player) {
+	// A cousin makes no receipts, but copies only what the leader owes nothing for.
+	if p.owes && p == p.form.leader {
+		return
+	}
 	for _, n := range p.findings {
 		c.announce(p, n)
 	}

@@ -245,11 +245,11 @@ func (c *campaign) enrol(ctx context.Context) error {
 	}
 	// A kill may have come between a save and its news.
 	c.confirmSaved(ctx)
-	for _, p := range c.players {
-		c.review(p)
-	}
 	for _, f := range c.forms {
 		f.settle(c.Each)
+	}
+	for _, p := range c.players {
+		c.review(p)
 	}
 	return c.unkept
 }

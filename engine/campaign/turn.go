@@ -93,6 +93,8 @@ func (c *campaign) start(ctx context.Context, t *turn) {
 	f := t.form
 	t.goes, t.goal, t.began = f.wanted, f.goal(), t.now()
 	switch {
+	case f.onlyOwing:
+		t.goal = t.leader.heaps
 	case t.light:
 		t.goal = min(cmp.Or(t.goal, openingHeaps), openingHeaps)
 	case c.Pick != nil && t.leader.heaps < judgedHeaps:
@@ -146,11 +148,7 @@ func (c *campaign) configOf(t *turn, p *player) engine.Config {
 func (c *campaign) carryOut(ctx, timed context.Context, t *turn, p *player, cfg engine.Config) bool {
 	var report *engine.Report
 	err := budget.Guard(func() (err error) {
-		if c.Twice {
-			report, err = twice.Run(ctx, twice.Config{Config: cfg, Wait: true, EndSearch: timed.Done()})
-		} else {
-			report, err = engine.Run(timed, cfg)
-		}
+		report, err = twice.Run(ctx, twice.Config{Config: cfg, Wait: c.Twice, NoSpare: true, EndSearch: timed.Done()})
 		return err
 	})
 	if errors.Is(err, context.Canceled) {

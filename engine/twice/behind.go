@@ -73,10 +73,7 @@ func (r *run) searchAhead(ctx context.Context) (*engine.Report, error) {
 		}
 	}
 	if r.alone {
-		return r.search(ctx, cfg, func(ctx context.Context) error {
-			<-ctx.Done()
-			return nil
-		})
+		return r.search(ctx, cfg, r.awaitEnd)
 	}
 	if r.sharing {
 		return r.searchBeside(ctx, cfg, m)

@@ -1,6 +1,7 @@
 package twice
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,9 +14,16 @@ import (
 	"nimseq/engine/period"
 )
 
-// settle lets a third computation decide between the run and a replay that has contradicted it.
-// It puts the fault on record, and takes the run back if that was wrong.
-func (r *run) settle(ctx context.Context, second mismatchError) (*engine.Report, error) {
+// faultOf is the record of a mismatch that is still to be settled.
+func faultOf(second mismatchError) checkpoint.Fault {
+	// A mismatch with no heaps is in the certificate or the bound, which the last round of all judges.
+	return checkpoint.Fault{Time: time.Now().UTC().Truncate(time.Second), Heap: max(second.From, second.Agreed),
+		UnsettledBelow: cmp.Or(second.To, checkpoint.MaxHeaps+1)}
+}
+
+// settle lets a third computation decide between the run and a replay that has contradicted it, and takes the run
+// back if that was wrong. The fault goes on record first, so that no later run builds on it unawares.
+func (r *run) settle(ctx context.Context, fault checkpoint.Fault, cause error) (*engine.Report, error) {
 	fsys := checkpoint.Dir(r.Dir)
 	if r.NoLock {
 		fsys = checkpoint.DirWithoutLocks(r.Dir)
@@ -27,34 +35,44 @@ func (r *run) settle(ctx context.Context, second mismatchError) (*engine.Report,
 	defer store.Close()
 	share := r.share()
 	store.Within(share.Workers, share.Memory, r.DiskShare)
-	r.say(fmt.Sprintf("hardware fault? %v; a third computation decides", second))
-	if err := r.decide(ctx, store, second); err != nil {
-		return nil, fmt.Errorf("a replay contradicts the run from heap %d on, and that is not settled: %w", second.Agreed, err)
+	r.say(fmt.Sprintf("hardware fault? %v; a third computation decides", cause))
+	fault.RolledBackTo = store.Snapshot().Heaps
+	err = store.Amend(withFault(store.Snapshot(), fault))
+	if err == nil {
+		err = r.decide(ctx, store, fault)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("a replay contradicts the run from heap %d on, and that is not settled: %w", fault.Heap, err)
 	}
 	report, err := engine.NewReport(store.Snapshot(), share.Request())
 	r.faults++
 	if r.faults == engine.FaultLimit {
-		err = engine.TooManyFaults(second, store.Snapshot().Heaps)
+		err = engine.TooManyFaults(cause, store.Snapshot().Heaps)
 	}
 	return report, err
 }
 
-func (r *run) decide(ctx context.Context, store *checkpoint.Store, second mismatchError) error {
-	snap, goal := store.Snapshot(), second.To
-	if goal == 0 {
-		goal = checkpoint.MaxHeaps + 1 // The fault is in the certificate or the bound.
+// withFault returns a save's ledger with this fault in place of any that is unsettled.
+func withFault(snap *checkpoint.Snapshot, fault checkpoint.Fault) checkpoint.Ledger {
+	ledger := snap.Clone()
+	ledger.Faults = append(slices.DeleteFunc(ledger.Faults, checkpoint.Fault.IsUnsettled), fault)
+	return ledger
+}
+
+func (r *run) decide(ctx context.Context, store *checkpoint.Store, fault checkpoint.Fault) error {
+	snap := store.Snapshot()
+	err := r.see(snap)
+	if err == nil {
+		err = r.replay(ctx, snap, true, r.share(), fault.UnsettledBelow)
 	}
-	err := r.replay(ctx, snap, true, r.share(), goal)
 	third, confirmed := errors.AsType[mismatchError](err)
 	if err != nil && !confirmed {
 		return err
 	}
-	fault := checkpoint.Fault{Time: time.Now().UTC().Truncate(time.Second), Heap: max(second.From, second.Agreed), RolledBackTo: snap.Heaps}
-	ledger := snap.Clone()
+	fault.UnsettledBelow = 0
 	if !confirmed {
 		r.say("the third computation agrees with the run, so the fault was the replay's; going on")
-		ledger.Faults = append(ledger.Faults, fault)
-		return store.Amend(ledger)
+		return store.Amend(withFault(snap, fault))
 	}
 
 	fault.RolledBackTo = third.Agreed
@@ -66,7 +84,8 @@ func (r *run) decide(ctx context.Context, store *checkpoint.Store, second mismat
 	if err != nil {
 		return err
 	}
-	ledger.Faults, ledger.Watch, ledger.Certificate = append(ledger.Faults, fault), watch, nil
+	ledger := withFault(snap, fault)
+	ledger.Watch, ledger.Certificate = watch, nil
 	if err := store.Rewind(third.Agreed, ledger); err != nil {
 		return err
 	}

@@ -24,6 +24,8 @@ type Config struct {
 	// Wait holds back the search, its events and its report until their heaps have been computed twice.
 	// The last replay comes after For.
 	Wait bool
+	// NoSpare keeps the replay off the idle cores, for a caller that has other use for them.
+	NoSpare bool
 	// EndSearch, once closed, ends the search as the context does, but lets the last replay go on.
 	EndSearch <-chan struct{}
 	// Search stands in for engine.Run, unless it is nil.
@@ -57,20 +59,23 @@ func Run(ctx context.Context, cfg Config) (*engine.Report, error) {
 	if r.Search == nil {
 		r.Search = engine.Run
 	}
-	if cfg.Cousin != "" || !cfg.Wait && cfg.Resolve(0).Workers <= leastSearchCores {
-		return r.Search(ctx, cfg.Config)
+	last, err := r.settleEarlier(ctx)
+	if err != nil {
+		return last, err
+	}
+	if cfg.Cousin != "" || !cfg.Wait && (cfg.NoSpare || cfg.Resolve(0).Workers <= leastSearchCores) {
+		return r.search(ctx, cfg.Config, r.awaitEnd)
 	}
 	stretch := r.searchAhead
 	if cfg.Wait {
 		stretch = r.searchAndWait
 	}
-	var last *engine.Report
 	for {
 		report, err := stretch(ctx)
 		mismatch, mismatched := errors.AsType[mismatchError](err)
 		switch {
 		case mismatched:
-			report, err = r.settle(ctx, mismatch)
+			report, err = r.settle(ctx, faultOf(mismatch), mismatch)
 		case errors.Is(err, errShareAnew):
 			err = ctx.Err()
 		default:
@@ -81,6 +86,31 @@ func Run(ctx context.Context, cfg Config) (*engine.Report, error) {
 			return last, err
 		}
 	}
+}
+
+var errEarlier = errors.New("a replay has contradicted the run, and the process then stopped")
+
+// settleEarlier settles the fault that an earlier process has left, if there is one.
+func (r *run) settleEarlier(ctx context.Context) (*engine.Report, error) {
+	snap, err := checkpoint.Open(r.Dir)
+	if err != nil {
+		return nil, nil // The engine says what is wrong, unless the run is new.
+	}
+	fault, unsettled := snap.Unsettled()
+	if !unsettled {
+		return nil, nil
+	}
+	return r.settle(ctx, fault, errEarlier)
+}
+
+// Owes reports whether Run has heaps of the run in dir to compute again, even if the search is not to go on.
+func Owes(dir string, wait bool) bool {
+	snap, err := checkpoint.Open(dir)
+	if err != nil {
+		return false
+	}
+	_, unsettled := snap.Unsettled()
+	return unsettled || wait && verify.Followed(snap) < snap.Heaps
 }
 
 // search calls the engine for what is left of the time, and ends it with the cause that `beside` returns, if any.
@@ -101,6 +131,15 @@ func (r *run) search(ctx context.Context, cfg engine.Config, beside func(context
 		return report, ended
 	}
 	return report, err
+}
+
+// awaitEnd is what goes on beside a search that only its caller ends.
+func (r *run) awaitEnd(ctx context.Context) error {
+	select {
+	case <-r.EndSearch:
+	case <-ctx.Done():
+	}
+	return nil
 }
 
 // share is all that the call may use.

@@ -2,9 +2,11 @@ package twice
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -142,7 +144,7 @@ func TestAFaultOfTheReplayCostsNoHeaps(t *testing.T) {
 		t.Fatal(err)
 	}
 	falseAlarm := &verify.Mismatch{Fault: verify.Fault{Range: verify.Range{From: 1 << 16, To: 1 << 17}}}
-	got := must(r.settle(t.Context(), mismatchError{falseAlarm}))
+	got := must(r.settle(t.Context(), faultOf(mismatchError{falseAlarm}), mismatchError{falseAlarm}))
 	if got.Heaps != cfg.Heaps {
 		t.Errorf("%d heaps are left", got.Heaps)
 	}
@@ -200,5 +202,57 @@ func TestIdleCoresReplayBehindTheSearchAndMendIt(t *testing.T) {
 	}
 	if len(got.Faults) != 1 {
 		t.Errorf("the faults on record are %+v", got.Faults)
+	}
+}
+
+func TestAMismatchOutlastsAStopDuringTheThirdComputation(t *testing.T) {
+	t.Parallel()
+	const heaps = 1_000_000
+	want := must(engine.Run(t.Context(), configFor(t, "0.106", heaps).Config))
+	cfg := configFor(t, "0.106", 1<<19)
+	must(Run(t.Context(), Config{Config: cfg.Config, Wait: true}))
+	cfg.Heaps = heaps
+	spoil(t, cfg, 600_000)
+
+	stopped := cfg
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	stopped.Wait, stopped.Notice = true, func(line string) {
+		if strings.Contains(line, "a third computation decides") {
+			stop()
+		}
+	}
+	if _, err := Run(ctx, stopped); !errors.Is(err, context.Canceled) {
+		t.Fatalf("got %v, want a cancellation", err)
+	}
+	if !Owes(cfg.Dir, false) {
+		t.Fatal("the mismatch is not on record")
+	}
+
+	cfg.NoSpare = true
+	got := must(Run(t.Context(), cfg))
+	if got.Totals.Digest != want.Totals.Digest {
+		t.Error("a plain resume has kept the wrong values")
+	}
+	if len(got.Faults) != 1 || got.Faults[0].IsUnsettled() {
+		t.Errorf("the faults on record are %+v", got.Faults)
+	}
+	if _, stored := must(checkpoint.Open(cfg.Dir)).ValuesAt(got.Faults[0].RolledBackTo - 1); !stored {
+		t.Error("the values before the fault were dropped")
+	}
+}
+
+func TestALateRareHeapThatWasNeverReplayedIsAnnouncedOnResuming(t *testing.T) {
+	t.Parallel()
+	const late = 2_927_082
+	cfg := configFor(t, "0.37301", late+1000)
+	must(engine.Run(t.Context(), cfg.Config))
+	var heaps []uint64
+	cfg.Wait, cfg.OnEvent = true, func(e engine.Event) { heaps = append(heaps, e.Heap) }
+	for range 2 {
+		must(Run(t.Context(), cfg))
+	}
+	if !slices.Equal(heaps, []uint64{late}) {
+		t.Errorf("announced %v", heaps)
 	}
 }

@@ -7,6 +7,9 @@ import (
 
 	"nimseq/checkpoint"
 	"nimseq/engine"
+	"nimseq/engine/archive"
+	"nimseq/engine/internal/space"
+	"nimseq/verify"
 )
 
 // heldEvent is a finding that awaits the replay of the heaps below `saved`, which is 0 until the next save.
@@ -19,6 +22,7 @@ type heldEvent struct {
 func (r *run) searchAndWait(ctx context.Context) (*engine.Report, error) {
 	cfg, half := r.Config.Config, r.half()
 	cfg.Tuning = half.Request()
+	r.holdEarlier()
 	cfg.OnEvent = func(e engine.Event) { r.held = append(r.held, heldEvent{Event: e}) }
 	cfg.AfterSave = func(snap *checkpoint.Snapshot) (uint64, error) {
 		err := r.see(snap)
@@ -31,13 +35,7 @@ func (r *run) searchAndWait(ctx context.Context) (*engine.Report, error) {
 		}
 		return twice, err
 	}
-	report, stopped := r.search(ctx, cfg, func(ctx context.Context) error {
-		select {
-		case <-r.EndSearch:
-		case <-ctx.Done():
-		}
-		return nil
-	})
+	report, stopped := r.search(ctx, cfg, r.awaitEnd)
 	if report == nil || errors.As(stopped, new(mismatchError)) {
 		return report, stopped
 	}
@@ -45,6 +43,18 @@ func (r *run) searchAndWait(ctx context.Context) (*engine.Report, error) {
 		return report, err
 	}
 	return report, stopped
+}
+
+// holdEarlier takes up the late rare heaps that are saved, and that an earlier process was still holding back.
+func (r *run) holdEarlier() {
+	snap, err := checkpoint.Open(r.Dir)
+	if err != nil || len(r.held) > 0 {
+		return
+	}
+	g, _, _ := archive.GameOf(snap) // The engine says what is wrong.
+	for _, h := range space.Discoveries(g, snap.Space, verify.Followed(snap)) {
+		r.held = append(r.held, heldEvent{engine.Event{Kind: engine.LateRareHeap, Heap: h.Heap, Value: h.Value}, snap.Heaps})
+	}
 }
 
 // finish replays what is left of a search that has ended.

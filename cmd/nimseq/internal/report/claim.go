@@ -107,7 +107,10 @@ func (c *Claim) provenance(f *facts) {
 	f.add("Version", "%s", c.Run.versions())
 	processors := c.Run.lastAmong(func(s checkpoint.Stretch) string { return s.CPU })
 	f.add("Computed", "in %s%s, on %s", quantity.Seconds(c.Run.Seconds), c.Run.lastDay(), processors)
-	if n := len(c.Run.Faults); n > 0 {
+	switch n := len(c.Run.Faults); {
+	case slices.ContainsFunc(c.Run.Faults, checkpoint.Fault.IsUnsettled):
+		f.add("In doubt", "a replay contradicts the run; nimseq run settles which is right")
+	case n > 0:
 		f.add("Computed", "with %s, after which it went back", quantity.Plural(n, "failed recheck"))
 	}
 }

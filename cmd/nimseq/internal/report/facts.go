@@ -276,8 +276,11 @@ func (r *Run) troubleFacts(f *facts) {
 		f.add("Suspect heaps", "heap %s had no witness in memory for value %d; %s", count(s.Heap), s.Value, outcomes[s.Outcome])
 	}
 	for _, fault := range r.Faults {
-		f.add("Hardware faults", "%s: heap %s failed a recheck, and the run went back to heap %s",
-			fault.Time.UTC().Format("2006-01-02 15:04 MST"), count(fault.Heap), count(fault.RolledBackTo))
+		outcome := "the run went back to heap " + count(fault.RolledBackTo)
+		if fault.IsUnsettled() {
+			outcome = "all later heaps are in doubt until nimseq run has settled that"
+		}
+		f.add("Hardware faults", "%s: heap %s failed a recheck, and %s", fault.Time.UTC().Format("2006-01-02 15:04 MST"), count(fault.Heap), outcome)
 	}
 	for _, damage := range r.Damage {
 		f.add("Damage", "%v; nimseq repair mends it", damage)
