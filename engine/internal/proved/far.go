@@ -100,7 +100,9 @@ func (s *State) affordableNear() uint64 {
 // serveFar makes the view's far taps fit the rare heaps, and returns the heap up to which they can be read.
 func (s *State) serveFar(ctx context.Context, end uint64, inWindow bool) (uint64, error) {
 	f, rare := &s.far, s.view.Rare[s.nearCount():]
-	if !slices.Equal(f.rare, rare) || len(rare) > 0 && inWindow != (len(f.cursors) == 0) {
+	moved := len(rare) > 0 && inWindow != (len(f.cursors) == 0)
+	// A new mask may have left a spill that nothing will read.
+	if !slices.Equal(f.rare, rare) || moved || len(rare) == 0 && f.spill != nil {
 		if err := s.listFar(rare, inWindow); err != nil {
 			return 0, err
 		}
