@@ -79,7 +79,7 @@ func TestTheDefaultKeepsToTheLowestLimit(t *testing.T) {
 
 func TestSpareCoresGoToTheGamesThatCanUseThem(t *testing.T) {
 	costs := []time.Duration{10, 500, 9000}
-	for cores, want := range map[int][]int{3: {1, 1, 1}, 4: {1, 1, 2}, 16: {1, 1, 14}, 200: {2, 6, 112}} {
+	for cores, want := range map[int][]int{3: {1, 1, 1}, 4: {1, 1, 2}, 16: {1, 6, 9}, 200: {2, 17, 30}} {
 		if got := DealThreads(costs, cores); !slices.Equal(got, want) {
 			t.Errorf("%d cores are dealt as %v, want %v", cores, got, want)
 		}

@@ -4,17 +4,32 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 )
 
-// sequentialStep is about what each heap takes that no other thread can help with.
-const sequentialStep = 80 * time.Nanosecond
+// On any number of cores a heap takes stepInOrder, and 1/mostGain of its time on one. Both are fitted to the gains
+// that tools/scaling simulates, which docs/speed.md lists.
+const (
+	stepInOrder = 25 * time.Nanosecond
+	mostGain    = 16
+)
 
-// UsefulThreads is how many cores a game can keep busy, if a heap takes one core this long.
-// Even the fastest can prove on one and propose on another.
-func UsefulThreads(cost time.Duration) int { return max(2, int(cost/sequentialStep)) }
+// gainLimit is what any number of cores would gain, if a heap takes one so many seconds.
+func gainLimit(cost float64) float64 { return cost / (stepInOrder.Seconds() + cost/mostGain) }
+
+// Gain is how many times as fast some threads are as one, if a heap takes one core so many seconds.
+// The work in order goes on beside the rest, so the gain follows the threads more closely than by Amdahl's law.
+func Gain(cost float64, threads int) float64 {
+	// Even the fastest game can prove on one core and propose on another.
+	limit := max(gainLimit(cost), 2)
+	return min(math.Hypot(1, 1/limit)/math.Hypot(1/float64(max(threads, 1)), 1/limit), limit)
+}
+
+// UsefulThreads is how many threads give a game nine tenths of all that it can gain, if a heap takes one core this long.
+func UsefulThreads(cost time.Duration) int { return max(2, int(2*gainLimit(cost.Seconds()))) }
 
 // DealThreads gives each game a core, and then each spare one to the game that is furthest from having all it can use.
 func DealThreads(costs []time.Duration, cores int) []int {

@@ -145,13 +145,6 @@ func (o Options) check(goal Goal) error {
 	return engine.Config{Game: &goal.Game, Dir: ".", Heaps: goal.Heaps, Tuning: o.Tuning}.Check()
 }
 
-// gain is how many times as fast some threads are as one, where a heap takes one core so many seconds.
-func gain(cost float64, threads int) float64 {
-	useful := float64(usefulThreads(cost))
-	serial := 1 / (2 * useful)
-	return min(1/(serial+(1-serial)/float64(max(threads, 1))), useful)
-}
-
 func usefulThreads(cost float64) int {
 	return budget.UsefulThreads(time.Duration(min(cost, 1) * float64(time.Second)))
 }
@@ -168,7 +161,7 @@ func (l leg) secondsTo(heaps float64, c course) float64 {
 		return 0
 	}
 	seconds := max(l.coreSeconds(l.from, heaps, c), leastCost)
-	return seconds / gain(seconds/(heaps-l.from), l.threads)
+	return seconds / budget.Gain(seconds/(heaps-l.from), l.threads)
 }
 
 // heapsAfter is the inverse of secondsTo.
@@ -211,7 +204,7 @@ func (t *trial) forecast(from, goal uint64, o Options, share budget.Share) *Fore
 	}
 	f := &Forecast{From: from, TrialHeaps: t.heaps, Period: t.report.Proved, Warnings: []string{}}
 	now := t.last.cost.Middle()
-	f.Rate = gain(now, l.threads) / now
+	f.Rate = budget.Gain(now, l.threads) / now
 	switch {
 	case f.Period != nil && (o.For > 0 || goal == 0 || goal >= t.heaps || from >= t.heaps):
 		goal, o.For = t.heaps, 0
@@ -285,7 +278,7 @@ func (l leg) timeWarnings(seconds Range, goal uint64) []warning {
 	if l.dense() {
 		// It might yet get a sparse space, and its heaps cost no more than now.
 		cost := l.last.cost.Least / margin
-		least = min(least, (float64(goal)-l.from)*cost/gain(cost, l.threads))
+		least = min(least, (float64(goal)-l.from)*cost/budget.Gain(cost, l.threads))
 	}
 	switch {
 	case least > longestRun:

@@ -224,7 +224,7 @@ func solvedRun(s shape, r *engine.Report) *trial {
 	seconds := 0.0
 	for _, stretch := range r.Stretches {
 		cost := stretch.Seconds * float64(stretch.Threads) / float64(max(stretch.To-stretch.From, 1))
-		seconds += stretch.Seconds * gain(cost, stretch.Threads)
+		seconds += stretch.Seconds * budget.Gain(cost, stretch.Threads)
 	}
 	return &trial{shape: s, report: r, timings: timings{{}, {float64(s.heaps), seconds}}, last: measure{cost: recordedCost(r)}}
 }
@@ -236,6 +236,6 @@ func recordedCost(r *engine.Report) Range {
 		threads = r.Stretches[n-1].Threads
 	}
 	cost := 1 / max(r.Rate, 1)
-	cost *= gain(cost*float64(threads), threads)
+	cost *= budget.Gain(cost*float64(threads), threads)
 	return Range{cost, cost}
 }
