@@ -18,8 +18,9 @@
 //     densest remainders. A row leaves once the band is full, or its heaps have enough holes in lower bands. So
 //     only the few bands around the mex are walked to the end (walk.go, block.go).
 //  2. In order, each heap's holes are tried against the moves that leave a heap of the block itself. The first that
-//     stands is the mex. If none does, pass 1 goes on to higher bands (mex.go).
-//  3. The block is filed: by band and cell as parts, and by column as remainders (index.go).
+//     stands is the mex. If none does, pass 1 goes on to higher bands (mex.go). With many workers a few hundred heaps
+//     first catch up in parallel, which leaves only the splits among themselves.
+//  3. In parallel, the block is filed: by band and cell as parts, and by column as remainders (index.go).
 //
 // Every mark comes from a real split. A part is passed over only where the split would be tried from its other
 // side, so a row that stays to the end of a walk has met every split that could give the band. The layout
