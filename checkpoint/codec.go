@@ -1,7 +1,9 @@
 package checkpoint
 
 import (
+	"context"
 	"runtime"
+	"runtime/pprof"
 	"slices"
 	"sync"
 
@@ -73,6 +75,9 @@ func (c codec) thorough(memory uint64) codec {
 	return codec{1, smallest}
 }
 
+// sideBySide has the profiler's label for work that is shared out, as engine/trace describes it.
+var sideBySide = pprof.WithLabels(context.Background(), pprof.Labels("order", "parallel"))
+
 // eachBlock calls do with the places of each block that meets the places from to to-1.
 func (c codec) eachBlock(from, to uint64, do func(from, to uint64) error) error {
 	var group errgroup.Group
@@ -80,7 +85,10 @@ func (c codec) eachBlock(from, to uint64, do func(from, to uint64) error) error 
 	for inline := c.threads <= 1 || to-from <= blockSize; from < to; from = nextEdge(from, blockSize, blockSize) {
 		first, end := from, min(to, nextEdge(from, blockSize, blockSize))
 		if !inline {
-			group.Go(func() error { return do(first, end) })
+			group.Go(func() error {
+				pprof.SetGoroutineLabels(sideBySide)
+				return do(first, end)
+			})
 		} else if err := do(first, end); err != nil {
 			return err
 		}
