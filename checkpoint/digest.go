@@ -12,6 +12,12 @@ import (
 
 const leafSize = 1 << 16
 
+// LeafHash is the hash of one leaf of the digest. The zero LeafHash stands for one that is not known.
+type LeafHash [16]byte
+
+// HashLeaf returns the hash of some values.
+func HashLeaf(values []uint16) LeafHash { return xxh3.Hash128(LittleEndian(values)).Bytes() }
+
 // Digest is a SHA-256 hash. The zero Digest is the digest of no values.
 type Digest [sha256.Size]byte
 
@@ -44,7 +50,14 @@ func NewDigester(edge uint64, below Digest) *Digester {
 }
 
 // Write takes the next values. Whole leaves are hashed where they lie.
-func (d *Digester) Write(values []uint16) {
+func (d *Digester) Write(values []uint16) { d.write(values, LeafHash{}) }
+
+// write uses the values' hash, where it is known and they make a leaf.
+func (d *Digester) write(values []uint16, hash LeafHash) {
+	if hash != (LeafHash{}) && d.heaps+uint64(len(values)) == nextEdge(d.heaps, 1, leafSize) && len(d.leaf) == 0 {
+		d.whole, d.heaps = d.whole.with(hash), d.heaps+uint64(len(values))
+		return
+	}
 	for len(values) > 0 {
 		room := nextEdge(d.heaps, 1, leafSize) - d.heaps
 		part := values[:min(room, uint64(len(values)))]
@@ -52,10 +65,10 @@ func (d *Digester) Write(values []uint16) {
 		case uint64(len(part)) < room:
 			d.leaf = append(d.leaf, part...)
 		case len(d.leaf) == 0:
-			d.whole = d.whole.with(part)
+			d.whole = d.whole.with(HashLeaf(part))
 		default:
 			d.leaf = append(d.leaf, part...)
-			d.whole, d.leaf = d.whole.with(d.leaf), d.leaf[:0]
+			d.whole, d.leaf = d.whole.with(HashLeaf(d.leaf)), d.leaf[:0]
 		}
 		d.heaps += uint64(len(part))
 		values = values[len(part):]
@@ -67,13 +80,10 @@ func (d *Digester) Sum() Digest {
 	if len(d.leaf) == 0 {
 		return d.whole
 	}
-	return d.whole.with(d.leaf)
+	return d.whole.with(HashLeaf(d.leaf))
 }
 
-func (d Digest) with(leaf []uint16) Digest {
-	sum := xxh3.Hash128(LittleEndian(leaf)).Bytes()
-	return sha256.Sum256(append(d[:], sum[:]...))
-}
+func (d Digest) with(leaf LeafHash) Digest { return sha256.Sum256(append(d[:], leaf[:]...)) }
 
 // LittleEndian returns the bytes by which values are hashed. They may share the values' memory.
 func LittleEndian(values []uint16) []byte {

@@ -82,7 +82,10 @@ func (t *Tally) MaxValue() uint16 { return uint16(max(t.above-1, 0)) }
 
 // Add takes the next values. If counts is not nil, counts[v] must be how often v stands among
 // them; single values are then looked at only to find a record or a listed zero.
-func (t *Tally) Add(values []uint16, counts []uint64) {
+func (t *Tally) Add(values []uint16, counts []uint64) { t.AddHashed(values, counts, LeafHash{}) }
+
+// AddHashed is Add for a caller that may have the values' HashLeaf already.
+func (t *Tally) AddHashed(values []uint16, counts []uint64, hash LeafHash) {
 	for len(values) > 0 {
 		from := t.Heaps()
 		if len(t.segments) == 0 || t.segments[len(t.segments)-1].closed() {
@@ -90,16 +93,16 @@ func (t *Tally) Add(values []uint16, counts []uint64) {
 		}
 		part := values[:min(SegmentEnd(from)-from, uint64(len(values)))]
 		if counts == nil || len(part) < len(values) {
-			t.add(part, count(part))
-			counts = nil
+			counts, hash = nil, LeafHash{}
+			t.add(part, count(part), hash)
 		} else {
-			t.add(part, counts)
+			t.add(part, counts, hash)
 		}
 		values = values[len(part):]
 	}
 }
 
-func (t *Tally) add(values []uint16, counts []uint64) {
+func (t *Tally) add(values []uint16, counts []uint64, hash LeafHash) {
 	s := &t.segments[len(t.segments)-1]
 	for counts[len(counts)-1] == 0 {
 		counts = counts[:len(counts)-1]
@@ -117,7 +120,7 @@ func (t *Tally) add(values []uint16, counts []uint64) {
 	}
 	t.zeros += counts[0]
 	s.Counts = addCounts(s.Counts, counts)
-	t.digester.Write(values)
+	t.digester.write(values, hash)
 	if s.To += uint64(len(values)); s.closed() {
 		s.Digest = t.digester.Sum()
 	}

@@ -76,7 +76,7 @@ func (d *driver) advance(ctx context.Context) error {
 		if err := d.keeper.take(b); err != nil {
 			return err
 		}
-		d.tally.Add(b.Values, b.Counts)
+		d.tally.AddHashed(b.Values, b.Counts, b.Hash)
 		d.watch.Add(b.Values)
 		// At `to` the solver stops by itself, and may still have to revise its mask.
 		end := d.watch.Heaps()

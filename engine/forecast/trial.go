@@ -204,7 +204,7 @@ func (t *trial) timeNextHeaps(outer context.Context, snap *checkpoint.Snapshot, 
 	more := max(uint64(min(o.work().Seconds()/t.work(), checkpoint.MaxHeaps)), 2*solver.BatchEdge)
 	end, tally := min(t.heaps+more, checkpoint.MaxHeaps), snap.Tally()
 	err = s.Advance(ctx, end, func(b solver.Batch) error {
-		tally.Add(b.Values, b.Counts) // A run pays for that too.
+		tally.AddHashed(b.Values, b.Counts, b.Hash) // A run pays for that too.
 		clock.reached(tally.Heaps())
 		return nil
 	})

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"nimseq/checkpoint"
 	"nimseq/engine/budget"
 	"nimseq/engine/internal/kernel"
 	"nimseq/engine/internal/propose"
@@ -70,6 +71,8 @@ type chunk struct {
 	stage    chunkStage
 	busy     bool
 	indexed  prove.Chunk
+	// hash is zero unless the chunk fills an Edge. It is taken while the values are in the cache, and out of order.
+	hash checkpoint.LeafHash
 	// admitted is the delivery that made room for it, and last its latest proposal or its proof.
 	admitted, indexing, last trace.ID
 }

@@ -1,10 +1,12 @@
 package pipeline
 
 import (
+	"nimseq/checkpoint"
 	"nimseq/engine/internal/kernel"
 	"nimseq/engine/internal/prove"
 	"nimseq/engine/internal/proved"
 	"nimseq/engine/internal/space"
+	"nimseq/engine/internal/tape"
 	"nimseq/engine/trace"
 )
 
@@ -72,6 +74,9 @@ func (f *flow) addToIndex(c *chunk) task {
 	c.busy = true
 	return task{name: "index", after: named(nil, c.last), run: func(*prove.Prover) func(trace.ID) {
 		pages, limit := f.proposer.Finish(c.from, c.to)
+		if c.to-c.from == tape.Edge {
+			c.hash = checkpoint.HashLeaf(f.view.Tape.Span(c.from, c.to))
+		}
 		c.indexed = f.index.Add(c.from, c.to, pages, limit)
 		return func(id trace.ID) { c.stage, c.busy, c.indexing = toProve, false, id }
 	}}
@@ -95,7 +100,7 @@ func (f *flow) deliver(c *chunk) task {
 	proof := proved.Proof{To: min(c.to, f.end, f.firstUnproved), Depth: f.index.WitnessDepth()}
 	return task{name: "deliver", serial: true, after: named(nil, c.last, f.lastDelivery()), run: func(*prove.Prover) func(trace.ID) {
 		if proof.To == c.to {
-			proof.Counts = byValue(f.view.Mask, c.indexed.Counts)
+			proof.Counts, proof.Hash = byValue(f.view.Mask, c.indexed.Counts), c.hash
 		}
 		err := f.access.Commit(proof)
 		return func(id trace.ID) {

@@ -2,6 +2,7 @@ package propose
 
 import (
 	"encoding/binary"
+	"unsafe"
 
 	"nimseq/engine/internal/kernel"
 	"nimseq/engine/internal/space"
@@ -50,21 +51,27 @@ func (c classBytes) taps(taps []space.Tap, page int) (out []kernel.Tap) {
 	return paired(out)
 }
 
-// mark notes the class of each tap's option for the heap at this place. A rare heap marks a place beyond every class.
+// classesOf gives the class of each byte of each page. None stands for a place beyond every class.
+var classesOf = func() (classes [mostPages][256]uint16) {
+	for page := range classes {
+		for b := range kernel.None {
+			classes[page][b] = uint16(page*tape.PageClasses + b)
+		}
+		classes[page][kernel.None] = 1 << 15
+	}
+	return classes
+}()
+
+// mark notes the class of each tap's option for the heap at this place.
 func (c classBytes) mark(given *tape.Marks, at int, taps []space.Tap) {
 	for page := range c.Count {
-		var classOf [256]uint16
-		for b := range classOf {
-			classOf[b] = uint16(page*c.Size() + b)
-		}
-		classOf[kernel.None] = 1 << 15
-		row := c.Bytes[page*c.Stride:][:at]
-		option := func(t *space.Tap) uint16 { return classOf[row[at-t.Lag]] ^ uint16(t.Class) }
+		// The ring reaches as far as the taps, so a bounds check would only halve the speed.
+		classOf, heap := &classesOf[page], unsafe.Pointer(&c.Bytes[page*c.Stride+at])
+		option := func(t *space.Tap) uint16 { return classOf[*(*byte)(unsafe.Add(heap, -t.Lag))] ^ uint16(t.Class) }
 		rest := taps
-		// On many virtual machines a load may not pass an earlier store, so four loads come first.
-		for ; len(rest) > 4; rest = rest[4:] {
-			a, b, c, d := option(&rest[0]), option(&rest[1]), option(&rest[2]), option(&rest[3])
-			given[a], given[b], given[c], given[d] = tape.Given, tape.Given, tape.Given, tape.Given
+		for ; len(rest) > 8; rest = rest[8:] {
+			tape.Mark8(given, option(&rest[0]), option(&rest[1]), option(&rest[2]), option(&rest[3]),
+				option(&rest[4]), option(&rest[5]), option(&rest[6]), option(&rest[7]))
 		}
 		for i := range rest {
 			given[option(&rest[i])] = tape.Given

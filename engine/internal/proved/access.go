@@ -3,6 +3,7 @@ package proved
 import (
 	"slices"
 
+	"nimseq/checkpoint"
 	"nimseq/engine/internal/space"
 	"nimseq/engine/internal/tape"
 )
@@ -62,6 +63,8 @@ type Proof struct {
 	Unwitnessed bool
 	// Counts, if the path has them, holds the heaps by parity and value up to the largest.
 	Counts [2][]uint64
+	// Hash, if the path has it, is that of the heaps' values. It serves both the digest and the check of the window.
+	Hash checkpoint.LeafHash
 }
 
 // Batch is some proved heaps in a row. Its slices are valid only during the call that delivers it.
@@ -70,6 +73,8 @@ type Batch struct {
 	Values []uint16
 	// Counts[v] is how often v stands in Values. It may end in zeros.
 	Counts []uint64
+	// Hash is that of Values, or zero.
+	Hash checkpoint.LeafHash
 	// LateRare says that a heap among them is rare, and either far or long after the last.
 	LateRare bool
 }
@@ -78,7 +83,7 @@ type Batch struct {
 // state. If the delivery fails, nothing changes.
 func (a *Access) Commit(p Proof) error {
 	s, v := a.state, &a.state.view
-	b := Batch{From: v.Heaps, Values: v.Tape.Span(v.Heaps, p.To)}
+	b := Batch{From: v.Heaps, Values: v.Tape.Span(v.Heaps, p.To), Hash: p.Hash}
 	if len(b.Values) == 0 {
 		return nil
 	}
@@ -102,7 +107,8 @@ func (a *Access) Commit(p Proof) error {
 		return err
 	}
 
-	s.windowSeals = staying.with(b.From, b.Values)
+	s.windowSeals.list = staying
+	s.windowSeals.addBatch(b)
 	for parity, byValue := range p.Counts {
 		total := &v.Counts[parity]
 		*total = append(*total, make([]uint64, max(0, len(byValue)-len(*total)))...)
