@@ -207,3 +207,12 @@ func rows1AVX2(classes *byte, sets *[64]uint32, pending *[64]uint32, plan *uint3
 
 //go:noescape
 func rows2AVX2(classes *byte, sets *[64]uint32, pending *[64]uint32, plan *uint32) uint64
+
+//go:noescape
+func pairsNothingAVX512(classes *byte, sets *[64]uint32, pending *[64]uint32, plan *uint32) uint64
+
+//go:noescape
+func pairsOwnAVX512(classes *byte, sets *[64]uint32, pending *[64]uint32, plan *uint32) uint64
+
+//go:noescape
+func pairsAnyAVX512(classes *byte, sets *[64]uint32, pending *[64]uint32, plan *uint32) uint64

@@ -7958,3 +7958,276 @@ eight_end:
 	MOVQ    DX, ret+32(FP)
 	VZEROUPPER
 	RET
+
+// func pairsNothingAVX512(classes *byte, sets *[64]uint32, pending *[64]uint32, plan *uint32) uint64
+// Requires: AVX, AVX512F, BMI, BMI2
+TEXT ·pairsNothingAVX512(SB), NOSPLIT, $0-40
+	MOVQ       classes+0(FP), AX
+	MOVQ       sets+8(FP), CX
+	MOVQ       pending+16(FP), DX
+	MOVQ       plan+24(FP), BX
+	MOVQ       (DX), SI
+	ORQ        (CX), SI
+	NOTQ       SI
+	MOVQ       8(DX), DI
+	ORQ        8(CX), DI
+	NOTQ       DI
+	MOVQ       16(DX), R8
+	ORQ        16(CX), R8
+	NOTQ       R8
+	VMOVDQU64  (DX), Z0
+	VPTERNLOGQ $0x05, (CX), Z0, Z0
+	VMOVDQU64  64(DX), Z1
+	VPTERNLOGQ $0x05, 64(CX), Z1, Z1
+	VMOVDQU64  128(DX), Z2
+	VPTERNLOGQ $0x05, 128(CX), Z2, Z2
+	VMOVDQU64  192(DX), Z3
+	VPTERNLOGQ $0x05, 192(CX), Z3, Z3
+	VMOVDQU64  splatff<>+0(SB), Z4
+	VALIGNQ    $0x02, Z0, Z1, Z0
+	VALIGNQ    $0x02, Z1, Z2, Z1
+	VALIGNQ    $0x02, Z2, Z3, Z2
+	VALIGNQ    $0x02, Z3, Z4, Z3
+	XORL       CX, CX
+	MOVQ       $0x00000020, R9
+	TESTQ      R9, R9
+	JZ         pair_end
+
+pair:
+	RORXQ      $0x20, SI, R11
+	MOVL       SI, R10
+	TZCNTL     R10, R10
+	TZCNTL     R11, R11
+	ANDQ       17160(BX)(R10*8), DI
+	ANDQ       17952(BX)(R11*8), DI
+	MOVQ       DI, SI
+	ANDQ       17424(BX)(R10*8), R8
+	ANDQ       18216(BX)(R11*8), R8
+	MOVQ       R8, DI
+	MOVB       R10, (AX)
+	ORQ        R10, CX
+	SHLQ       $0x08, R10
+	ADDQ       BX, R10
+	MOVB       R11, 1(AX)
+	ORQ        R11, CX
+	SHLQ       $0x08, R11
+	ADDQ       BX, R11
+	VALIGNQ    $0x01, Z0, Z1, Z0
+	VALIGNQ    $0x01, Z1, Z2, Z1
+	VALIGNQ    $0x01, Z2, Z3, Z2
+	VALIGNQ    $0x01, Z3, Z4, Z3
+	VMOVDQU64  (R10), Z5
+	VPTERNLOGQ $0x80, 8448(R11), Z5, Z0
+	VMOVDQU64  64(R10), Z5
+	VPTERNLOGQ $0x80, 8512(R11), Z5, Z1
+	VMOVDQU64  128(R10), Z5
+	VPTERNLOGQ $0x80, 8576(R11), Z5, Z2
+	VMOVDQU64  192(R10), Z5
+	VPTERNLOGQ $0x80, 8640(R11), Z5, Z3
+	VMOVQ      X0, R8
+	ADDQ       $0x00000002, AX
+	DECQ       R9
+	JNZ        pair
+
+pair_end:
+	VMOVQ      SI, X6
+	VPINSRQ    $0x01, DI, X6, X6
+	VSHUFI64X2 $0x00, Z6, Z6, Z4
+	VALIGNQ    $0x06, Z4, Z0, Z4
+	VPTERNLOGQ $0x0f, Z4, Z4, Z4
+	VMOVDQU64  Z4, (DX)
+	VALIGNQ    $0x06, Z0, Z1, Z0
+	VPTERNLOGQ $0x0f, Z0, Z0, Z0
+	VMOVDQU64  Z0, 64(DX)
+	VALIGNQ    $0x06, Z1, Z2, Z0
+	VPTERNLOGQ $0x0f, Z0, Z0, Z0
+	VMOVDQU64  Z0, 128(DX)
+	VALIGNQ    $0x06, Z2, Z3, Z0
+	VPTERNLOGQ $0x0f, Z0, Z0, Z0
+	VMOVDQU64  Z0, 192(DX)
+	MOVQ       CX, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func pairsOwnAVX512(classes *byte, sets *[64]uint32, pending *[64]uint32, plan *uint32) uint64
+// Requires: AVX, AVX512F, BMI, BMI2
+TEXT ·pairsOwnAVX512(SB), NOSPLIT, $0-40
+	MOVQ       classes+0(FP), AX
+	MOVQ       sets+8(FP), CX
+	MOVQ       pending+16(FP), DX
+	MOVQ       plan+24(FP), BX
+	MOVQ       (DX), SI
+	ORQ        (CX), SI
+	NOTQ       SI
+	MOVQ       8(DX), DI
+	ORQ        8(CX), DI
+	NOTQ       DI
+	MOVQ       16(DX), R8
+	ORQ        16(CX), R8
+	NOTQ       R8
+	VMOVDQU64  (DX), Z0
+	VPTERNLOGQ $0x05, (CX), Z0, Z0
+	VMOVDQU64  64(DX), Z1
+	VPTERNLOGQ $0x05, 64(CX), Z1, Z1
+	VMOVDQU64  128(DX), Z2
+	VPTERNLOGQ $0x05, 128(CX), Z2, Z2
+	VMOVDQU64  192(DX), Z3
+	VPTERNLOGQ $0x05, 192(CX), Z3, Z3
+	VMOVDQU64  splatff<>+0(SB), Z4
+	VALIGNQ    $0x02, Z0, Z1, Z0
+	VALIGNQ    $0x02, Z1, Z2, Z1
+	VALIGNQ    $0x02, Z2, Z3, Z2
+	VALIGNQ    $0x02, Z3, Z4, Z3
+	XORL       CX, CX
+	MOVQ       $0x00000020, R9
+	TESTQ      R9, R9
+	JZ         pair_end
+
+pair:
+	RORXQ      $0x20, SI, R11
+	BLSIL      SI, R10
+	ANDNL      R11, R10, R11
+	MOVL       SI, R10
+	TZCNTL     R10, R10
+	TZCNTL     R11, R11
+	ANDQ       17160(BX)(R10*8), DI
+	ANDQ       17952(BX)(R11*8), DI
+	MOVQ       DI, SI
+	ANDQ       17424(BX)(R10*8), R8
+	ANDQ       18216(BX)(R11*8), R8
+	MOVQ       R8, DI
+	MOVB       R10, (AX)
+	ORQ        R10, CX
+	SHLQ       $0x08, R10
+	ADDQ       BX, R10
+	MOVB       R11, 1(AX)
+	ORQ        R11, CX
+	SHLQ       $0x08, R11
+	ADDQ       BX, R11
+	VALIGNQ    $0x01, Z0, Z1, Z0
+	VALIGNQ    $0x01, Z1, Z2, Z1
+	VALIGNQ    $0x01, Z2, Z3, Z2
+	VALIGNQ    $0x01, Z3, Z4, Z3
+	VMOVDQU64  (R10), Z5
+	VPTERNLOGQ $0x80, 8448(R11), Z5, Z0
+	VMOVDQU64  64(R10), Z5
+	VPTERNLOGQ $0x80, 8512(R11), Z5, Z1
+	VMOVDQU64  128(R10), Z5
+	VPTERNLOGQ $0x80, 8576(R11), Z5, Z2
+	VMOVDQU64  192(R10), Z5
+	VPTERNLOGQ $0x80, 8640(R11), Z5, Z3
+	VMOVQ      X0, R8
+	ADDQ       $0x00000002, AX
+	DECQ       R9
+	JNZ        pair
+
+pair_end:
+	VMOVQ      SI, X6
+	VPINSRQ    $0x01, DI, X6, X6
+	VSHUFI64X2 $0x00, Z6, Z6, Z4
+	VALIGNQ    $0x06, Z4, Z0, Z4
+	VPTERNLOGQ $0x0f, Z4, Z4, Z4
+	VMOVDQU64  Z4, (DX)
+	VALIGNQ    $0x06, Z0, Z1, Z0
+	VPTERNLOGQ $0x0f, Z0, Z0, Z0
+	VMOVDQU64  Z0, 64(DX)
+	VALIGNQ    $0x06, Z1, Z2, Z0
+	VPTERNLOGQ $0x0f, Z0, Z0, Z0
+	VMOVDQU64  Z0, 128(DX)
+	VALIGNQ    $0x06, Z2, Z3, Z0
+	VPTERNLOGQ $0x0f, Z0, Z0, Z0
+	VMOVDQU64  Z0, 192(DX)
+	MOVQ       CX, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func pairsAnyAVX512(classes *byte, sets *[64]uint32, pending *[64]uint32, plan *uint32) uint64
+// Requires: AVX, AVX512F, BMI, BMI2
+TEXT ·pairsAnyAVX512(SB), NOSPLIT, $0-40
+	MOVQ       classes+0(FP), AX
+	MOVQ       sets+8(FP), CX
+	MOVQ       pending+16(FP), DX
+	MOVQ       plan+24(FP), BX
+	MOVQ       (DX), SI
+	ORQ        (CX), SI
+	NOTQ       SI
+	MOVQ       8(DX), DI
+	ORQ        8(CX), DI
+	NOTQ       DI
+	MOVQ       16(DX), R8
+	ORQ        16(CX), R8
+	NOTQ       R8
+	VMOVDQU64  (DX), Z0
+	VPTERNLOGQ $0x05, (CX), Z0, Z0
+	VMOVDQU64  64(DX), Z1
+	VPTERNLOGQ $0x05, 64(CX), Z1, Z1
+	VMOVDQU64  128(DX), Z2
+	VPTERNLOGQ $0x05, 128(CX), Z2, Z2
+	VMOVDQU64  192(DX), Z3
+	VPTERNLOGQ $0x05, 192(CX), Z3, Z3
+	VMOVDQU64  splatff<>+0(SB), Z4
+	VALIGNQ    $0x02, Z0, Z1, Z0
+	VALIGNQ    $0x02, Z1, Z2, Z1
+	VALIGNQ    $0x02, Z2, Z3, Z2
+	VALIGNQ    $0x02, Z3, Z4, Z3
+	XORL       CX, CX
+	MOVQ       $0x00000020, R9
+	TESTQ      R9, R9
+	JZ         pair_end
+
+pair:
+	RORXQ      $0x20, SI, R11
+	MOVL       SI, R10
+	TZCNTL     R10, R10
+	ANDL       16900(BX)(R10*8), R11
+	TZCNTL     R11, R11
+	ANDQ       17160(BX)(R10*8), DI
+	ANDQ       17952(BX)(R11*8), DI
+	MOVQ       DI, SI
+	ANDQ       17424(BX)(R10*8), R8
+	ANDQ       18216(BX)(R11*8), R8
+	MOVQ       R8, DI
+	MOVB       R10, (AX)
+	ORQ        R10, CX
+	SHLQ       $0x08, R10
+	ADDQ       BX, R10
+	MOVB       R11, 1(AX)
+	ORQ        R11, CX
+	SHLQ       $0x08, R11
+	ADDQ       BX, R11
+	VALIGNQ    $0x01, Z0, Z1, Z0
+	VALIGNQ    $0x01, Z1, Z2, Z1
+	VALIGNQ    $0x01, Z2, Z3, Z2
+	VALIGNQ    $0x01, Z3, Z4, Z3
+	VMOVDQU64  (R10), Z5
+	VPTERNLOGQ $0x80, 8448(R11), Z5, Z0
+	VMOVDQU64  64(R10), Z5
+	VPTERNLOGQ $0x80, 8512(R11), Z5, Z1
+	VMOVDQU64  128(R10), Z5
+	VPTERNLOGQ $0x80, 8576(R11), Z5, Z2
+	VMOVDQU64  192(R10), Z5
+	VPTERNLOGQ $0x80, 8640(R11), Z5, Z3
+	VMOVQ      X0, R8
+	ADDQ       $0x00000002, AX
+	DECQ       R9
+	JNZ        pair
+
+pair_end:
+	VMOVQ      SI, X6
+	VPINSRQ    $0x01, DI, X6, X6
+	VSHUFI64X2 $0x00, Z6, Z6, Z4
+	VALIGNQ    $0x06, Z4, Z0, Z4
+	VPTERNLOGQ $0x0f, Z4, Z4, Z4
+	VMOVDQU64  Z4, (DX)
+	VALIGNQ    $0x06, Z0, Z1, Z0
+	VPTERNLOGQ $0x0f, Z0, Z0, Z0
+	VMOVDQU64  Z0, 64(DX)
+	VALIGNQ    $0x06, Z1, Z2, Z0
+	VPTERNLOGQ $0x0f, Z0, Z0, Z0
+	VMOVDQU64  Z0, 128(DX)
+	VALIGNQ    $0x06, Z2, Z3, Z0
+	VPTERNLOGQ $0x0f, Z0, Z0, Z0
+	VMOVDQU64  Z0, 192(DX)
+	MOVQ       CX, ret+32(FP)
+	VZEROUPPER
+	RET

@@ -248,6 +248,9 @@ func TestRegistersGiveTheMex(t *testing.T) {
 	for range 1500 {
 		classes := 16 << d.IntN(2)
 		taps := append(d.taps(d.IntN(9), 1+d.IntN(12), 40, classes), d.taps(d.IntN(4*classes), 40, at, classes)...)
+		if d.IntN(3) == 0 {
+			taps = append(taps, ClassTap(1, uint8(d.IntN(2)))) // A lag of 1 has kernels of its own.
+		}
 		history := below[byte](d, at+heaps+Slack, classes)
 		history[at-1-d.IntN(20)], history[d.IntN(at)] = None, byte(0xb0+d.IntN(16))
 		for _, k := range Available() {

@@ -90,7 +90,7 @@ func (neon) Rows(classes, hit []byte, stride, planes int, t *RowTable, before, a
 }
 
 func (neon) Register(taps []Tap, classes int) Register {
-	return registerKernels{step3NEON, step6NEON, farSetsNEON, rows1NEON, rows2NEON}.register(taps, classes)
+	return registerKernels{step3NEON, step6NEON, farSetsNEON, byEights(rows1NEON, rows2NEON)}.register(taps, classes)
 }
 
 func (neon) Sift(open *Page, page int, p *Pairs) int {

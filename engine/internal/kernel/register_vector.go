@@ -4,7 +4,7 @@ package kernel
 
 import "unsafe"
 
-// The generators in tools/asmgen know the layouts of stepPlan, stepTap and rowPlan.
+// The generators in tools/asmgen know the layouts of stepPlan, stepTap, rowPlan and pairPlan.
 
 // stepPlan holds the byte shuffles of the step kernel.
 type stepPlan struct {
@@ -29,7 +29,7 @@ type stepTap struct {
 type registerKernels struct {
 	step3, step6 func(classes *byte, heaps int, plan, mid, far *byte) int
 	farSets      func(sets *[Lanes]uint32, classes, taps *byte, count int)
-	rows1, rows2 func(classes *byte, sets, pending *[Lanes]uint32, plan *uint32) uint64
+	rows         rowPlanner
 }
 
 // stepRegister suits 16 classes and a few short lags, none very short.
@@ -131,26 +131,47 @@ func (r *stepRegister) Run(classes []byte, at, heaps int) int {
 	return heaps
 }
 
-// rowPlan holds, for each class of a heap, the options that it gives to the 63 heaps after it.
+// lagOptions holds, by class and lag, the options that a heap gives to the 63 heaps after it. Class 32 is an overflow.
+type lagOptions [33][128]uint32
+
+// rowKernel finishes 64 heaps, given their options from far taps and from the heaps before. It leaves in pending what they give the next 64.
+type rowKernel = func(classes *byte, sets, pending *[Lanes]uint32, plan *uint32) uint64
+
+// rowPlanner picks the kernel for some options, and lays them out for it.
+type rowPlanner func(*lagOptions) (kernel rowKernel, plan *uint32)
+
 type rowPlan struct {
-	keep [8][64]uint32   // by lag and class: the complement of the options
-	row  [33][128]uint32 // by class and lag; class 32 is an overflow
+	keep [8][64]uint32 // by lag and class: the complement of the options
+	row  lagOptions
+}
+
+// byEights plans for kernels that take eight heaps a turn, with a tap of lag 1 or with none.
+func byEights(rows1, rows2 rowKernel) rowPlanner {
+	return func(options *lagOptions) (rowKernel, *uint32) {
+		p := &rowPlan{row: *options}
+		for lag := range p.keep {
+			for class := range p.row {
+				p.keep[lag][class] = ^p.row[class][lag]
+			}
+		}
+		if p.row[0][1] == 0 {
+			return rows2, &p.keep[0][0]
+		}
+		return rows1, &p.keep[0][0]
+	}
 }
 
 // rowRegister suits 32 classes and any lags.
 type rowRegister struct {
-	plan          rowPlan
 	sets, pending [Lanes]uint32
 	near, far     []Tap
 	farSets       func(sets *[Lanes]uint32, classes *byte, taps *byte, count int)
-	rows          func(classes *byte, sets, pending *[Lanes]uint32, plan *uint32) uint64
+	rows          rowKernel
+	plan          *uint32
 }
 
 func (k registerKernels) newRowRegister(taps []Tap) *rowRegister {
-	r := &rowRegister{farSets: k.farSets, rows: k.rows1}
-	if leastLag(taps) > 1 {
-		r.rows = k.rows2
-	}
+	r, options := &rowRegister{farSets: k.farSets}, new(lagOptions)
 	for _, t := range taps {
 		if t.Offset <= -Lanes {
 			r.far = append(r.far, t)
@@ -158,14 +179,10 @@ func (k registerKernels) newRowRegister(taps []Tap) *rowRegister {
 		}
 		r.near = append(r.near, t)
 		for source := range 32 {
-			r.plan.row[source][-t.Offset] |= 1 << (source ^ int(uint8(t.Xor)))
+			options[source][-t.Offset] |= 1 << (source ^ int(uint8(t.Xor)))
 		}
 	}
-	for lag := range r.plan.keep {
-		for source := range r.plan.row {
-			r.plan.keep[lag][source] = ^r.plan.row[source][lag]
-		}
-	}
+	r.rows, r.plan = k.rows(options)
 	return r
 }
 
@@ -181,7 +198,7 @@ func (r *rowRegister) Run(classes []byte, at, heaps int) int {
 	for done := 0; done < heaps; done += Lanes {
 		block := &classes[at+done]
 		r.farSets(&r.sets, block, raw(r.far), len(r.far))
-		if r.rows(block, &r.sets, &r.pending, &r.plan.keep[0][0]) >= 32 {
+		if r.rows(block, &r.sets, &r.pending, r.plan) >= 32 {
 			return done
 		}
 	}

@@ -9,11 +9,42 @@ import "github.com/klauspost/cpuid/v2"
 var quickNibbles = cpuid.CPU.VendorID == cpuid.AMD
 
 func (avx2) Register(taps []Tap, classes int) Register {
-	return registerKernels{step3AVX2, step6AVX2, farSetsAVX2, rows1AVX2, rows2AVX2}.register(taps, classes)
+	return registerKernels{step3AVX2, step6AVX2, farSetsAVX2, byEights(rows1AVX2, rows2AVX2)}.register(taps, classes)
 }
 
 func (avx512) Register(taps []Tap, classes int) Register {
-	return registerKernels{step3AVX512, step6AVX512, farSetsAVX512, rows1AVX2, rows2AVX2}.register(taps, classes)
+	return registerKernels{step3AVX512, step6AVX512, farSetsAVX512, byPairs}.register(taps, classes)
+}
+
+// pairPlan holds the complement of the options that a heap gives to both heaps of a pair, by its place in its own pair.
+type pairPlan struct {
+	far  [2][33][32][2]uint32 // by class, and then from the third pair after its own
+	near [2][3][33][2]uint32  // from its own pair on, and then by class
+}
+
+// byPairs is the rowPlanner for AVX-512.
+func byPairs(options *lagOptions) (rowKernel, *uint32) {
+	p := new(pairPlan)
+	for place := range 2 {
+		for class := range options {
+			for pair := range 35 {
+				keep := [2]uint32{^options[class][max(2*pair-place, 0)], ^options[class][2*pair+1-place]}
+				if pair < 3 {
+					p.near[place][pair][class] = keep
+				} else {
+					p.far[place][class][pair-3] = keep
+				}
+			}
+		}
+	}
+	switch plan := &p.far[0][0][0][0]; options[0][1] {
+	case 0:
+		return pairsNothingAVX512, plan
+	case 1:
+		return pairsOwnAVX512, plan
+	default:
+		return pairsAnyAVX512, plan
+	}
 }
 
 // rotation undoes the rounding of an address down to its cache line, by the bytes rounded off.

@@ -57,5 +57,8 @@ func main() {
 	for _, leastLag := range []int{1, 2} {
 		rows(leastLag)
 	}
+	for _, lagOne := range []string{"Nothing", "Own", "Any"} {
+		rowPairs(lagOne)
+	}
 	Generate()
 }
