@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -54,13 +55,22 @@ func (m *meter) awaitSpare(ctx context.Context) int {
 		}
 		used := stopwatch.ProcessTime() - usedBefore
 		cores := float64(used) / float64(time.Since(began))
-		// On a busy machine a search gets fewer cores than it could use, so the cost of a heap counts too.
 		useful := budget.UsefulThreads(used / time.Duration(max(m.heaps.Load()-heapsBefore, 1)))
-		spare := m.workers - max(int(math.Ceil(headroom*cores)), useful, leastSearchCores)
+		spare := spareThreads(m.workers, runtime.NumCPU(), cores, useful)
 		if spare > 0 && computing && m.pauses.Load() == pauses {
 			return spare
 		}
 	}
+}
+
+// spareThreads is what a search leaves of its threads, if it was seen to use so many of the machine's cores.
+// On a busy machine it gets fewer than it could use, so the useful threads for the cost of its heaps count too.
+func spareThreads(threads, machine int, used float64, useful int) int {
+	if threads > machine && useful > leastSearchCores {
+		// The threads share cores, so a replay would slow the search. It gets only those that are plainly of no use.
+		useful *= 2
+	}
+	return max(threads-max(int(math.Ceil(headroom*used)), useful, leastSearchCores), 0)
 }
 
 // searchAhead never holds up the search. That has all the memory until it is seen to leave cores idle.
