@@ -149,7 +149,7 @@ func TestLateRareHeapIsFoundWithTooSmallAWindow(t *testing.T) {
 	r := mustRun(t, cfg)
 	found := func(s checkpoint.Suspect) bool { return s.Heap == lateRareHeap && s.Outcome == checkpoint.RareHeap }
 	told := func(line string) bool {
-		return strings.HasPrefix(line, fmt.Sprintf("heap %d is a new rare", lateRareHeap))
+		return strings.HasPrefix(line, fmt.Sprintf("heap %d has no witness", lateRareHeap))
 	}
 	if r.Totals.Digest != want.Totals.Digest || !slices.Equal(r.Rare, want.Rare) ||
 		!slices.ContainsFunc(r.Suspects, found) || !slices.ContainsFunc(notices, told) {

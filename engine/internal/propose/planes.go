@@ -75,7 +75,7 @@ func Planes(s Setting) (Plan, bool) {
 		}
 	}
 	memory := stack.Memory() + classes.Memory() + uint64(s.Reach()/8+leads[0]*count*hitStride)
-	return Plan{Memory: memory, Optional: p.planePages > 1, Start: func(w *Workspace) Proposer {
+	return Plan{Memory: memory, Optional: p.classes.Count > 1, Start: func(w *Workspace) Proposer {
 		p.classes.Ring, p.stack, p.classifier = &w.classes, &w.rows, w.classifierFor(s)
 		p.classes.Reshape(classes)
 		p.stack.Reshape(stack)

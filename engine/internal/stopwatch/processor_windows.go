@@ -10,8 +10,6 @@ import (
 func ProcessTime() time.Duration {
 	var started, ended, kernel, user windows.Filetime
 	_ = windows.GetProcessTimes(windows.CurrentProcess(), &started, &ended, &kernel, &user) // It fails only for a wrong call.
-	ticks := func(t windows.Filetime) time.Duration {
-		return time.Duration(t.HighDateTime)<<32 | time.Duration(t.LowDateTime)
-	}
-	return (ticks(kernel) + ticks(user)) * 100 * time.Nanosecond
+	ticks := func(t windows.Filetime) uint64 { return uint64(t.HighDateTime)<<32 | uint64(t.LowDateTime) }
+	return time.Duration(ticks(kernel)+ticks(user)) * 100 * time.Nanosecond
 }

@@ -100,7 +100,7 @@ type swatch struct{ color.Color }
 // Thumbnail implements plot.Thumbnailer.
 func (s swatch) Thumbnail(c *draw.Canvas) {
 	c.SetColor(s.Color)
-	c.Fill(c.Rectangle.Path())
+	c.Fill(c.Path())
 }
 
 // shares is a heat map of the values between each Total and the next.
