@@ -139,7 +139,7 @@ func (o opening) values(random *rand.Rand) []uint16 {
 func catchingUp(guessing bool) *exact.Tuning {
 	tuning := exact.Tuning{LongestLag: 64, NearLag: 16, LagsToGuess: 1 << 40}
 	if guessing {
-		tuning.LagsToGuess, tuning.SiftedPerClass = 0, 1
+		tuning.LagsToGuess, tuning.SiftedPerClass, tuning.RankAfter = 0, 1, 1
 	}
 	return &tuning
 }

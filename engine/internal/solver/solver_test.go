@@ -75,7 +75,7 @@ func start(t testing.TB, spelling string, st State, opt setup) *Solver {
 	}
 	if opt.block > 0 {
 		tuning.LongestBlock = opt.block
-		s.paths[0] = exact.New(s.state.Access(), exact.Tuning{LongestLag: 64, LagsToGuess: 4, SiftedPerClass: 1})
+		s.paths[0] = exact.New(s.state.Access(), exact.Tuning{LongestLag: 64, LagsToGuess: 4, SiftedPerClass: 1, RankAfter: 2})
 		s.paths[1] = eager{pipeline.New(s.state.Access(), tuning, opt.Skew)}
 	}
 	if opt.exact != nil {

@@ -81,6 +81,7 @@ func agree(t *testing.T, name string, rule game.Octal, want []uint16, state Stat
 }
 
 func TestEveryShortCodeFromHeapZero(t *testing.T) {
+	t.Parallel()
 	for i := 1; i < 1024; i++ {
 		code := fmt.Sprintf("%d.%03o", i/512*4, i%512)
 		rule, want := definition(t, code, 400)
@@ -95,6 +96,7 @@ var mixed = []string{
 
 // Any mask must give the same values, so bad ones force rollbacks, and short windows force the source.
 func TestAnySpaceAndAnyWindow(t *testing.T) {
+	t.Parallel()
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, code := range mixed {
 		rule, want := definition(t, code, 700)
@@ -118,6 +120,7 @@ func TestAnySpaceAndAnyWindow(t *testing.T) {
 }
 
 func TestLongRunsOnSeveralThreads(t *testing.T) {
+	t.Parallel()
 	for _, code := range mixed {
 		rule, want := definition(t, code, 12000)
 		agree(t, code, rule, want, State{}, Config{Threads: 3})
