@@ -3,6 +3,7 @@ package solver
 import (
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -18,8 +19,12 @@ func usePages(s *Solver, starts *int) {
 		plan, suits := propose.Planes(setting)
 		if begin := plan.Start; plan.Optional {
 			plan.Start = func(w *propose.Workspace) propose.Proposer {
-				*starts++
-				return begin(w)
+				proposer := begin(w)
+				// An optional plan may have planes in only one of its pages.
+				if reflect.ValueOf(proposer).Elem().FieldByName("planePages").Int() > 1 {
+					*starts++
+				}
+				return proposer
 			}
 		}
 		return plan, suits
