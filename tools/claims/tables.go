@@ -183,7 +183,7 @@ func likeliestTable(claims []claim) table {
 
 func furthestTable(claims []claim) table {
 	t := table{heading: "| Listed game | Heaps | Rare heaps | Largest value |"}
-	for _, c := range named(claims, "grundy", "0.007", "0.014", "0.167", "0.143", "0.206") {
+	for _, c := range named(claims, "grundy", "0.007", "0.014", "0.167", "0.143", "0.146", "0.206") {
 		t.add(c.Game, nearPower(c.Heaps), commas(*c.RareHeaps), commas(c.MaxValue))
 	}
 	return t
