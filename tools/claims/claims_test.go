@@ -100,3 +100,17 @@ func TestRepetitionsAndTrivialGamesAreNotClaimed(t *testing.T) {
 		}
 	}
 }
+
+func TestANamedGameHasItsCousinsSearch(t *testing.T) {
+	t.Parallel()
+	cousins, err := named("0.206", "0.3037")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if a, b := cousins[0], cousins[1]; b.Game != "0.3037" || b.Heaps != a.Heaps-1 {
+		t.Errorf("%s has %d heaps and %s has %d, which should be one fewer", a.Game, a.Heaps, b.Game, b.Heaps)
+	}
+	if _, err := named("0.1234567"); err == nil {
+		t.Error("a game that nobody has searched has a result")
+	}
+}

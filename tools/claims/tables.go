@@ -45,15 +45,33 @@ func allTables(docs string) ([]table, error) {
 	if err != nil {
 		return nil, err
 	}
-	published, err := periodTable(docs, "| Published game | Period | Preperiod | Engine | Plain | Whole |", named(claims, "0.106", "4.404"))
-	return []table{census, ours, published, likeliestTable(claims), furthestTable(claims)}, err
+	checked, err := named("0.106", "4.404")
+	if err != nil {
+		return nil, err
+	}
+	published, err := periodTable(docs, "| Published game | Period | Preperiod | Engine | Plain | Whole |", checked)
+	if err != nil {
+		return nil, err
+	}
+	listed, err := named("grundy", "0.007", "0.014", "0.167", "0.143", "0.146", "0.206")
+	return []table{census, ours, published, likeliestTable(claims), furthestTable(listed)}, err
 }
 
-func named(claims []claim, names ...string) (found []claim) {
+// named gives what the atlas has of these games, even where its furthest run is a cousin's.
+func named(names ...string) (found []claim, err error) {
 	for _, name := range names {
-		found = append(found, claims[slices.IndexFunc(claims, func(c claim) bool { return c.Game == name })])
+		g, err := game.Parse(name)
+		if err != nil {
+			return nil, err
+		}
+		r := atlas.Lookup(g).Computed
+		if r == nil {
+			return nil, fmt.Errorf("the atlas has no result for %s; run it, and fold that in with tools/atlas", name)
+		}
+		r.Game = name
+		found = append(found, claim{*r, g})
 	}
-	return found
+	return found, nil
 }
 
 // distinctNovel keeps the periods that are worth a claim. Some games have the same values for no reason that we can prove,
@@ -183,7 +201,7 @@ func likeliestTable(claims []claim) table {
 
 func furthestTable(claims []claim) table {
 	t := table{heading: "| Listed game | Heaps | Rare heaps | Largest value |"}
-	for _, c := range named(claims, "grundy", "0.007", "0.014", "0.167", "0.143", "0.146", "0.206") {
+	for _, c := range claims {
 		t.add(c.Game, nearPower(c.Heaps), commas(*c.RareHeaps), commas(c.MaxValue))
 	}
 	return t
