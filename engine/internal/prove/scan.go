@@ -24,7 +24,11 @@ func (x *Index) scan(n uint64, v uint16) (part uint64, splits int, outcome tape.
 	depth := x.scatterDepth()
 	runs := min(int(depth/(share*length)), mostRuns)
 	if x.Tape.Tall.Covers(v) {
-		// The search of all splits is then short, and its witnesses lie in no clump.
+		// A tall part beyond the depth would lengthen every save, where a scan may find a smaller part.
+		if part = x.Tape.TallWitness(x.splits, n, x.WitnessDepth(), v); part > 0 {
+			return part, 0, tape.Found
+		}
+		// Such witnesses lie in no clump.
 		runs, depth = 0, n
 	}
 	for run := range runs {

@@ -13,23 +13,40 @@ const (
 	tallShare, mostTall = 4096, 4096
 )
 
-// listTall starts the list of tall heaps. That takes a pass over all the values, so it waits until they are in
-// memory, and until a recent rare heap shows that there will be long searches to spare.
+// listTall lists the tall heaps from heap 0 on, as far as the memory holds the values without a gap. That takes
+// a pass over them, so it waits until a recent rare heap or a deep witness shows that there will be long searches to spare.
 func (s *State) listTall() {
 	v, t := &s.view, &s.view.Tape
-	if t.Tall.Least > 0 || v.Heaps < tallAfter || v.LastRare() < v.Heaps/2 || !t.Whole(v.Heaps) {
-		return
+	tall := &t.Tall
+	if tall.Least == 0 {
+		if v.Heaps < tallAfter || v.LastRare() < v.Heaps/2 && s.deepest < tallAfter {
+			return
+		}
+		tall.Least = s.leastTall()
 	}
-	least := int(PowerOfTwo(uint64(len(v.Counts[0]))))
-	for least > 1 && s.heapsFrom(least/2) <= min(v.Heaps/tallShare, mostTall) {
-		least /= 2
-	}
-	tall := tape.Tall{Least: least}
-	for uint64(len(tall.Heaps)) < s.heapsFrom(least) && tall.Known < v.Heaps {
-		tall.Add(t.Forward(tall.Known, v.Heaps))
+	for all := s.heapsFrom(tall.Least); uint64(len(tall.Heaps)) < all; {
+		values := t.Forward(tall.Known, min(tall.Known+tape.Edge, v.Heaps))
+		if len(values) == 0 || len(tall.Heaps) > 2*mostTall {
+			return
+		}
+		tall.Add(values)
 	}
 	tall.Known = v.Heaps
-	t.Tall = tall
+}
+
+// leastTall is the least power of two that few heaps reach.
+func (s *State) leastTall() int {
+	v := &s.view
+	most := uint64(mostTall)
+	if !v.Tape.Whole(v.Heaps) {
+		// Only those in the prefix will be listed.
+		most *= v.Heaps / max(uint64(len(v.Tape.Prefix)), tallAfter)
+	}
+	least := int(PowerOfTwo(uint64(len(v.Counts[0]))))
+	for least > 1 && s.heapsFrom(least/2) <= min(v.Heaps/tallShare, most) {
+		least /= 2
+	}
+	return least
 }
 
 // heapsFrom counts the heaps of this value or more.
@@ -42,11 +59,11 @@ func (s *State) heapsFrom(value int) (heaps uint64) {
 	return heaps
 }
 
-// extendTall adds a batch to the list, or ends the list once it is too long to pay.
+// extendTall adds a batch to a list that is up to date, or ends that list once it is too long to pay.
 func (s *State) extendTall(b Batch) {
 	tall := &s.view.Tape.Tall
 	switch {
-	case tall.Least == 0:
+	case tall.Least == 0 || tall.Known != b.From:
 	case len(tall.Heaps) > 2*mostTall:
 		*tall = tape.Tall{}
 	case slices.ContainsFunc(b.Counts[min(tall.Least, len(b.Counts)):], func(count uint64) bool { return count > 0 }):

@@ -17,9 +17,39 @@ func TestTallHeapsStandInForLongScans(t *testing.T) {
 	view := s.state.Access().View()
 	same(t, "0.37301", r.values, plainly(ruleOf(s), view.Mask, heaps))
 
-	tall := view.Tape.Tall
+	if known := checkTall(t, s, r.values); known != heaps {
+		t.Errorf("the list is known up to heap %d", known)
+	}
+	if last := view.Rare[len(view.Rare)-1]; view.Tape.Barren.Heap != last.Heap {
+		t.Errorf("the prover's last search in vain is noted as %v, and the last rare heap is %v", view.Tape.Barren, last)
+	}
+}
+
+// The values of 0.5242 reach 32 at a few heaps in a million, and the witnesses of those lie millions deep.
+func TestAResumedRunListsTheTallHeapsOfItsPrefix(t *testing.T) {
+	t.Parallel()
+	const stop, heaps = 40_000_000, 50_000_000
+	var want record
+	straight := start(t, "0.5242", State{}, setup{Options: Options{History: &want}})
+	want.advance(t, straight, stop)
+	r, saved := record{values: slices.Clone(want.values)}, straight.State()
+	want.advance(t, straight, heaps)
+
+	resumed := start(t, "0.5242", saved, setup{Options: Options{History: &r}})
+	r.advance(t, resumed, heaps)
+	same(t, "0.5242", r.values, want.values)
+	prefix := resumed.state.Access().View().Tape.Prefix
+	if known := checkTall(t, resumed, r.values); known != uint64(len(prefix)) || known >= stop {
+		t.Errorf("the list is known up to heap %d, and the prefix has %d", known, len(prefix))
+	}
+}
+
+// checkTall holds the list of tall heaps against the values, and returns the heap at which it ends.
+func checkTall(t *testing.T, s *Solver, values []uint16) uint64 {
+	t.Helper()
+	tall := s.state.Access().View().Tape.Tall
 	var want []space.Rare
-	for n, v := range r.values {
+	for n, v := range values[:tall.Known] {
 		if tall.Covers(v) {
 			want = append(want, space.Rare{Heap: uint64(n), Value: v})
 		}
@@ -27,12 +57,7 @@ func TestTallHeapsStandInForLongScans(t *testing.T) {
 	if len(want) == 0 || !slices.Equal(tall.Heaps, want) {
 		t.Errorf("the heaps of value %d or more are listed as %v, and are %v", tall.Least, tall.Heaps, want)
 	}
-	if tall.Known != heaps {
-		t.Errorf("the list is known up to heap %d", tall.Known)
-	}
-	if last := view.Rare[len(view.Rare)-1]; view.Tape.Barren.Heap != last.Heap {
-		t.Errorf("the prover's last search in vain is noted as %v, and the last rare heap is %v", view.Tape.Barren, last)
-	}
+	return tall.Known
 }
 
 func TestASearchOfVoidDraftsCountsForNothing(t *testing.T) {

@@ -40,6 +40,25 @@ func (t *Tall) Silences(tap *FarTap, from, to uint64, largest uint16) bool {
 	return i == len(t.Heaps) || t.Heaps[i].Heap >= to-tap.Lag
 }
 
+// TallWitness returns a listed tall heap, no later than `last`, that is the smaller part of a split of heap n worth target.
+// It returns 0 if it finds none, which shows nothing: the tall part of a witness may be its larger.
+func (t *Tape) TallWitness(splits []game.Move, n, last uint64, target uint16) uint64 {
+	for _, tall := range t.Tall.Heaps {
+		if tall.Heap > last {
+			break
+		}
+		for _, m := range splits {
+			if tall.Heap > LastPart(m, n) {
+				continue
+			}
+			if others := t.Forward(n-m.Removed-tall.Heap, n); len(others) > 0 && others[0]^tall.Value == target {
+				return tall.Heap
+			}
+		}
+	}
+	return 0
+}
+
 // searchTall is Search for a target that the tall heaps cover, among splits whose parts are both below Tall.Known.
 // It returns the least part. With Unknown it has shown nothing.
 func (t *Tape) searchTall(splits []game.Move, n, known, from, to uint64, target uint16) (uint64, Outcome) {

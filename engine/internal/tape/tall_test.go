@@ -58,6 +58,34 @@ func TestTallHeapsGiveWhatAScanDoes(t *testing.T) {
 	}
 }
 
+func TestATallWitnessIsTheLeastTallPartThatServes(t *testing.T) {
+	t.Parallel()
+	splits, found := []game.Move{{Removed: 0, Unequal: true}, {Removed: 3}}, 0
+	for seed := range uint64(500) {
+		random := rand.New(rand.NewPCG(seed, 2))
+		n := 3000 + random.Uint64N(100)
+		tape := madeUpTape(random, n, n)
+		// Two equal parts are worth 0.
+		last, target := random.Uint64N(2*n), []uint16{0, 8, 9, 10, 11}[seed%5]
+		values, want := tape.Prefix, uint64(0)
+		for a := min(last, n/2); a > 0; a-- {
+			unequal := a < n-a && values[a]^values[n-a] == target
+			if values[a] >= 8 && (unequal || a <= n-3-a && values[a]^values[n-3-a] == target) {
+				want = a
+			}
+		}
+		if want > 0 {
+			found++
+		}
+		if got := tape.TallWitness(splits, n, last, target); got != want {
+			t.Errorf("seed %d: the part is %d, and should be %d", seed, got, want)
+		}
+	}
+	if found == 0 {
+		t.Error("no heap had a tall witness")
+	}
+}
+
 func TestASilencedTapGivesNoLowOption(t *testing.T) {
 	t.Parallel()
 	silenced := 0
