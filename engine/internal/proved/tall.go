@@ -24,12 +24,17 @@ func (s *State) listTall() {
 		}
 		tall.Least = s.leastTall()
 	}
-	for all := s.heapsFrom(tall.Least); uint64(len(tall.Heaps)) < all; {
-		values := t.Forward(tall.Known, min(tall.Known+tape.Edge, v.Heaps))
-		if len(values) == 0 || len(tall.Heaps) > 2*mostTall {
+	for uint64(len(tall.Heaps)) < s.heapsFrom(tall.Least) {
+		values := t.Forward(tall.Known, v.Heaps)
+		switch {
+		case len(values) == 0:
 			return
+		case len(tall.Heaps) > 2*mostTall:
+			// The memory holds more of them than leastTall reckoned with.
+			*tall = tape.Tall{Least: 2 * tall.Least}
+		default:
+			tall.Add(values[:min(len(values), tape.Edge)])
 		}
-		tall.Add(values)
 	}
 	tall.Known = v.Heaps
 }
