@@ -104,12 +104,12 @@ func TestARefutedScreeningIsNotKept(t *testing.T) {
 
 func TestTheLikelyGamesGoFirstAndTheOthersWait(t *testing.T) {
 	t.Parallel()
-	// These have no sparse space, 2,036 rare heaps, 18 and 13.
-	codes := []string{"0.06", "0.014", "0.1156", "0.5242"}
+	// These have no sparse space, 2,036 rare heaps, 16 and 13.
+	codes := []string{"0.06", "0.014", "0.31247", "0.5242"}
 	c := &campaign{Config: Config{Dir: t.TempDir(), Goals: goals(t, 0, codes...), Hunt: &Hunt{}}}
 	c.gather(nil)
 	for i, p := range c.players {
-		p.Screened = &Screening{RareHeaps: []*uint64{nil, new(uint64(2036)), new(uint64(18)), new(uint64(13))}[i]}
+		p.Screened = &Screening{RareHeaps: []*uint64{nil, new(uint64(2036)), new(uint64(16)), new(uint64(13))}[i]}
 	}
 	c.lineUp()
 	var turns []string
@@ -118,7 +118,7 @@ func TestTheLikelyGamesGoFirstAndTheOthersWait(t *testing.T) {
 		f.served += usualTurn
 		turns = append(turns, filepath.Base(f.leader.Dir))
 	}
-	if want := slices.Repeat([]string{"0.5242", "0.1156"}, 50); !slices.Equal(turns, want) {
+	if want := slices.Repeat([]string{"0.5242", "0.31247"}, 50); !slices.Equal(turns, want) {
 		t.Errorf("the turns went to %v", turns)
 	}
 }
